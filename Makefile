@@ -11,7 +11,7 @@ run: .venv/runtime.stamp
 test: .venv/dev.stamp
 	$(BIN)/pytest
 
-test-deploy: .venv/dev.stamp
+test-deploy: .venv/deploy.stamp
 	$(BIN)/pytest -m deploy
 
 lint: .venv/dev.stamp
@@ -27,6 +27,7 @@ bench: .venv/dev.stamp
 lock:
 	$(LOCK) --output-file requirements/runtime.txt
 	$(LOCK) --group dev --constraints requirements/runtime.txt --no-annotate --output-file requirements/dev.txt
+	$(LOCK) --group deploy --constraints requirements/dev.txt --no-annotate --output-file requirements/deploy.txt
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
