@@ -1,0 +1,1 @@
+"""The web application and command line around `rewrite_core`."""

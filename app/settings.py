@@ -1,0 +1,59 @@
+"""What an operator can configure. Each field is read from `RESLICE_<NAME>` in the environment."""
+
+import os
+import sys
+from functools import cached_property
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from rewrite_core.limits import Limits
+
+MIB = 1 << 20
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="RESLICE_", frozen=True, allow_inf_nan=False)
+
+    nesting: PositiveInt = Limits().nesting
+    rank: PositiveInt = Limits().rank
+    digits: PositiveInt = Limits().digits
+    expression_size: PositiveInt = Limits().expression_size
+    steps: PositiveInt = Limits().steps
+    seconds: PositiveFloat = Limits().seconds
+
+    body_bytes: PositiveInt = 8 * MIB
+    link_bytes: PositiveInt = 2 * MIB
+
+    workers: PositiveInt = min(os.cpu_count() or 1, 4)
+    # Only Linux enforces a cap on a process's memory. 0 means no cap.
+    worker_memory_bytes: NonNegativeInt = 2048 * MIB if sys.platform == "linux" else 0
+    worker_requests: PositiveInt = 5000
+    quick_seconds: PositiveFloat = 0.25
+    grace_seconds: PositiveFloat = 5
+    queue_size: NonNegativeInt = 64
+    queue_seconds: PositiveFloat = 10
+
+    cors_origins: tuple[str, ...] = ()
+    root_path: str = Field(default="", pattern=r"^(/[A-Za-z0-9._~-]+)*$")
+
+    @cached_property
+    def limits(self) -> Limits:
+        return Limits(
+            nesting=self.nesting,
+            rank=self.rank,
+            digits=self.digits,
+            expression_size=self.expression_size,
+            steps=self.steps,
+            seconds=self.seconds,
+        )
+
+    @property
+    def deadline_seconds(self) -> float:
+        """How long a worker may hold one request before it is killed."""
+        return self.seconds + self.grace_seconds
+
+    @property
+    def drain_seconds(self) -> float:
+        """The longest an accepted request can take: it may wait and run once in each lane."""
+        return 2 * self.queue_seconds + self.quick_seconds + self.deadline_seconds

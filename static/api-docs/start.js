@@ -1,0 +1,2 @@
+const root = document.getElementById("api-docs");
+SwaggerUIBundle({ url: root.dataset.spec, domNode: root, deepLinking: true, validatorUrl: null });
