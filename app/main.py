@@ -17,7 +17,7 @@ from app.server.body_limit import BodyLimit
 from app.server.errors import ContainFailures, reply_to_invalid_request, reply_to_unreadable_body
 from app.server.headers import SafeHeaders
 from app.server.metrics import Metrics, RecordRequests
-from app.server.prefix import RestorePrefix
+from app.server.prefix import PathPrefix
 from app.settings import Settings
 from app.workers import WorkerPool
 
@@ -30,7 +30,6 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         title="Reslice",
         summary="Explains, applies and proves MLIR reshape and slice rewrites.",
         version=version("reslice"),
-        root_path=settings.root_path,
         docs_url=None,
         redoc_url=None,
         lifespan=_run_pool,
@@ -69,6 +68,6 @@ def _middleware(settings: Settings, metrics: Metrics) -> list[Middleware]:
         Middleware(SafeHeaders),
         *([cors] if settings.cors_origins else []),
         Middleware(ContainFailures),
-        Middleware(RestorePrefix),
+        *([Middleware(PathPrefix, settings.root_path)] if settings.root_path else []),
         Middleware(BodyLimit, settings.body_bytes),
     ]

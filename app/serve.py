@@ -3,6 +3,8 @@
 import logging
 import math
 import os
+import signal
+import sys
 
 import uvicorn
 from fastapi import FastAPI
@@ -26,6 +28,8 @@ def run_server(app: FastAPI, host: str, port: int) -> None:
     # Without this, workers would import from the current directory, which may hold someone else's `app`.
     os.environ["PYTHONSAFEPATH"] = "1"
     logging.basicConfig(format="%(levelname)s: %(message)s")
+    # uvicorn raises the signal again once it has drained. Exiting normally removes the pool's socket file.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     uvicorn.run(
         app,
         host=host,

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from fastapi.testclient import TestClient
+from playwright.sync_api import sync_playwright
 
 from app.main import create_app
 from tests.processes import RESLICE, running_server
@@ -67,3 +68,10 @@ def chromium():
 @pytest.fixture(scope="session")
 def nginx():
     return program("nginx")
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Not for the whole session: while Playwright runs, its event loop keeps async tests from starting theirs."""
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        yield browser

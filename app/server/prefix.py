@@ -6,12 +6,15 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 
 @dataclass
-class RestorePrefix:
-    """ASGI wants `path` to start with `root_path`; mounts and redirects go wrong if it does not."""
+class PathPrefix:
+    """uvicorn's `root_path` suits only a proxy that strips the prefix, which a Kubernetes Ingress does not."""
 
     app: ASGIApp
+    prefix: str
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and not f"{scope['path']}/".startswith(f"{scope['root_path']}/"):
-            scope["path"] = scope["root_path"] + scope["path"]
+        if scope["type"] == "http":
+            scope["root_path"] = self.prefix
+            if not f"{scope['path']}/".startswith(f"{self.prefix}/"):
+                scope["path"] = self.prefix + scope["path"]
         await self.app(scope, receive, send)

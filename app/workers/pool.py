@@ -93,11 +93,11 @@ class WorkerPool:
                 outcome, value = await worker.call(job)
         except TimeoutError:
             self._retire(worker, "overran")
-            logger.warning("Killed worker %s, which overran the time limit", worker.process.pid)
+            logger.warning("Killed worker %s, which overran the time limit", worker.process_id)
             raise OverranError(self._settings.seconds) from None
         except WorkerDiedError:
             self._retire(worker, "died")
-            logger.warning("Worker %s died during a request", worker.process.pid)
+            logger.warning("Worker %s died during a request", worker.process_id)
             raise
         except asyncio.CancelledError:
             self._retire(worker, "preempted")

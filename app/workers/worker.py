@@ -2,11 +2,13 @@
 
 import asyncio
 import multiprocessing
+import os
 import pickle
+import signal
 import socket
+from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.process import BaseProcess
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from app.workers.child import LENGTH, Outcome, serve_jobs
 from app.workers.errors import WorkerDiedError
@@ -17,7 +19,7 @@ PRELOADED_MODULES = ["app.service", "app.main", "z3"]
 
 @dataclass(eq=False)
 class Worker:
-    process: BaseProcess
+    process_id: int
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
     jobs_done: int = 0
@@ -30,7 +32,7 @@ class Worker:
         process = context.Process(target=serve_jobs, args=(theirs, memory_bytes), daemon=True)
         with theirs:
             process.start()
-        return cls(process, *await asyncio.open_connection(sock=ours))
+        return cls(cast("int", process.pid), *await asyncio.open_connection(sock=ours))
 
     @property
     def alive(self) -> bool:
@@ -49,5 +51,6 @@ class Worker:
 
     def kill(self) -> None:
         if self.alive:  # A dead worker's process id may already belong to another process.
-            self.process.kill()
+            with suppress(ProcessLookupError):  # `Process.kill` does nothing once the fork server has died.
+                os.kill(self.process_id, signal.SIGKILL)
         self.writer.transport.abort()

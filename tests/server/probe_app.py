@@ -1,0 +1,56 @@
+"""The real application with extra routes that reach the platform's corners. Run it with a port to serve it."""
+
+import sys
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request
+from pydantic import BaseModel, ConfigDict
+
+from app.main import create_app
+from app.serve import run_server
+from app.settings import Settings
+from tests.server import jobs
+
+router = APIRouter(prefix="/probe")
+
+
+class Note(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str
+    numbers: list[int] = []
+
+
+@router.post("/note")
+async def note(body: Note):
+    return len(body.text)
+
+
+@router.post("/form")
+async def form(text: Annotated[str, Form()]):
+    return len(text)
+
+
+@router.get("/nonce")
+async def nonce(request: Request):
+    return request.state.style_nonce
+
+
+@router.post("/fail")
+async def fail(body: Note):
+    raise ValueError(body.text)
+
+
+@router.post("/job/{name}")
+async def job(request: Request, name: str, arguments: list[str | int], heavy: bool = False):
+    return await request.app.state.pool.run(getattr(jobs, name), *arguments, heavy=heavy)
+
+
+def create_probe_app(**settings):
+    app = create_app(Settings(**settings))
+    app.include_router(router)
+    return app
+
+
+if __name__ == "__main__":
+    run_server(create_probe_app(), "127.0.0.1", int(sys.argv[1]))

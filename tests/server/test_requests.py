@@ -1,0 +1,75 @@
+"""Oversized, malformed and failing requests."""
+
+import json
+
+import pytest
+
+from app.settings import MIB
+
+JSON = {"content-type": "application/json"}
+
+
+def note_of_size(size):
+    return b'{"text":"%s"}' % (b"x" * (size - 11))
+
+
+def test_a_body_may_reach_the_limit_but_not_pass_it(probe_client):
+    client = probe_client(body_bytes=100)
+    assert client.post("/probe/note", content=note_of_size(100), headers=JSON).status_code == 200
+    reply = client.post("/probe/note", content=note_of_size(101), headers=JSON)
+    assert reply.status_code == 413
+    assert "100 bytes (RESLICE_BODY_BYTES)" in reply.json()["detail"]
+
+
+def test_a_form_is_held_to_the_same_limit(probe_client):
+    client = probe_client(body_bytes=3 * MIB)
+    assert client.post("/probe/form", data={"text": "x" * (2 * MIB)}).json() == 2 * MIB
+    assert client.post("/probe/form", data={"text": "x" * (3 * MIB)}).status_code == 413
+
+
+def test_an_uploaded_file_is_refused_because_it_could_reach_the_disk(probe_client):
+    reply = probe_client().post("/probe/form", data={"text": "x"}, files={"file": b"x"})
+    assert reply.status_code == 422
+
+
+MALFORMED_BODIES = {
+    "empty": b"",
+    "truncated": b'{"text": "',
+    "not-utf-8": b'{"text": "\xff"}',
+    "nan": b'{"text": NaN}',
+    "infinity": b'{"text": "", "numbers": [1e999]}',
+    "surrogate-value": rb'{"text": "", "numbers": ["\ud800"]}',
+    "surrogate-key": rb'{"text": "", "\ud800": 1}',
+    "long-key": b'{"text": "", "%s": 1}' % (b"k" * MIB),
+    "long-value": b'{"text": ["%s"]}' % (b"v" * MIB),
+    "long-number": b'{"text": %s}' % (b"9" * 10_000),
+    "many-errors": b'{"text": "", "numbers": [%s0]}' % (b"null," * 10_000),
+    "bottomless": b"[" * 100_000,
+}
+
+
+@pytest.mark.parametrize("name", MALFORMED_BODIES)
+def test_a_malformed_body_gets_a_short_strict_json_422(probe_client, name):
+    reply = probe_client().post("/probe/note", content=MALFORMED_BODIES[name], headers=JSON)
+    assert reply.status_code == 422
+    assert len(reply.content) < 4000
+    problem = json.loads(reply.content.decode(), parse_constant=pytest.fail)["detail"][0]
+    assert problem.keys() == {"type", "loc", "msg"}
+
+
+def test_a_422_says_which_field_is_wrong(probe_client):
+    reply = probe_client().post("/probe/note", json={"text": "", "numbers": [1, "two"]})
+    assert [problem["loc"] for problem in reply.json()["detail"]] == [["body", "numbers", 1]]
+
+
+def test_a_bug_in_a_route_is_a_json_500_with_the_safe_headers(probe_client):
+    reply = probe_client().post("/probe/fail", json={"text": "x"})
+    assert reply.status_code == 500
+    assert "bug in Reslice" in reply.json()["detail"]
+    assert "content-security-policy" in reply.headers
+
+
+def test_a_dead_worker_is_a_json_500(probe_client):
+    reply = probe_client().post("/probe/job/crash", json=[])
+    assert reply.status_code == 500
+    assert "worker process died" in reply.json()["detail"]
