@@ -4,10 +4,13 @@ import os
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx2
 import pytest
 
+from app.settings import MIB
 from tests.processes import RESLICE, running_server, wait_until
 
 
@@ -23,6 +26,12 @@ def test_an_oversized_body_is_refused_before_it_ends(probe_server):
         with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
             connection.sendall(head + unfinished)
             assert connection.recv(4096).startswith(b"HTTP/1.1 413")
+
+
+def test_a_client_that_sends_everything_before_reading_sees_the_refusal(probe_server):
+    with closing(HTTPConnection("127.0.0.1", probe_server().port, timeout=60)) as connection:
+        connection.request("POST", "/probe/note", b" " * (32 * MIB), {"Connection": "close"})
+        assert b"RESLICE_BODY_BYTES" in connection.getresponse().read()
 
 
 def test_overload_is_a_503_while_health_and_small_requests_are_answered(probe_server, gate):
