@@ -69,5 +69,5 @@ def _middleware(settings: Settings, metrics: Metrics) -> list[Middleware]:
         *([cors] if settings.cors_origins else []),
         Middleware(ContainFailures),
         *([Middleware(PathPrefix, settings.root_path)] if settings.root_path else []),
-        Middleware(BodyLimit, settings.body_bytes),
+        Middleware(BodyLimit, settings),
     ]

@@ -28,6 +28,7 @@ class Settings(BaseSettings):
     seconds: PositiveFloat = Limits().seconds
 
     body_bytes: PositiveInt = 8 * MIB
+    json_values: PositiveInt = 20_000
     link_bytes: PositiveInt = 2 * MIB
 
     workers: PositiveInt = min(os.cpu_count() or 1, 4)

@@ -1,4 +1,4 @@
-"""The limit on a request's body. Starlette has one too, but its reply does not name the limit."""
+"""The limits on a request's body. Starlette can limit its bytes too, but does not name the limit in its reply."""
 
 import asyncio
 from contextlib import suppress
@@ -8,55 +8,67 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.server.json_size import JsonValueCounter
+from app.settings import Settings
+
 LINGER_SECONDS = 5
 
 
 @dataclass
 class BodyLimit:
     app: ASGIApp
-    body_bytes: int
+    settings: Settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        declared = int(Headers(scope=scope).get("content-length", 0))
-        exchange = _Exchange(receive, send, self.body_bytes, declared)
-        return await self.app(scope, exchange.receive_within_limit, exchange.send_and_linger)
+        exchange = _Exchange(Headers(scope=scope), receive, send, self.settings)
+        return await self.app(scope, exchange.receive_within_limits, exchange.send_and_linger)
 
 
-@dataclass
 class _Exchange:
-    receive: Receive
-    send: Send
-    limit: int
-    declared: int
-    received: int = 0
-    more_body: bool = True
+    def __init__(self, headers: Headers, receive: Receive, send: Send, settings: Settings) -> None:
+        self._receive, self._send, self._settings = receive, send, settings
+        self._declared_bytes = int(headers.get("content-length", 0))
+        self._is_json = "json" in headers.get("content-type", "").lower()
+        self._received_bytes = 0
+        self._json_values = JsonValueCounter()
+        self._more_body = True
 
-    @property
-    def over_limit(self) -> bool:
-        return max(self.declared, self.received) > self.limit
-
-    async def receive_within_limit(self) -> Message:
-        if not self.over_limit:
-            message = await self._read()
-            if not self.over_limit:
-                return message
-        raise HTTPException(413, f"The request body is over the limit of {self.limit} bytes (RESLICE_BODY_BYTES).")
+    async def receive_within_limits(self) -> Message:
+        self._check()
+        message = await self._read()
+        chunk = message.get("body", b"")
+        self._received_bytes += len(chunk)
+        if self._is_json:
+            self._json_values.feed(chunk)
+        self._check()
+        return message
 
     async def send_and_linger(self, message: Message) -> None:
         """Closing on a client that is still sending resets its connection, and it never sees the refusal."""
-        if self.over_limit and message["type"] == "http.response.body" and not message.get("more_body"):
-            await self.send({**message, "more_body": True})
+        if message["type"] == "http.response.body" and not message.get("more_body") and self._passed_limit():
+            await self._send({**message, "more_body": True})
             with suppress(TimeoutError):
                 async with asyncio.timeout(LINGER_SECONDS):
-                    while self.more_body:
+                    while self._more_body:
                         await self._read()
             message = {"type": "http.response.body"}
-        await self.send(message)
+        await self._send(message)
 
     async def _read(self) -> Message:
-        message = await self.receive()
-        self.received += len(message.get("body", b""))
-        self.more_body = message.get("more_body", False)
+        message = await self._receive()
+        self._more_body = message.get("more_body", False)
         return message
+
+    def _check(self) -> None:
+        if limit := self._passed_limit():
+            raise HTTPException(413, f"The request body is over the limit of {limit}.")
+
+    def _passed_limit(self) -> str | None:
+        if max(self._declared_bytes, self._received_bytes) > self._settings.body_bytes:
+            return f"{self._settings.body_bytes} bytes (RESLICE_BODY_BYTES)"
+        # Validation runs on the event loop, where a million wrong values would stall everyone for seconds.
+        if self._json_values.count > self._settings.json_values:
+            return f"{self._settings.json_values} JSON values (RESLICE_JSON_VALUES)"
+        return None

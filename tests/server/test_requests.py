@@ -21,6 +21,14 @@ def test_a_body_may_reach_the_limit_but_not_pass_it(probe_client):
     assert "100 bytes (RESLICE_BODY_BYTES)" in reply.json()["detail"]
 
 
+def test_json_values_are_limited_but_commas_in_text_are_not(probe_client):
+    client = probe_client(json_values=10)
+    assert client.post("/probe/note", json={"text": '[1, "2"], ' * 100, "numbers": [1] * 8}).status_code == 200
+    reply = client.post("/probe/note", json={"text": "", "numbers": [1] * 9})
+    assert reply.status_code == 413
+    assert "10 JSON values (RESLICE_JSON_VALUES)" in reply.json()["detail"]
+
+
 def test_a_form_is_held_to_the_same_limit(probe_client):
     client = probe_client(body_bytes=3 * MIB)
     assert client.post("/probe/form", data={"text": "x" * (2 * MIB)}).json() == 2 * MIB
@@ -44,7 +52,7 @@ MALFORMED_BODIES = {
     "long-value": b'{"text": ["%s"]}' % (b"v" * MIB),
     "long-number": b'{"text": %s}' % (b"9" * 10_000),
     "many-errors": b'{"text": "", "numbers": [%s0]}' % (b"null," * 10_000),
-    "bottomless": b"[" * 100_000,
+    "bottomless": b"[" * 15_000,
 }
 
 
