@@ -4,8 +4,10 @@ COPY requirements/runtime.txt requirements/runtime.txt
 RUN python3 -m venv /opt/reslice \
     && /opt/reslice/bin/pip install --no-cache-dir --requirement requirements/runtime.txt
 COPY . .
+# The server uses z3's library, not its 30 MB command.
 RUN /opt/reslice/bin/pip install --no-cache-dir --no-deps . \
-    && /opt/reslice/bin/pip uninstall --yes pip setuptools
+    && /opt/reslice/bin/pip uninstall --yes pip setuptools \
+    && rm /opt/reslice/bin/z3
 
 FROM python:3.11-slim
 COPY --from=build /opt/reslice /opt/reslice
