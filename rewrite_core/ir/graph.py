@@ -1,0 +1,48 @@
+"""Walks over the graph of ops, without recursion: a chain can be thousands of ops long."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from rewrite_core.ir.index import Index, Symbol, inline, substitute
+from rewrite_core.ir.ops import Value
+
+
+def cone(roots: Iterable[Value], include: Callable[[Value], bool] = lambda _: True) -> list[Value]:
+    """The included values that the roots depend on, operands first. The walk stops at any other value."""
+    ordered: list[Value] = []
+    seen: set[Value] = set()
+    stack = [(root, False) for root in reversed(list(roots))]
+    while stack:
+        value, finished = stack.pop()
+        if finished:
+            ordered.append(value)
+        elif value not in seen and include(value):
+            seen.add(value)
+            stack.append((value, True))
+            stack += [(operand, False) for operand in reversed(value.operands)]
+    return ordered
+
+
+def new_ops(root: Value) -> list[Value]:
+    """The ops under `root` that are not in the program yet."""
+    return cone([root], lambda value: value.site is None)
+
+
+def nearby(root: Value, hops: int) -> list[Value]:
+    """`root` and the values at most `hops` operands above it, nearest first."""
+    found, level = {root: None}, [root]
+    for _ in range(hops):
+        level = [operand for value in level for operand in value.operands if operand not in found]
+        found.update(dict.fromkeys(level))
+    return list(found)
+
+
+def bind(values: list[Value], numbers: Mapping[Symbol, Index]) -> dict[Value, Value]:
+    """Copies of `values` (operands first) with numbers in place of symbols. Declared types stay as they are."""
+
+    def bound(index: Index) -> Index:
+        return substitute(inline(substitute(index, numbers.get)), numbers.get)
+
+    copies: dict[Value, Value] = {}
+    for value in values:
+        copies[value] = value.mapped(lambda operand: copies.get(operand, operand), bound)
+    return copies

@@ -1,0 +1,11 @@
+"""The identity of an SSA value."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Site:
+    """A name and the offset in the text where it is defined. It outlives rewrites of the op that defines it."""
+
+    name: str
+    position: int

@@ -1,0 +1,91 @@
+"""Types as MLIR writes them. `None` stands for `?`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from rewrite_core.ir.index import Index
+
+Kind = Literal["tensor", "memref", "vector", "scalar"]
+Static = int | None
+
+
+def static(index: Index) -> Static:
+    return index if isinstance(index, int) else None
+
+
+def times(left: Static, right: Static) -> Static:
+    """A product as MLIR's types compute it: 0 absorbs even `?`."""
+    return 0 if left == 0 or right == 0 else None if left is None or right is None else left * right
+
+
+def show_static(number: Static) -> str:
+    return "?" if number is None else str(number)
+
+
+def show_dims(dims: Iterable[Static]) -> str:
+    return "x".join(map(show_static, dims)) or "rank 0"
+
+
+class Layout(NamedTuple):
+    strides: tuple[Static, ...]
+    offset: Static
+
+    def __str__(self) -> str:
+        offset = "" if self.offset == 0 else f", offset: {show_static(self.offset)}"
+        return f"strided<[{', '.join(map(show_static, self.strides))}]{offset}>"
+
+
+@dataclass(frozen=True, slots=True)
+class Type:
+    kind: Kind
+    dims: tuple[Static, ...]
+    element: str
+    ranked: bool = True
+    scalable: tuple[int, ...] = ()  # the dims of a vector that count in units of vscale
+    layout: Layout | str | None = None  # None is the identity; text is a layout that has no strides
+    attribute: str = ""  # a tensor's encoding or a memref's memory space, with aliases resolved
+    layout_map: str = ""  # set when `layout` came from an affine map, which to MLIR is a different type
+    attribute_spelling: str = field(default="", compare=False)
+    spelling: str = field(default="", compare=False)  # the alias or affine map that the input used
+
+    @property
+    def rank(self) -> int:
+        return len(self.dims)
+
+    def reshaped(
+        self, dims: Iterable[Static], layout: Layout | str | None = None, scalable: tuple[int, ...] = ()
+    ) -> Type:
+        kind = "vector" if self.kind == "scalar" else self.kind
+        return Type(
+            kind, tuple(dims), self.element, True, scalable, layout, self.attribute, "", self.attribute_spelling
+        )
+
+    @property
+    def scalar(self) -> Type:
+        return Type("scalar", (), self.element)
+
+    @property
+    def strided(self) -> Layout | None:
+        """A ranked memref's strides and offset, if its layout has them."""
+        if self.layout is not None:
+            return self.layout if isinstance(self.layout, Layout) else None
+        strides: list[Static] = []
+        stride: Static = 1
+        for size in reversed(self.dims):
+            strides.append(stride)
+            stride = times(stride, size or None)  # LLVM treats the strides above an empty dim as unknown
+        return Layout(tuple(reversed(strides)), 0)
+
+    def __str__(self) -> str:
+        if self.spelling or self.kind == "scalar":
+            return self.spelling or self.element
+        dims = [f"[{n}]x" if d in self.scalable else f"{show_static(n)}x" for d, n in enumerate(self.dims)]
+        layout = f", {self.layout}" if self.layout else ""
+        attribute = f", {self.attribute_spelling or self.attribute}" if self.attribute else ""
+        return f"{self.kind}<{''.join(dims) if self.ranked else '*x'}{self.element}{layout}{attribute}>"
+
+
+INDEX = Type("scalar", (), "index")
