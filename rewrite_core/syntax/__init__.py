@@ -1,0 +1,1 @@
+"""Reading MLIR as people paste it, printing ops, and splicing them back into the text."""

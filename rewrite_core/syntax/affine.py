@@ -1,0 +1,116 @@
+"""Reads affine expressions and maps."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from rewrite_core.ir.index import Index, Symbol, ceildiv, floordiv, mod, size_of, substitute
+from rewrite_core.limits import LimitError
+from rewrite_core.syntax.cursor import Cursor, ParseError
+
+_IDENTIFIER = re.compile(r"[A-Za-z_][\w$.]*")
+_DIVISIONS = {"floordiv": floordiv, "ceildiv": ceildiv, "mod": mod}
+
+
+class Expressions:
+    """`variable` reads whatever is not a number or a bracket."""
+
+    def __init__(self, cursor: Cursor, variable: Callable[[], Index]) -> None:
+        self.cursor, self.variable = cursor, variable
+        self.divisors: list[Index] = []
+        self._depth = 0
+
+    def read(self) -> Index:
+        total = self._product()
+        while self.cursor.sees(("+", "-")):
+            total = self._limited(
+                total + self._product() if self.cursor.accept("+") else total + self._negated_product()
+            )
+        return total
+
+    def _negated_product(self) -> Index:
+        self.cursor.expect("-")
+        return -self._product()
+
+    def _product(self) -> Index:
+        value = self._factor()
+        while True:
+            if self.cursor.accept("*"):
+                value = self._limited(value * self._factor())
+            elif word := next((word for word in _DIVISIONS if self.cursor.accept(word)), None):
+                self.divisors.append(self._factor())
+                value = self._limited(_DIVISIONS[word](value, self.divisors[-1]))
+            else:
+                return value
+
+    def _factor(self) -> Index:
+        self._depth += 1
+        if self._depth > self.cursor.limits.nesting:
+            raise LimitError(f"an expression is nested deeper than the limit of {self.cursor.limits.nesting}")
+        if self.cursor.accept("("):
+            value = self.read()
+            self.cursor.expect(")")
+        elif self.cursor.accept("-"):
+            value = -self._factor()
+        else:
+            value = self.cursor.integer() if self.cursor.sees(tuple("0123456789")) else self.variable()
+        self._depth -= 1
+        return value
+
+    def _limited(self, index: Index) -> Index:
+        limits = self.cursor.limits
+        if size_of(index) > limits.expression_size:
+            raise LimitError(f"an expression grows past the limit of {limits.expression_size} parts")
+        if len(self.divisors) > limits.nesting:
+            raise LimitError(f"an expression has more divisions than the nesting limit of {limits.nesting}")
+        if any(abs(c) >> 127 for c in ([index] if isinstance(index, int) else index.terms.values())):
+            raise LimitError("a number in an expression grows past the limit of 128 bits")
+        return index
+
+
+@dataclass(frozen=True)
+class AffineMap:
+    dims: tuple[Symbol, ...]
+    symbols: tuple[Symbol, ...]
+    results: tuple[Index, ...]
+    divisors: tuple[Index, ...]
+
+    def applied(self, expressions: Sequence[Index], operands: Sequence[Index]) -> list[Index]:
+        parameters = self.dims + self.symbols
+        if len(operands) != len(parameters):
+            raise ParseError(f"the map takes {len(parameters)} operands, but has {len(operands)}")
+        bound = dict(zip(parameters, operands, strict=True))
+        return [substitute(expression, bound.get) for expression in expressions]
+
+
+def parse_affine_map(cursor: Cursor) -> AffineMap:
+    def names(opener: str, closer: str) -> dict[str, Symbol]:
+        found: dict[str, Symbol] = {}
+        cursor.expect(opener)
+        while not cursor.accept(closer):
+            if found:
+                cursor.expect(",")
+            name = cursor.take(_IDENTIFIER, "a name")[0]
+            found[name] = Symbol(name)
+        return found
+
+    def variable() -> Index:
+        name = cursor.take(_IDENTIFIER, "an affine expression")[0]
+        if name not in known:
+            raise ParseError(f"'{name}' is not a dim or symbol of the affine map")
+        return known[name].value
+
+    cursor.expect("affine_map")
+    cursor.expect("<")
+    dims = names("(", ")")
+    symbols = names("[", "]") if cursor.sees("[") else {}
+    known = dims | symbols
+    cursor.expect("->")
+    cursor.expect("(")
+    expressions = Expressions(cursor, variable)
+    results: list[Index] = []
+    while not cursor.accept(")"):
+        if results:
+            cursor.expect(",")
+        results.append(expressions.read())
+    return AffineMap(tuple(dims.values()), tuple(symbols.values()), tuple(results), tuple(expressions.divisors))

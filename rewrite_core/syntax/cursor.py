@@ -1,0 +1,106 @@
+"""A position in comment-free text, with the small steps that every parser here is made of."""
+
+import re
+from typing import NoReturn
+
+from rewrite_core.limits import LimitError, Limits
+from rewrite_core.syntax.source import STRING
+
+NAME = r"%(?:[0-9]+|[A-Za-z_$.-][A-Za-z0-9_$.-]*+)"
+REFERENCE = rf"{NAME}(?:\#[0-9]{{1,9}})?"
+_SPACE = re.compile(r"\s*")
+_WORD = re.compile(r"[%#!@]?[\w$.]+|\S")
+_BRACKET = re.compile(rf"{STRING}|->|[<>]=|[<>()\[\]{{}}%]")
+_INTEGER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]+|[0-9]+)")
+_CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
+
+
+class ParseError(Exception):
+    def __init__(self, message: str, position: int | None = None) -> None:
+        super().__init__(message)
+        self.position = position
+
+
+def parse_integer(text: str, limits: Limits) -> int:
+    digits = text.lstrip("-").strip()
+    if len(digits) > limits.digits:
+        raise LimitError(f"a number has {len(digits)} digits; the limit is {limits.digits}")
+    number = int(digits, 16 if digits.startswith("0x") else 10) * (-1 if text.startswith("-") else 1)
+    if not -(2**63) <= number < 2**63:
+        raise ParseError(f"{number} does not fit in 64 bits")
+    return number
+
+
+class Cursor:
+    def __init__(self, text: str, limits: Limits, position: int = 0, end: int | None = None) -> None:
+        self.text, self.limits, self.end = text, limits, len(text) if end is None else end
+        self.move_to(position)
+
+    def move_to(self, position: int) -> None:
+        self.consumed = position  # the end of the last token; `position` is the start of the next
+        self.position = _SPACE.match(self.text, position, self.end).end()  # type: ignore[union-attr]
+
+    @property
+    def finished(self) -> bool:
+        return self.position >= self.end
+
+    def sees(self, prefix: str | tuple[str, ...]) -> bool:
+        return self.text.startswith(prefix, self.position, self.end)
+
+    def accept(self, literal: str) -> bool:
+        after = self.position + len(literal)
+        if not self.sees(literal) or (literal[-1].isalpha() and re.match(r"[\w.]", self.text[after : after + 1])):
+            return False
+        self.move_to(after)
+        return True
+
+    def expect(self, literal: str) -> None:
+        if not self.accept(literal):
+            self.fail(f"'{literal}'")
+
+    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if found := pattern.match(self.text, self.position, self.end):
+            self.move_to(found.end())
+        return found
+
+    def take(self, pattern: re.Pattern[str], what: str) -> re.Match[str]:
+        return self.match(pattern) or self.fail(what)
+
+    def integer(self, what: str = "an integer") -> int:
+        return parse_integer(self.take(_INTEGER, what)[0], self.limits)
+
+    def fail(self, expected: str) -> NoReturn:
+        word = _WORD.match(self.text, self.position, self.end)
+        found = f"'{word[0][:40]}'" if word else "the end of the input"
+        # What is missing belongs on the line where the op stops, not where the next thing starts.
+        broke_off = not word or "\n" in self.text[self.consumed : self.position]
+        raise ParseError(f"expected {expected}, found {found}", self.consumed if broke_off else self.position)
+
+    def bracketed(self) -> str:
+        """Takes a bracket and all up to its partner. Types and attributes hold no `%`, so one ends the search early."""
+        start, awaited = self.position, []
+        for found in _BRACKET.finditer(self.text, start, self.end):
+            token = found[0]
+            if token in _CLOSERS:
+                awaited.append(_CLOSERS[token])
+                if len(awaited) > self.limits.nesting:
+                    raise LimitError(f"brackets are nested deeper than the limit of {self.limits.nesting}")
+            elif awaited and token == awaited[-1]:
+                awaited.pop()
+                if not awaited:
+                    self.move_to(found.end())
+                    return self.text[start : found.end()]
+            elif token in ("%", ")", "]", "}"):
+                break
+        raise ParseError(f"this '{self.text[start : start + 1]}' is never closed", start)
+
+
+def split_top_level(text: str) -> list[str]:
+    """Splits at the commas outside brackets and strings."""
+    parts, depth, start = [], 0, 0
+    for found in re.finditer(rf"{STRING}|->|[<>]=|[<>()\[\]{{}},]", text):
+        depth += (found[0] in _CLOSERS) - (found[0] in _CLOSERS.values())
+        if found[0] == "," and not depth:
+            parts.append(text[start : found.start()].strip())
+            start = found.end()
+    return [*parts, text[start:].strip()]

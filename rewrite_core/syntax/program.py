@@ -1,0 +1,217 @@
+"""A document under rewriting: the current op behind each name, who uses what, and which ops are gone."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from rewrite_core.ir.graph import new_ops
+from rewrite_core.ir.index import Index, Symbol, as_symbol, substitute, symbols_in
+from rewrite_core.ir.ops import Dim, Expand, Number, Slice, Unknown, Value, Windowed, op_name
+from rewrite_core.ir.site import Site
+from rewrite_core.syntax.document import Document, Statement
+from rewrite_core.syntax.lowering import IndexOp, Lowering, obstacle
+from rewrite_core.syntax.printer import print_op
+
+_LABELS = {"expand_shape": "expanded", "collapse_shape": "collapsed", "shape_cast": "reshaped", "subview": "view"}
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    """One op of the current program. It stands where `statement` stood."""
+
+    statement: Statement
+    results: list[Site]
+    operands: list[Site]
+    value: Value | None
+    original: bool = True
+    index_op: IndexOp | None = None
+    attributes: str = ""
+    live: bool = True
+
+
+@dataclass
+class Replacement:
+    after: Value  # the new op with its name, or the existing value that took over
+    ops: list[Value] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+
+
+class Program:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.entries: dict[Site, Entry] = {}
+        self.slots: dict[Statement, list[Entry]] = {}
+        self.forwarded: dict[Site, Site] = {}
+        self.results: set[Site] = set()  # what the input leaves unused
+        self._uses = Counter(use.site for use in document.uses)
+        self._values = document.values
+        self._names = Counter(binding.name for binding in document.bindings)
+        self._suffixes: Counter[str] = Counter()
+        for statement in document.statements:
+            if statement.end is not None:
+                sites = statement.sites
+                entry = Entry(statement, sites, [use.site for use in statement.uses], statement.value)
+                entry.attributes, self.slots[statement] = statement.attributes, [entry]
+                self.entries.update(dict.fromkeys(sites, entry))
+                if not any(self._uses[site] for site in sites):
+                    self.results.update(sites)
+        self._uses.update([*self.results, *document.pinned])
+
+    def sites(self) -> Iterator[Site]:
+        """The live ops that a rule could rewrite, in program order."""
+        return (e.results[0] for slot in self.slots.values() for e in slot if e.live and e.value is not None)
+
+    def is_live(self, site: Site) -> bool:
+        return self.entries[site].live
+
+    def uses(self, value: Value) -> int:
+        return self._uses[self.resolve(value.site)] if value.site else 1
+
+    def label(self, site: Site) -> str:
+        """The site's name; where the input has that name twice, with its line and column."""
+        if self._names[site.name] <= 1:
+            return site.name
+        return "{}@{}:{}".format(site.name, *self.document.source.locate(site.position))
+
+    def resolve(self, site: Site) -> Site:
+        while site in self.forwarded:
+            site = self.forwarded[site]
+        return site
+
+    def _current(self, value: Value) -> Value:
+        if not value.site:
+            return value
+        site = self.resolve(value.site)
+        if site not in self._values:  # an index that is used as a scalar, renamed to one that was not
+            self._values[site] = Unknown.of(value.type, site)
+        return self._values[site]
+
+    def _record(self, site: Site, value: Value) -> Value:
+        if not isinstance(value, Dim | Number):  # as an operand, an index is just an unknown scalar
+            self._values[site] = value
+        return value
+
+    def _renamed(self, symbol: Symbol) -> Index | None:
+        if symbol.dim is not None or symbol.site not in self.forwarded:
+            return None
+        return self.document.symbol(self.resolve(symbol.site)).value
+
+    def _current_index(self, index: Index) -> Index:
+        return substitute(index, self._renamed) if self.forwarded else index
+
+    def op(self, site: Site) -> Value:
+        """The op at `site` on its current operands. Ask in program order, so that those are current themselves."""
+        entry = self.entries[site]
+        assert entry.value is not None
+        value = entry.value
+        if any(self._current(operand) is not operand for operand in value.operands) or (
+            self.forwarded and any(self._current_index(index) is not index for index in value.indices)
+        ):
+            value = entry.value = self._record(site, value.mapped(self._current, self._current_index))
+        return value
+
+    def refresh(self) -> None:
+        for site in self.sites():
+            self.op(site)
+
+    def obstacle(self, site: Site, after: Value) -> str | None:
+        """Why `after` cannot be written in place of the op at `site`, if it cannot."""
+        ops = new_ops(after)
+        indices = [index for op in ops for index in op.indices]
+        needed = [after.site, *(o.site for op in ops for o in op.operands), *(s.site for s in symbols_in(indices))]
+        if lost := next((other for other in needed if other in self.document.redefined), None):
+            return f"{lost.name} is defined twice"
+        if self._existing(after) and site in self.document.pinned:
+            return f"{site.name} may be used in a place that cannot be renamed safely"
+        return obstacle(indices)
+
+    @staticmethod
+    def _existing(after: Value) -> Site | None:
+        symbol = as_symbol(after.index) if isinstance(after, Number) else None
+        return symbol.site if symbol else after.site
+
+    def replace(self, site: Site, after: Value) -> Replacement:
+        old = self.entries[site]
+        if target := self._existing(after):
+            target = self.forwarded[site] = self.resolve(target)
+            self._count([target], self._uses.pop(site))
+            old.live, result = False, Replacement(after, lines=[f"// {site.name} is {target.name}"])
+        else:
+            result = self._write(old, after)
+        self._count(old.operands, -1)
+        return result
+
+    def _write(self, old: Entry, after: Value) -> Replacement:
+        def fresh(label: str) -> Site:
+            return self._fresh(label, old.results[0].position)
+
+        lowering = Lowering(fresh, lambda site: self._values[site].type)
+        named: dict[Value, Value] = {}
+        entries: list[Entry] = []
+        for op in new_ops(after):
+            done = len(lowering.ops)
+            written = {
+                i: lowering.operand(self._current_index(i), _role(op, n))
+                for n, i in enumerate(op.indices)
+                if not isinstance(i, int)
+            }
+            for index_op in lowering.ops[done:]:
+                site = index_op.result.site
+                assert site
+                self.document.symbols[site] = index_op.result
+                entries.append(Entry(old.statement, [site], index_op.operands, None, False, index_op))
+            name = op_name(op)
+            site = old.results[0] if op is after else fresh(_LABELS.get(name.partition(".")[2], _noun(op, name)))
+            changed = written or any(operand in named for operand in op.operands)
+            value = op.mapped(lambda v: named.get(v, v), lambda i: written.get(i, i)) if changed else op  # noqa: B023
+            value = named[op] = self._record(site, value.named(site))
+            operands = [used.site for used in (*value.operands, *map(as_symbol, value.indices)) if used and used.site]
+            attributes = old.attributes if old.value and op_name(old.value) == name else ""
+            entries.append(Entry(old.statement, [site], operands, value, False, None, attributes))
+        slot = self.slots[old.statement]
+        at = slot.index(old)
+        slot[at : at + 1] = entries
+        for entry in entries:
+            self.entries[entry.results[0]] = entry
+            self._count(entry.operands, 1)
+        return Replacement(named[after], list(named.values()), [self.text_of(entry) for entry in entries])
+
+    def text_of(self, entry: Entry) -> str:
+        if entry.index_op:
+            names = (self.resolve(operand).name for operand in entry.operands)
+            return f"{entry.results[0].name} = {entry.index_op.template.format(*names)}"
+        return print_op(self.op(entry.results[0]), entry.attributes)
+
+    def _fresh(self, label: str, position: int) -> Site:
+        name = f"%{label}"
+        while name in self._names:
+            self._suffixes[label] += 1
+            name = f"%{label}_{self._suffixes[label]}"
+        self._names[name] = 1
+        return Site(name, position)
+
+    def _count(self, sites: Iterable[Site], change: int) -> None:
+        """An op goes when its last use does, and comes back if a later step needs it after all."""
+        work = [(site, change) for site in sites]
+        while work:
+            site, amount = work.pop()
+            site = self.resolve(site)
+            self._uses[site] += amount
+            entry = self.entries.get(site)
+            if entry and entry.live != any(self._uses[result] for result in entry.results):
+                entry.live = not entry.live
+                work += [(operand, 1 if entry.live else -1) for operand in entry.operands]
+
+
+def _role(op: Value, number: int) -> str:
+    return (
+        ("offset", "size", "stride")[number % 3]
+        if isinstance(op, Windowed)
+        else "size"
+        if isinstance(op, Expand)
+        else "index"
+    )
+
+
+def _noun(op: Value, name: str) -> str:
+    return "slice" if isinstance(op, Slice) else name.partition(".")[2]

@@ -1,0 +1,52 @@
+"""The input text, its lines, and a copy with the comments blanked out."""
+
+import bisect
+import re
+
+STRING = r'"(?:[^"\\\r\n]|\\.)*+"'
+# The bare banner is how LLVM 13 and 14 head a dump.
+_STRING_OR_COMMENT = re.compile(rf'{STRING[:-1]}"?|//[^\r\n]*|\*\*\* IR Dump [^\r\n]*|\ufeff')
+_CHUNK_MARKER = re.compile(r"// -----|(// )?\*\*\* IR Dump ")
+_INDENT = re.compile(r"[ \t]*")
+
+
+class Source:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.comments: list[tuple[int, int]] = []
+        self.chunk_starts = [0]
+        self.code = _STRING_OR_COMMENT.sub(self._blank, text)  # as long as `text`, so offsets mean the same in both
+        self._line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
+
+    def _blank(self, found: re.Match[str]) -> str:
+        if found[0][0] == '"':
+            return found[0]
+        self.comments.append(found.span())
+        if _CHUNK_MARKER.match(found[0]):
+            self.chunk_starts.append(found.start())
+        return " " * len(found[0])
+
+    def line(self, position: int) -> int:
+        return bisect.bisect_right(self._line_starts, position)
+
+    def line_start(self, position: int) -> int:
+        return self._line_starts[self.line(position) - 1]
+
+    def locate(self, position: int) -> tuple[int, int]:
+        """Line and column, both from 1, in code points."""
+        return self.line(position), position - self.line_start(position) + 1
+
+    def position(self, line: int, column: int) -> int:
+        return self._line_starts[line - 1] + column - 1
+
+    def indent(self, position: int) -> str:
+        found = _INDENT.match(self.text, self.line_start(position))
+        return found[0] if found else ""
+
+    def comments_within(self, start: int, end: int) -> list[str]:
+        first, last = (bisect.bisect_left(self.comments, (edge, 0)) for edge in (start, end))
+        return [self.text[a:b] for a, b in self.comments[first:last]]
+
+    @property
+    def newline(self) -> str:
+        return "\r\n" if len(self._line_starts) > 1 and self.text[: self._line_starts[1]].endswith("\r\n") else "\n"

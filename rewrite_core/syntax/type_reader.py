@@ -1,0 +1,181 @@
+"""Reads types and affine maps, through `!type` and `#attribute` aliases."""
+
+import re
+from dataclasses import replace
+from typing import cast
+
+from rewrite_core.ir.index import Symbol, symbols_in, terms_of
+from rewrite_core.ir.notation import show
+from rewrite_core.ir.types import Kind, Layout, Static, Type
+from rewrite_core.limits import LimitError, Limits
+from rewrite_core.syntax.affine import AffineMap, parse_affine_map
+from rewrite_core.syntax.cursor import Cursor, ParseError, parse_integer, split_top_level
+from rewrite_core.syntax.source import STRING
+
+_HEAD = re.compile(r"[!#]?[A-Za-z_][\w$.-]*")
+_ALIAS = re.compile(rf"{STRING}|[!#][A-Za-z_][\w$.-]*+(?!<)")
+_SPACING = re.compile(rf"({STRING})|\s+")
+_SHAPED = re.compile(r"(tensor|memref|vector)\s*<(.*)>", re.DOTALL)
+_DIM = re.compile(r"\s*(\[?)\s*([0-9]+|\?|\*)\s*(\]?)\s*x")
+_ELEMENT = re.compile(r"(?:[su]?i[0-9]+|[bt]?f[0-9]+\w*|index|none)$|(?:complex|vector|memref|tuple)\s*<|![A-Za-z_]")
+_STRIDED = re.compile(r"strided<\[([-0-9?,]*)\](?:,offset:(-?[0-9]+|\?))?>")
+_OLD_STRIDED = re.compile(r"offset\s*:\s*([^,\s]+)\s*,\s*strides\s*:\s*(\[[^\]]*\])")
+_NUMBER = re.compile(r"-?[0-9]+")
+CHARACTERS_PER_PART = 16
+
+
+def compact(text: str) -> str:
+    return _SPACING.sub(lambda found: found[1] or "", text)
+
+
+class TypeReader:
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.saw_old_layout = False
+        self._aliases: dict[str, str | None] = {}  # None: too long once resolved
+        self._types: dict[str, Type] = {}
+        self._maps: dict[str, AffineMap] = {}
+
+    def define(self, name: str, text: str) -> None:
+        if name in self._aliases:
+            self._types.clear()
+        try:
+            self._aliases[name] = self.resolved(text)
+        except LimitError:
+            self._aliases[name] = None  # only an error if a modelled op needs it
+
+    def resolved(self, text: str) -> str:
+        """The text with each alias replaced by what it stands for."""
+        room = self.limits.expression_size * CHARACTERS_PER_PART
+
+        def meaning(found: re.Match[str]) -> str:
+            nonlocal room
+            value = self._aliases.get(found[0], found[0])
+            room -= len(value or "") - len(found[0])
+            if value is None or room < 0:
+                most = self.limits.expression_size * CHARACTERS_PER_PART
+                raise LimitError(f"{found[0]} expands past the limit of {most} characters")
+            return value
+
+        return _ALIAS.sub(meaning, text) if "#" in text or "!" in text else text
+
+    @staticmethod
+    def term(cursor: Cursor, what: str) -> str:
+        """A name and the angle brackets after it."""
+        start = cursor.position
+        cursor.take(_HEAD, what)
+        if cursor.sees("<"):
+            cursor.bracketed()
+        return cursor.text[start : cursor.consumed]
+
+    def read(self, cursor: Cursor) -> Type:
+        start, text = cursor.position, self.term(cursor, "a type")
+        if text not in self._types:
+            try:
+                self._types[text] = self._parse(text)
+            except ParseError as error:
+                raise ParseError(str(error), start) from None
+        return self._types[text]
+
+    def affine_map(self, text: str) -> AffineMap | None:
+        """None for an alias that the input does not define."""
+        text = self.resolved(text)
+        if text.startswith("#"):
+            return None
+        if text not in self._maps:
+            try:
+                self._maps[text] = parse_affine_map(Cursor(text, self.limits))
+            except ParseError as error:
+                raise ParseError(f"in the affine map: {error}") from None
+        return self._maps[text]
+
+    def _parse(self, text: str) -> Type:
+        if text.startswith("!") and (meaning := self.resolved(text)) != text and "<" not in text:
+            return replace(self._parse_resolved(meaning), spelling=text)
+        return self._parse_resolved(text)
+
+    def _parse_resolved(self, text: str) -> Type:
+        if not (shaped := _SHAPED.fullmatch(text)):
+            return Type("scalar", (), self._element(text))
+        kind, body = cast("Kind", shaped[1]), shaped[2]
+        dims, scalable, ranked, end = self._dims(kind, body)
+        rest, old = _OLD_STRIDED.subn(r"strided<\2, offset: \1>", body[end:])
+        self.saw_old_layout |= bool(old)
+        element, *extras = split_top_level(rest) if "," in rest else [rest.strip()]
+        type_ = Type(kind, dims, self._element(element), ranked, scalable)
+        if len(extras) > {"vector": 0, "tensor": 1}.get(kind, 2) or "" in extras:
+            raise ParseError(f"unexpected ', {extras[-1][:40]}' in a {kind} type")
+        for extra in extras:
+            type_ = self._with_extra(type_, extra, text)
+        return type_
+
+    def _element(self, text: str) -> str:
+        if not _ELEMENT.match(resolved := self.resolved(text)):
+            raise ParseError(f"'{text[:40]}' is not an element type; a shape is written like tensor<8x?xf32>")
+        return " ".join(resolved.split()) if resolved.startswith("!") else compact(resolved)
+
+    def _dims(self, kind: Kind, body: str) -> tuple[tuple[Static, ...], tuple[int, ...], bool, int]:
+        dims: list[Static] = []
+        scalable: list[int] = []
+        end, in_brackets = 0, False
+        while found := _DIM.match(body, end):
+            opener, size, closer = found.groups()
+            end = found.end()
+            if size == "*" and not dims and kind != "vector":
+                return (), (), False, end
+            scalable += [len(dims)] * bool(opener or in_brackets)
+            in_brackets = bool(opener or in_brackets) and not closer  # LLVM 14 to 16 wrote [2x4]
+            dims.append(None if size in "?*" else parse_integer(size, self.limits))
+            if size == "*" or (not dims[-1] if kind == "vector" else opener or closer):
+                raise ParseError(f"'{opener}{size}{closer}' cannot be a size in a {kind} type")
+            if len(dims) > self.limits.rank:
+                raise LimitError(f"a type has more dims than the rank limit of {self.limits.rank}")
+        return tuple(dims), tuple(scalable), True, end
+
+    def _with_extra(self, type_: Type, spelled: str, whole: str) -> Type:
+        text = compact(self.resolved(spelled))
+        if type_.kind == "memref" and text.startswith("strided<"):
+            return replace(type_, layout=self._strided(text, type_))
+        if type_.kind == "memref" and text.startswith("affine_map<") and (map_ := self.affine_map(spelled)):
+            layout, key = _layout_of(map_, type_.rank)
+            return replace(type_, layout=layout, layout_map=key, spelling=" ".join(whole.split()) if key else "")
+        if type_.kind == "memref":
+            if re.fullmatch(r"#[\w$-]+", text):
+                raise ParseError(
+                    f"{text} is not defined, so it could be a layout or a memory space; paste its line too"
+                )
+            text = "" if re.fullmatch(r"0(:i[0-9]+)?", text) else text.removesuffix(":i64")
+        return replace(type_, attribute=text, attribute_spelling=re.sub(r"\s*\n\s*", " ", spelled))
+
+    def _strided(self, text: str, type_: Type) -> Layout:
+        found = _STRIDED.fullmatch(text)
+        words = [*(found[1].split(",") if found[1] else ()), found[2] or "0"] if found else [""]
+        if not all(word == "?" or _NUMBER.fullmatch(word) for word in words):
+            raise ParseError("a strided layout is written like strided<[8, 1], offset: ?>")
+        *strides, offset = (None if word == "?" else parse_integer(word, self.limits) for word in words)
+        if len(strides) != type_.rank:
+            raise ParseError(f"the layout has {len(strides)} strides for a memref of rank {type_.rank}")
+        return Layout(tuple(strides), offset)
+
+
+def _layout_of(map_: AffineMap, rank: int) -> tuple[Layout | str | None, str]:
+    """The layout that an affine map describes, and a key that tells maps apart as MLIR does."""
+    if len(map_.dims) != rank:
+        raise ParseError(f"the layout map has {len(map_.dims)} dims for a memref of rank {rank}")
+    if map_.results == tuple(dim.value for dim in map_.dims):
+        return None, ""
+    names: dict[Symbol, str] = {
+        s: f"{c}{n}" for c, group in (("d", map_.dims), ("s", map_.symbols)) for n, s in enumerate(group)
+    }
+    key = f"{len(map_.symbols)}:" + ", ".join(show(result, names.__getitem__) for result in map_.results)
+    if len(map_.results) != 1:
+        return key, key
+    numbers: dict[Symbol | None, Static] = {}
+    for monomial, coefficient in terms_of(map_.results[0]).items():
+        dims = [dim for dim in map_.dims for atom in monomial if dim is atom]
+        hidden = (symbols_in([atom.left, atom.right]) for atom in monomial if not isinstance(atom, Symbol))
+        if len(dims) > 1 or any(symbol in map_.dims for symbols in hidden for symbol in symbols):
+            return key, key
+        owner = dims[0] if dims else None
+        numbers[owner] = None if owner in numbers or len(monomial) > len(dims) else coefficient
+    return Layout(tuple(numbers.get(dim, 0) for dim in map_.dims), numbers.get(None, 0)), key
