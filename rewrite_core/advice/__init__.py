@@ -1,0 +1,1 @@
+"""What to change: the nearest program that a rule accepts, valid types, tile sizes, and hazards."""

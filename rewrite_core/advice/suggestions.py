@@ -1,0 +1,6 @@
+class Suggester:
+    def __init__(self, *a):
+        pass
+
+    def suggest(self, o):
+        return []

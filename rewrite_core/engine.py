@@ -1,0 +1,137 @@
+"""Applies rules until none is left, or applies the moves that were asked for.
+
+A rule looks only at an op and its producers, and producers come first in the text. So one pass in program order, which
+goes back only over the ops that a step has just made, reaches the fixed point.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from rewrite_core import llvm
+from rewrite_core.attempt import Attempt, attempt
+from rewrite_core.ir.conditions import Condition
+from rewrite_core.ir.facts import Facts
+from rewrite_core.ir.ops import Value
+from rewrite_core.ir.site import Site
+from rewrite_core.limits import LimitError, Limits, check_time
+from rewrite_core.proof.meaning import facts_at
+from rewrite_core.rules import RULES
+from rewrite_core.rules.rule import Rule
+from rewrite_core.syntax.assumptions import Assumption
+from rewrite_core.syntax.program import Program, Replacement
+from rewrite_core.trace import LlvmVerdict, Move
+
+
+class MoveError(Exception):
+    """A requested move names no op that its rule matches, or is declined."""
+
+
+@dataclass
+class Outcome:
+    """An attempt at a place in the program. A step has a `replacement`; a refusal has none."""
+
+    site: Site
+    attempt: Attempt
+    llvm: LlvmVerdict
+    replacement: Replacement | None = None
+
+
+@dataclass
+class Engine:
+    program: Program
+    limits: Limits
+    rules: Sequence[Rule] = RULES
+    assumptions: Sequence[Assumption] = ()
+    like_llvm: bool = False
+    steps: list[Outcome] = field(default_factory=list)
+    _left: dict[Site, list[Outcome]] = field(default_factory=dict)  # what matched at an op that stayed
+
+    def run(self) -> None:
+        automatic = [rule for rule in self.rules if not rule.on_request]
+        work = list(self.program.sites())[::-1]
+        while work:
+            site = work.pop()
+            declined = self._left[site] = []
+            for outcome in self._outcomes(site, automatic):
+                if not outcome.attempt.refusal:
+                    work += (op.site for op in reversed(self._take(outcome).ops) if op.site)
+                    declined.clear()
+                    break
+                declined.append(outcome)
+
+    def play(self, moves: Sequence[Move]) -> None:
+        rules = {rule.name: rule for rule in self.rules}
+        for number, move in enumerate(moves, 1):
+            check_time()
+            self.program.refresh()
+            sites = [site for site in self.program.sites() if move.at in (site.name, self.program.label(site))]
+            if len(sites) != 1:
+                choices = ", ".join(map(self.program.label, sites[:5]))
+                problem = f"{move.at} could be any of {choices}" if sites else f"no modelled op defines {move.at}"
+                raise MoveError(f"move {number}: {problem}")
+            if move.rule not in rules:
+                raise MoveError(f"move {number}: {move.rule} is not among the allowed rules")
+            outcome = next(self._outcomes(sites[0], [rules[move.rule]]), None)
+            if not outcome:
+                raise MoveError(f"move {number}: {move.rule} does not match {move.at}")
+            if outcome.attempt.refusal:
+                if outcome.attempt.rule.on_request:  # the survey lists only the other rules' refusals
+                    self._left[sites[0]] = [outcome]
+                raise MoveError(f"move {number}: {move.rule} declines {move.at}: {outcome.attempt.reason}")
+            self._take(outcome)
+
+    def survey(self, everything: bool) -> None:
+        """Looks at the finished program for further moves; with `everything`, also for those that `run` would make."""
+        rules = [rule for rule in self.rules if everything or rule.on_request]
+        for site in list(self.program.sites()):
+            found = [o for o in self._outcomes(site, rules) if not (o.attempt.rule.on_request and o.attempt.refusal)]
+            if found:
+                self._left.setdefault(site, []).extend(found)
+
+    def left(self) -> list[Outcome]:
+        """The refusals and the available moves, in program order."""
+        return [outcome for site in self.program.sites() for outcome in self._left.get(site, ())]
+
+    def _take(self, outcome: Outcome) -> Replacement:
+        if len(self.steps) >= self.limits.steps:
+            raise LimitError(f"the limit of {self.limits.steps} steps was reached")
+        assert outcome.attempt.after
+        outcome.replacement = self.program.replace(outcome.site, outcome.attempt.after)
+        self.steps.append(outcome)
+        return outcome.replacement
+
+    def _outcomes(self, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        check_time()
+        if not self.program.is_live(site):
+            return
+        op = self.program.op(site)
+        facts = facts_at(op)
+        for rule in rules:
+            if isinstance(op, rule.consumers) and (found := self._attempt(rule, site, op, facts)):
+                if found.after and (obstacle := self.program.obstacle(site, found.after)):
+                    found.refuse("unwritable", f"the result cannot be written: {obstacle}")
+                verdict = llvm.verdict(found, self.program.uses)
+                if self.like_llvm and not found.refusal and (not verdict.applies or verdict.defect):
+                    found.refuse("profile", verdict.summary)
+                yield Outcome(site, found, verdict)
+
+    def _attempt(self, rule: Rule, site: Site, op: Value, facts: Facts) -> Attempt | None:
+        """Leans on the user's assumptions only if it must, and then on no more of them than it needs."""
+        found = attempt(rule, op, facts)
+        if not self.assumptions or (found and not found.refusal):
+            return found
+        statement = self.program.entries[site].statement
+        assumed: dict[str, Condition] = {}
+        for assumption in self.assumptions:
+            if (condition := assumption.at(statement, self.program.document)) is not None:
+                assumed[assumption.text] = condition
+        helped = attempt(rule, op, facts.assuming(*assumed.values())) if assumed else None
+        if not helped or (helped.refusal and found and helped.reason == found.reason):
+            return found
+        for text in list(assumed) * (len(assumed) > 1 and not helped.refusal):
+            fewer = attempt(rule, op, facts.assuming(*(c for other, c in assumed.items() if other != text)))
+            if fewer and not fewer.refusal:
+                helped = fewer
+                del assumed[text]
+        helped.assumptions = list(assumed)
+        return helped

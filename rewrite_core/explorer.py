@@ -1,0 +1,130 @@
+"""The one call behind the page, the API and the CLI: text in, trace out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rewrite_core import report
+from rewrite_core.advice.suggestions import Suggester
+from rewrite_core.chain import Chain, write_chain
+from rewrite_core.diagnostics import diagnose
+from rewrite_core.engine import Engine, MoveError, Outcome
+from rewrite_core.limits import LimitError, Limits
+from rewrite_core.rules import RULES, RULES_BY_NAME
+from rewrite_core.syntax.assumptions import Assumption, parse_assumption
+from rewrite_core.syntax.cursor import ParseError
+from rewrite_core.syntax.document import Document
+from rewrite_core.syntax.program import Program
+from rewrite_core.syntax.reader import read
+from rewrite_core.syntax.splice import splice
+from rewrite_core.trace import Diagnostic, Move, Operation, Trace
+
+Profile = Literal["exact", "llvm-22"]
+
+
+@dataclass(frozen=True)
+class Options:
+    profile: Profile = "exact"
+    rules: Sequence[str] | None = None  # None allows all
+    moves: Sequence[Move] | None = None  # None runs to a fixed point; an empty list makes no step
+    assume: Sequence[str] = ()
+    limits: Limits = field(default_factory=Limits)
+
+
+@dataclass
+class Exploration:
+    """`steps` and `refusals` hold the ops behind the trace's entries of the same name, in the same order."""
+
+    trace: Trace
+    program: Program
+    steps: list[Outcome]
+    refusals: list[Outcome]
+
+
+def explore(source: str | Chain, options: Options | None = None) -> Exploration:
+    """`source` is MLIR text, or shape and slice definitions."""
+    options = options or Options()
+    with options.limits.running():
+        chain = None if isinstance(source, str) else write_chain(source, options.limits)
+        document = read(chain.mlir if chain else str(source), options.limits)
+        diagnostics = diagnose(document)
+        if chain and chain.error:  # located at the return, where the op would have stood
+            diagnostics.append(Diagnostic("error", max(chain.mlir.count("\n") - 1, 1), 1, chain.error))
+        valid = not any(diagnostic.severity == "error" for diagnostic in diagnostics)
+        program = Program(document)
+        engine = _engine(program, options, diagnostics)
+        complete = document.complete and _run(engine, options, diagnostics)
+        left = engine.left()
+        refused = [outcome for outcome in left if outcome.attempt.refusal]
+        program.refresh()
+        output, spans = splice(program, {outcome.site for outcome in refused})
+        suggester = Suggester(program, output, spans)
+        refusals = [report.describe_refusal(outcome, program, suggester.suggest(outcome)) for outcome in refused]
+    steps = [report.describe_step(outcome, program) for outcome in engine.steps]
+    available = [Move(o.attempt.rule.name, program.label(o.site)) for o in left if not o.attempt.refusal]
+    errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
+    summary = report.summarize(errors, steps, refusals, len(available), complete)
+    trace = Trace(valid, complete, summary, diagnostics, output, _operations(document), steps, refusals, available)
+    trace.input = chain.mlir if chain else None
+    return Exploration(trace, program, engine.steps, refused)
+
+
+def _option_error(message: str) -> Diagnostic:
+    return Diagnostic("error", 0, 0, message)
+
+
+def _engine(program: Program, options: Options, diagnostics: list[Diagnostic]) -> Engine:
+    allowed = RULES_BY_NAME if options.rules is None else options.rules
+    diagnostics += (_option_error(f"there is no rule {name}") for name in allowed if name not in RULES_BY_NAME)
+    rules = [rule for rule in RULES if rule.name in allowed]
+    assumptions = read_assumptions(options.assume, program.document, options.limits, diagnostics)
+    return Engine(program, options.limits, rules, assumptions, options.profile == "llvm-22")
+
+
+def read_assumptions(
+    texts: Sequence[str], document: Document, limits: Limits, diagnostics: list[Diagnostic]
+) -> list[Assumption]:
+    """Those that can be read; the others are reported."""
+    names = {binding.name for binding in document.bindings} if texts else set()
+    assumptions = []
+    for text in filter(str.strip, texts):
+        try:
+            assumption = parse_assumption(text, limits)
+        except (ParseError, LimitError) as error:
+            diagnostics.append(_option_error(f"assumption '{text[:80]}': {error}"))
+            continue
+        if unknown := [name for name, _ in assumption.placeholders if name.partition("#")[0] not in names]:
+            diagnostics.append(_option_error(f"assumption '{text[:80]}': the input has no value {unknown[0]}"))
+        elif assumption.condition is False:
+            diagnostics.append(_option_error(f"assumption '{text[:80]}' is never true"))
+        else:
+            assumptions.append(assumption)
+    return assumptions
+
+
+def _run(engine: Engine, options: Options, diagnostics: list[Diagnostic]) -> bool:
+    try:
+        try:
+            engine.run() if options.moves is None else engine.play(options.moves)
+        except MoveError as error:
+            diagnostics.append(_option_error(str(error)))
+        engine.survey(everything=options.moves is not None)
+    except LimitError as error:
+        limit = f" ({options.limits.seconds:g} seconds)" * ("time" in str(error))
+        diagnostics.append(
+            Diagnostic("warning", 0, 0, f"{error}{limit}; the steps so far are proved, but more may apply")
+        )
+        return False
+    return True
+
+
+def _operations(document: Document) -> list[Operation]:
+    return [
+        Operation(
+            statement.name,
+            statement.results[0].name if statement.results else None,
+            document.source.line(statement.start),
+        )
+        for statement in document.statements
+        if statement.listed
+    ]

@@ -1,0 +1,112 @@
+"""The form of a rule. The checks that explain it are the checks that decide it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, NoReturn, TypeVar
+
+from rewrite_core.contiguity import GroupSlice
+from rewrite_core.ir.conditions import Condition, all_of
+from rewrite_core.ir.facts import Facts
+from rewrite_core.ir.index import Symbol
+from rewrite_core.ir.notation import show_condition
+from rewrite_core.ir.ops import Value
+from rewrite_core.proof.outlook import FAILS, Outlook, outlook
+from rewrite_core.trace import Check, CheckStatus, RefusalKind
+
+_CHECK_STATUS: dict[str, CheckStatus] = {"holds": "holds", "fails": "fails", "depends": "depends", "unknown": "depends"}
+_REFUSAL_KIND: dict[str, RefusalKind] = {"fails": "impossible", "depends": "conditional", "unknown": "unproved"}
+
+
+class DeclinedError(Exception):
+    """A rule matched, and one of its checks does not hold."""
+
+    def __init__(self, kind: RefusalKind, reason: str) -> None:
+        super().__init__(reason)
+        self.kind = kind
+
+
+@dataclass
+class Derivation:
+    """What a rule says while it works on one op."""
+
+    facts: Facts
+    involved: list[Value] = field(default_factory=list)  # the producers that the rule looked through
+    checks: list[Check] = field(default_factory=list)
+    groups: list[GroupSlice] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    condition: Condition = True  # what would make a conditional refusal apply
+    counterexample: dict[Symbol, int] = field(default_factory=dict)
+
+    def matched(self, *producers: Value) -> None:
+        self.involved = list(producers)
+
+    def show(self, *lines: str) -> None:
+        self.lines += lines
+
+    def passed(self, text: str) -> None:
+        self.checks.append(Check(text, "holds"))
+
+    def refuse(self, reason: str, kind: RefusalKind = "impossible") -> NoReturn:
+        self.checks.append(Check(reason, "fails"))
+        raise DeclinedError(kind, reason)
+
+    def require(self, condition: Condition, claim: str, otherwise: str) -> None:
+        """Goes on only if the condition always holds. `claim` says that it does, `otherwise` that it does not."""
+        found = outlook(condition, self.facts)
+        if found.status == "holds":
+            self.passed(claim)
+            return
+        example = f"; {found.where()}" if found.counterexample else ""
+        reason = (
+            otherwise
+            if found is FAILS
+            else f"it is not certain that {claim}: applies if {show_condition(condition)}{example}"
+        )
+        self.checks.append(
+            Check(otherwise if found is FAILS else claim, _CHECK_STATUS[found.status], _text(found, condition))
+        )
+        self._decline(found, condition, reason)
+
+    def require_groups(self, groups: Iterable[GroupSlice]) -> None:
+        self.groups = list(groups)
+        for group in self.groups:
+            found = group.blame.outlook if group.blame else outlook(True, self.facts)
+            self.checks.append(Check(group.summary, _CHECK_STATUS[found.status], _text(found, group.condition)))
+            self.lines += (f"group {group.number}: {line}" for line in group.arithmetic)
+        blocked = [group for group in self.groups if group.status == "scattered"] or [g for g in self.groups if g.blame]
+        if blocked and blocked[0].blame:
+            reason = "; ".join(group.summary for group in blocked)
+            self._decline(blocked[0].blame.outlook, all_of(group.condition for group in blocked), reason)
+
+    def _decline(self, found: Outlook, condition: Condition, reason: str) -> NoReturn:
+        if found is not FAILS:
+            self.condition, self.counterexample = condition, found.counterexample
+        raise DeclinedError(_REFUSAL_KIND[found.status], "could not be proved: " * (found.status == "unknown") + reason)
+
+
+def _text(found: Outlook, condition: Condition) -> str | None:
+    return show_condition(condition) if found.status in ("depends", "unknown") else None
+
+
+Op = TypeVar("Op", bound=Value)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`apply` answers None where the ops are not its kind, raises `DeclinedError`, or builds the replacement."""
+
+    name: str
+    summary: str
+    consumers: tuple[type[Value], ...]
+    apply: Callable[[Any, Derivation], Value | None]
+    on_request: bool = False  # it undoes another rule, so it runs only as a move
+
+
+def rule(*consumers: type[Op], on_request: bool = False) -> Callable[[Callable[[Op, Derivation], Value | None]], Rule]:
+    """The function's name and docstring become the rule's."""
+
+    def register(apply: Callable[[Op, Derivation], Value | None]) -> Rule:
+        summary = " ".join((apply.__doc__ or "").split())
+        return Rule(apply.__name__.replace("_", "-"), summary, consumers, apply, on_request)
+
+    return register

@@ -1,0 +1,195 @@
+"""The tracking listener's search: which op takes the place of a replaced one, looking through ops that only recast."""
+
+import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rewrite_core.diagnostics import diagnose
+from rewrite_core.ir.conditions import all_of, any_of, at_most, equal
+from rewrite_core.ir.index import inline
+from rewrite_core.ir.notation import show, show_shape
+from rewrite_core.ir.ops import Insert, Windowed
+from rewrite_core.ir.site import Site
+from rewrite_core.limits import LimitError, Limits, check_time
+from rewrite_core.proof.decide import decide
+from rewrite_core.proof.meaning import facts_at
+from rewrite_core.syntax.document import Document, Statement
+from rewrite_core.syntax.reader import read
+from rewrite_core.syntax.scope import Binding
+from rewrite_core.trace import Diagnostic, Operation
+
+# The ops of LLVM 22 that implement CastOpInterface, and those that are ConstantLike.
+_ARITH_CASTS = "bitcast extf extsi extui fptosi fptoui index_cast index_castui sitofp truncf trunci uitofp"
+_CASTS = {
+    *(f"arith.{name}" for name in _ARITH_CASTS.split()),
+    *("tensor.cast", "tensor.bitcast", "memref.cast", "memref.memory_space_cast", "index.casts", "index.castu"),
+}
+_CONSTANTS = {"arith.constant", "index.constant", "index.bool.constant", "complex.constant", "ub.poison", "tosa.const"}
+_RESHAPES = {"tensor.expand_shape", "tensor.collapse_shape", "tensor.reshape"}
+
+
+@dataclass
+class Hop:
+    values: list[str]
+    op: Operation | None
+    action: Literal["skip", "accept", "stop"]
+    reason: str
+
+
+@dataclass
+class LlvmSearch:
+    found: bool
+    op: Operation | None
+    summary: str
+
+
+@dataclass
+class Search:
+    found: bool
+    op: Operation | None
+    summary: str
+    hops: list[Hop] = field(default_factory=list)
+    llvm: LlvmSearch | None = None
+    warnings: list[str] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+
+class _NameError(Exception):
+    pass
+
+
+def track(
+    text: str, replaced: str | Sequence[str], replacements: str | Sequence[str], limits: Limits | None = None
+) -> Search:
+    """`replaced` names a result of the replaced op. Add `@line` to a name that the text defines more than once."""
+    limits = limits or Limits()
+    with limits.running():
+        document = read(text, limits)
+        diagnostics = diagnose(document)
+        try:
+            search = _Tracker(document).search(_names(replaced), _names(replacements))
+        except (_NameError, LimitError) as error:
+            diagnostics.append(Diagnostic("error", 0, 0, str(error)))
+            search = Search(False, None, f"The search cannot run: {error}.")
+    search.diagnostics = diagnostics
+    return search
+
+
+def _names(names: str | Sequence[str]) -> Sequence[str]:
+    return names.replace(",", " ").split() if isinstance(names, str) else names
+
+
+class _Tracker:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.definers = {binding.position: s for s in document.statements for binding in s.results}
+
+    def search(self, replaced: Sequence[str], replacements: Sequence[str]) -> Search:
+        if not replaced or not replacements:
+            raise _NameError("name the replaced value and at least one replacement")
+        old = self.definers.get(self._site(replaced[0], None).position)
+        if not old or any(self.definers.get(self._site(name, old).position) is not old for name in replaced):
+            raise _NameError(f"{', '.join(replaced)} must be the result of one op")
+        values = [self._site(name, old) for name in replacements]
+        ours, theirs = self._hops(old, values, like_llvm=False), self._hops(old, values, like_llvm=True)
+        found, llvm_found = (hops[-1].op if hops[-1].action == "accept" else None for hops in (ours, theirs))
+        warnings = []
+        if len(theirs) > len(ours):
+            stop = ours[-1]
+            warnings.append(
+                f"LLVM 22 calls {stop.values[0]} cast-like because it looks only at sizes, but {stop.reason}"
+            )
+        llvm = LlvmSearch(bool(llvm_found), llvm_found, _conclusion("LLVM 22", llvm_found, theirs))
+        return Search(bool(found), found, _conclusion("The search", found, ours), ours, llvm, warnings)
+
+    def _site(self, spelled: str, near: Statement | None) -> Site:
+        reference, _, place = spelled.strip().partition("@")
+        name, _, number = ("%" + reference.lstrip("%")).partition("#")
+        source = self.document.source
+
+        def is_meant(binding: Binding) -> bool:
+            return binding.name == name and (
+                not place or "{}:{}:".format(*source.locate(binding.position)).startswith(f"{place}:")
+            )
+
+        found = [binding for binding in self.document.bindings if is_meant(binding)]
+        if len(found) > 1 and near and not place and (visible := near.scope.lookup(name)):
+            found = [visible]
+        if len(found) > 1:
+            choices = ", ".join(f"{name}@{source.line(binding.position)}" for binding in found[:5])
+            raise _NameError(f"{name} is defined {len(found)} times; write one of {choices}")
+        if not found or (
+            number and not (number.isascii() and number.isdigit() and len(number) < 10 and int(number) < found[0].count)
+        ):
+            raise _NameError(f"the input has no value {spelled[:80]}")
+        return found[0].site(int(number or 0))
+
+    def _hops(self, old: Statement, values: list[Site], like_llvm: bool) -> list[Hop]:
+        hops = []
+        while True:
+            check_time()
+            names, definers = [site.name for site in values], {self.definers.get(site.position) for site in values}
+            op = definers.pop()
+            if definers or not op:
+                reason = (
+                    "they are not all results of one op" if len(names) > 1 else "no op defines it: it is an argument"
+                )
+                return [*hops, Hop(names, None, "stop", reason)]
+            action, reason = self._judge(op, old, like_llvm)
+            operand = bisect.bisect_left(self.document.uses, op.start, key=lambda use: use.start)
+            values = [
+                use.site
+                for use in self.document.uses[operand : operand + 1]
+                if use.site.position < op.start or use.site.position not in self.definers
+            ]
+            if action == "skip" and not values:
+                action, reason = "stop", "its operand is not defined before it"
+            hops.append(
+                Hop(names, Operation(op.name, op.results[0].name, self.document.source.line(op.start)), action, reason)
+            )
+            if action != "skip":
+                return hops
+
+    def _judge(self, op: Statement, old: Statement, like_llvm: bool) -> tuple[Literal["skip", "accept", "stop"], str]:
+        if op.name in _CASTS:
+            return "skip", f"{op.name} is a cast"
+        if op.name == old.name:
+            return "accept", f"it is a {op.name}, like the replaced op"
+        if op.name in _CONSTANTS:
+            return "accept", "a constant may replace any op"
+        if op.name in _RESHAPES:
+            return "skip", f"{op.name} keeps every element, in order"
+        if isinstance(op.value, Windowed) and op.name.startswith("tensor."):
+            obstacle = _not_cast_like(op.value, like_llvm)
+            return (
+                ("stop", obstacle)
+                if obstacle
+                else ("skip", f"it is cast-like: its window is all of {show_shape(op.value.sizes)}")
+            )
+        return "stop", f"{op.name} is not a {old.name}, and cannot be looked through"
+
+
+def _not_cast_like(op: Windowed, like_llvm: bool) -> str | None:
+    whole = op if isinstance(op, Insert) else op.source
+    facts = facts_at(op)
+    for dim, (part, extent) in enumerate(zip(op.window, whole.shape, strict=True)):
+        if like_llvm:
+            covers = inline(part.size) == inline(extent) if dim in op.kept else whole.type.dims[dim] == 1
+        else:
+            covers = decide(equal(part.size, extent), facts).status == "proved"
+        if not covers:
+            return f"it is not cast-like: dim {dim} covers {show(part.size)} of {show(extent)}"
+        in_order = any_of((at_most(part.size, 1), all_of((equal(part.stride, 1), equal(part.offset, 0)))))
+        if not like_llvm and decide(in_order, facts).status != "proved":
+            effect = {-1: "reverses its elements", 0: "repeats one element"}.get(
+                inline(part.stride), "may reorder its elements"
+            )  # type: ignore[arg-type]
+            return f"dim {dim} has stride {show(part.stride)}, which {effect}"
+    return None
+
+
+def _conclusion(subject: str, found: Operation | None, hops: list[Hop]) -> str:
+    if found:
+        return f"{subject} finds the replacement op: {found.result}, the {found.name} on line {found.line}."
+    return f"{subject} finds no replacement op. It stops at {', '.join(hops[-1].values)}: {hops[-1].reason}."
