@@ -14,7 +14,7 @@ from app.workers.child import LENGTH, Outcome, serve_jobs
 from app.workers.errors import WorkerDiedError
 
 # Workers are forked from a process that has imported these, so a new one is ready in milliseconds.
-PRELOADED_MODULES = ["app.service", "app.main", "z3"]
+PRELOADED_MODULES = ["app.main", "z3"]
 
 
 @dataclass(eq=False)

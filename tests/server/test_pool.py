@@ -31,7 +31,7 @@ async def test_one_other_process_serves_job_after_job():
 
 async def test_a_worker_starts_with_the_service_loaded_and_cannot_dump_core():
     async with pool_of_one() as pool:
-        assert await pool.run(jobs.has_imported, "app.service")
+        assert await pool.run(jobs.has_imported, "app.api")
         assert await pool.run(jobs.core_dump_limit) == (0, 0)
 
 

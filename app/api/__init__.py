@@ -1,0 +1,10 @@
+"""The REST API."""
+
+from fastapi import APIRouter
+
+from app.api import advice, catalogue, check, export, rewrite, track
+from app.api.replies import FAILURES
+
+router = APIRouter(prefix="/api/v1", responses=FAILURES)
+for part in (rewrite, check, track, advice, export, catalogue):
+    router.include_router(part.router)

@@ -1,0 +1,5 @@
+"""`POST /check`."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""`POST /export`."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

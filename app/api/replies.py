@@ -1,0 +1,50 @@
+"""Runs a request's work in a worker process, and answers with its JSON."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from fastapi import Request, Response
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+
+from rewrite_core.limits import Limits
+
+Body = TypeVar("Body", bound=BaseModel)
+HEAVY_BYTES = 256 * 1024
+
+
+class RequestBody(BaseModel):
+    # A length bound also makes pydantic refuse lone surrogates, which no reply could be encoded with.
+    model_config = ConfigDict(extra="forbid", str_min_length=0, str_max_length=2**31)
+
+
+class Failure(BaseModel):
+    detail: str
+
+
+FAILURES: dict[int | str, dict[str, Any]] = {
+    status: {"model": Failure, "description": description}
+    for status, description in {
+        413: "The request is past a size limit.",
+        500: "The worker failed on this request.",
+        503: "The queue is full; see Retry-After.",
+        504: "The worker overran the time limit.",
+    }.items()
+}
+
+
+@functools.cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def _work(function: Callable[[Body, Limits], object], body: Body, limits: Limits) -> bytes:
+    result = function(body, limits)
+    return _adapter(type(result)).dump_json(result)
+
+
+async def answer(request: Request, function: Callable[[Body, Limits], object], body: Body) -> Response:
+    """`function` must be defined at the top level of a module, and return a dataclass."""
+    state, heavy = request.app.state, len(await request.body()) > HEAVY_BYTES
+    content = await state.pool.run(_work, function, body, state.settings.limits, heavy=heavy)
+    return Response(content, media_type="application/json")

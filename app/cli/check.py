@@ -1,0 +1,7 @@
+"""`reslice check`."""
+
+from app.cli.common import Commands
+
+
+def add_to(commands: Commands) -> None:
+    pass
