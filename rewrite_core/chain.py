@@ -73,7 +73,7 @@ class Chain:
 
 @dataclass
 class ChainText:
-    """The function for the ops that are valid. If one is not, `error` says why and `failed` is its index (-1: the source)."""
+    """The function for the valid ops. If one is not, `error` says why and `failed` is its index (-1: the source)."""
 
     mlir: str
     types: list[Type]  # of the source, and after each valid op

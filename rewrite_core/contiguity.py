@@ -12,7 +12,15 @@ from rewrite_core.ir.conditions import Condition, all_of, any_of, at_least, at_m
 from rewrite_core.ir.facts import Facts
 from rewrite_core.ir.geometry import Range, Shape, Window, delinearize, dot, weights, whole
 from rewrite_core.ir.index import Index, floordiv, mod, product
-from rewrite_core.ir.notation import show, show_condition, show_factor, show_list, show_shape
+from rewrite_core.ir.notation import (
+    show,
+    show_condition,
+    show_factor,
+    show_linearization,
+    show_list,
+    show_shape,
+    show_working,
+)
 from rewrite_core.proof.outlook import HOLDS, Outlook, outlook
 from rewrite_core.reassociation import Block
 from rewrite_core.trace import GroupStatus
@@ -149,16 +157,12 @@ def _flatten(group: GroupSlice, facts: Facts) -> None:
                 number = product(sizes[d] for d in moving if d <= dim)
                 group.runs = _runs(group.flat, number, length, window[dim].stride * weight[dim], facts)
     if window and group.status != "scattered":
-        terms = (show_factor(p.offset) + f"*{show_factor(w)}" * (w != 1) for p, w in zip(window, weight, strict=True))
-        group.arithmetic += _equation("offset", " + ".join(terms), group.flat.offset)
-        group.arithmetic += _equation("size", "*".join(map(show_factor, sizes)), group.flat.size)
+        terms = show_linearization([part.offset for part in window], extents)
+        group.arithmetic.append(f"offset = {show_working(terms, group.flat.offset)}")
+        group.arithmetic.append(f"size = {show_working('*'.join(map(show_factor, sizes)), group.flat.size)}")
         if stride != 1:
             factors = f"{show_factor(window[moving[-1]].stride)}*{show_factor(weight[moving[-1]])}"
-            group.arithmetic += _equation("stride", factors, group.flat.stride)
-
-
-def _equation(name: str, working: str, result: Index) -> list[str]:
-    return [f"{name} = {working}" + f" = {show(result)}" * (working != show(result))]
+            group.arithmetic.append(f"stride = {show_working(factors, group.flat.stride)}")
 
 
 def _runs(flat: Range, number: Index, length: Index, jump: Index, facts: Facts) -> Runs:
@@ -212,9 +216,11 @@ def _split(group: GroupSlice, facts: Facts) -> None:
         window[dims[0]] = flat
     group.source_window = tuple(window)
     if len(extents) > 1:
-        corner, sizes = show_list(p.offset for p in window), "*".join(show_factor(p.size) for p in window)
-        group.arithmetic += [f"offset {show(group.flat.offset)} in {show_shape(extents)} = {corner}"]
-        group.arithmetic += [f"size {show(group.flat.size)} = {sizes}"]
+        corner, sizes = [part.offset for part in window], [part.size for part in window]
+        terms = show_linearization(corner, extents)
+        group.arithmetic.append(f"offset {show(group.flat.offset)} = {terms}, so the offsets are {show_list(corner)}")
+        terms = "*".join(map(show_factor, sizes))
+        group.arithmetic.append(f"size {show(group.flat.size)} = {terms}, so the sizes are {show_list(sizes)}")
 
 
 _PROMISE = ("holds", "depends", "unknown", "fails")

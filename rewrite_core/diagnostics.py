@@ -9,10 +9,6 @@ from rewrite_core.trace import Diagnostic, Edit, Fix
 MOST_DIAGNOSTICS = 500
 
 
-def edit(source: Source, start: int, end: int, text: str) -> Edit:
-    return Edit(*source.locate(start), *source.locate(end), text)
-
-
 def apply_edits(text: str, edits: list[Edit]) -> str:
     source = Source(text)
     for change in sorted(edits, key=lambda change: (change.line, change.column), reverse=True):
@@ -25,9 +21,9 @@ def _diagnostic(problem: Problem, document: Document) -> Diagnostic:
     source, fixes = document.source, []
     if problem.replacement:
         end, text = problem.replacement
-        fixes.append(Fix(f"Write {text}", edit(source, problem.position, end, text)))
+        fixes.append(Fix(f"Write {text}", source.edit(problem.position, end, text)))
     if problem.fields:
-        fixes += [Fix(r.label, edit(source, *r.span, r.text), r.derivation) for r in repairs(problem.fields)]
+        fixes += [Fix(r.label, source.edit(*r.span, r.text), r.derivation) for r in repairs(problem.fields)]
     return Diagnostic(
         problem.severity, *source.locate(problem.position), problem.message, next(iter(fixes), None), fixes
     )
@@ -37,7 +33,7 @@ def diagnose(document: Document) -> list[Diagnostic]:
     """Errors first when there are too many to list; otherwise in text order."""
     problems = [*document.problems, *hazards(document)]
     if document.old_spelling_at is not None:
-        message = "this is the spelling of an LLVM before 22; it is read as it was meant, and new ops are printed as LLVM 22 has them"
+        message = "this spelling is from another version of LLVM; new ops are printed as LLVM 22 has them"
         problems.append(Problem("note", document.old_spelling_at, message))
     shown = sorted(problems, key=lambda problem: problem.severity != "error")[:MOST_DIAGNOSTICS]
     if hidden := len(problems) - len(shown):

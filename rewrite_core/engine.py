@@ -23,7 +23,11 @@ from rewrite_core.trace import LlvmVerdict, Move
 
 
 class MoveError(Exception):
-    """A requested move names no op that its rule matches, or is declined."""
+    """A requested move names no op that its rule matches."""
+
+
+class DeclinedMoveError(MoveError):
+    """A requested move matches, and is refused."""
 
 
 @dataclass
@@ -77,7 +81,7 @@ class Engine:
             if outcome.attempt.refusal:
                 if outcome.attempt.rule.on_request:  # the survey lists only the other rules' refusals
                     self._left[sites[0]] = [outcome]
-                raise MoveError(f"move {number}: {move.rule} declines {move.at}: {outcome.attempt.reason}")
+                raise DeclinedMoveError(f"move {number}: {move.rule} declines {move.at}: {outcome.attempt.reason}")
             self._take(outcome)
 
     def survey(self, everything: bool) -> None:
@@ -110,6 +114,8 @@ class Engine:
             if isinstance(op, rule.consumers) and (found := self._attempt(rule, site, op, facts)):
                 if found.after and (obstacle := self.program.obstacle(site, found.after)):
                     found.refuse("unwritable", f"the result cannot be written: {obstacle}")
+                if found.refusal and rule.tidies and not self.program.entries[site].original:
+                    continue
                 verdict = llvm.verdict(found, self.program.uses)
                 if self.like_llvm and not found.refusal and (not verdict.applies or verdict.defect):
                     found.refuse("profile", verdict.summary)

@@ -8,7 +8,7 @@ from rewrite_core import report
 from rewrite_core.advice.suggestions import Suggester
 from rewrite_core.chain import Chain, write_chain
 from rewrite_core.diagnostics import diagnose
-from rewrite_core.engine import Engine, MoveError, Outcome
+from rewrite_core.engine import DeclinedMoveError, Engine, MoveError, Outcome
 from rewrite_core.limits import LimitError, Limits
 from rewrite_core.rules import RULES, RULES_BY_NAME
 from rewrite_core.syntax.assumptions import Assumption, parse_assumption
@@ -106,6 +106,8 @@ def _run(engine: Engine, options: Options, diagnostics: list[Diagnostic]) -> boo
     try:
         try:
             engine.run() if options.moves is None else engine.play(options.moves)
+        except DeclinedMoveError as error:
+            diagnostics.append(Diagnostic("warning", 0, 0, str(error)))
         except MoveError as error:
             diagnostics.append(_option_error(str(error)))
         engine.survey(everything=options.moves is not None)

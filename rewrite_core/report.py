@@ -98,7 +98,7 @@ def summarize(errors: int, steps: list[Step], refusals: list[Refusal], available
             f"{count(len(steps), 'rewrite')} {'applies, and is' if len(steps) == 1 else 'apply, each one'} proved"
         )
     if len(refusals) == 1 and not parts:
-        parts.append(f"no rewrite applies, because {refusals[0].reason.replace(': ', ' — ', 1)}")
+        parts.append(f"no rewrite applies, because {refusals[0].reason}")
     elif refusals:
         parts.append(f"{count(len(refusals), 'rewrite')} {'is' if len(refusals) == 1 else 'are'} refused")
     if not parts:

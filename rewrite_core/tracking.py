@@ -126,7 +126,7 @@ class _Tracker:
         return found[0].site(int(number or 0))
 
     def _hops(self, old: Statement, values: list[Site], like_llvm: bool) -> list[Hop]:
-        hops = []
+        hops: list[Hop] = []
         while True:
             check_time()
             names, definers = [site.name for site in values], {self.definers.get(site.position) for site in values}
@@ -182,10 +182,8 @@ def _not_cast_like(op: Windowed, like_llvm: bool) -> str | None:
             return f"it is not cast-like: dim {dim} covers {show(part.size)} of {show(extent)}"
         in_order = any_of((at_most(part.size, 1), all_of((equal(part.stride, 1), equal(part.offset, 0)))))
         if not like_llvm and decide(in_order, facts).status != "proved":
-            effect = {-1: "reverses its elements", 0: "repeats one element"}.get(
-                inline(part.stride), "may reorder its elements"
-            )  # type: ignore[arg-type]
-            return f"dim {dim} has stride {show(part.stride)}, which {effect}"
+            effect = {"-1": "reverses its elements", "0": "repeats one element"}.get(show(inline(part.stride)))
+            return f"dim {dim} has stride {show(part.stride)}, which {effect or 'may reorder its elements'}"
     return None
 
 

@@ -40,7 +40,8 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
 
 def _work(function: Callable[[Body, Limits], object], body: Body, limits: Limits) -> bytes:
     result = function(body, limits)
-    return _adapter(type(result)).dump_json(result)
+    kind: type = type(result)
+    return _adapter(kind).dump_json(result)
 
 
 async def answer(request: Request, function: Callable[[Body, Limits], object], body: Body) -> Response:

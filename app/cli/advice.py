@@ -32,9 +32,8 @@ def _tiles(options: argparse.Namespace) -> int:
         lines.append(f"\ngroup {group.index} ({show_dims(group.extents)})")
         for family in group.families:
             sizes = ", ".join(choice.description for choice in family.sizes)
-            lines.append(
-                f"  [{sizes}]: {family.selection}; LLVM 22 {'takes it' if family.llvm else f'declines: {family.llvm_reason}'}"
-            )
+            verdict = "takes it" if family.llvm else f"declines: {family.llvm_reason}"
+            lines.append(f"  [{sizes}]: {family.selection}; LLVM 22 {verdict}")
     write_json(table) if options.json else write_text(plain("\n".join(lines) + "\n"))
     return 0 if table.valid else BAD_INPUT
 

@@ -1,5 +1,6 @@
 """Warns of what LLVM's verifier lets through although it is, or may well be, undefined."""
 
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -41,16 +42,19 @@ def _certain(op: Value, facts: Facts) -> Iterator[str]:
                     yield f"dim {dim} has the negative size {show(facts.simplify(part.size))}"
                 elif facts.assuming(at_least(part.size, 1), in_bounds).contradictory:
                     first, last = (show(facts.simplify(index)) for index in (part.offset, part.last))
-                    yield f"dim {dim} must be out of bounds: it reads {first} to {last} of {show(facts.simplify(extent))}"
+                    size = show(facts.simplify(extent))
+                    yield f"dim {dim} must be out of bounds: it reads {first} to {last} of {size}"
         case Expand() if facts.proves(negation(all_of(map(equal, op.shape, op.output_shape)))):
             yield f"output_shape {show_list(map(facts.simplify, op.output_shape))} contradicts the type {op.type}"
         case Collapse(groups=groups) if groups:
             yield "a group is not contiguous in memory, which a ? in the type hides from the verifier"
         case Reshape():
             before, after = ([facts.simplify(size) for size in value.shape] for value in (op.source, op))
-            yield f"{show_shape(before)} has {show(product(before))} elements, but {show_shape(after)} has {show(product(after))}"
+            counts = [f"{show_shape(shape)} holds {show(product(shape))}" for shape in (before, after)]
+            yield f"the numbers of elements differ: {counts[0]}, but {counts[1]}"
         case Cast():
-            yield f"the value is {show_shape(map(facts.simplify, op.source.shape))} here, so it cannot have type {op.type}"
+            actual = show_shape(map(facts.simplify, op.source.shape))
+            yield f"the value is {actual} here, so it cannot have type {op.type}"
 
 
 def _hidden(op: Value) -> Iterator[str]:
@@ -60,7 +64,7 @@ def _hidden(op: Value) -> Iterator[str]:
     for number, group in enumerate(op.groups):
         long = [dim for dim in group if shape[dim] != 1]
         condition = all_of(
-            equal(strides[outer], strides[inner] * shape[inner]) for outer, inner in zip(long, long[1:], strict=False)
+            equal(strides[outer], strides[inner] * shape[inner]) for outer, inner in itertools.pairwise(long)
         )
         if not facts.proves(condition):
             yield f"a ? hides whether group {number} is contiguous in memory; it is if {show_condition(condition)}"

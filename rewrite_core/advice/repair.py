@@ -94,7 +94,8 @@ def _expanded_strides(result: Type, fields: Fields) -> Iterator[str]:
 def _slice_types(source: Type, window: Window) -> Iterator[tuple[Type, str, list[str]]]:
     """One for each choice of unit dims to drop, where that gives another type."""
     verify.verify_window(source, window)
-    units, seen = [dim for dim, part in enumerate(window) if part.size == 1], set()
+    units = [dim for dim, part in enumerate(window) if part.size == 1]
+    seen: set[Type] = set()
     choices = itertools.chain.from_iterable(itertools.combinations(units, count) for count in range(len(units) + 1))
     for dropped in itertools.islice(choices, MOST_TYPES * MOST_TYPES):
         kept = [dim for dim in range(len(window)) if dim not in dropped]
@@ -112,9 +113,8 @@ def _slice_arithmetic(source: Type, window: Window, kept: Sequence[int], result:
     if isinstance(result.layout, Layout):
         strides, offset = inference.strided_layout(source)
         for dim, stride in zip(kept, result.layout.strides, strict=True):
-            lines.append(
-                f"stride of dim {dim} = {show_static(strides[dim])}*{show_static(static(window[dim].stride))} = {show_static(stride)}"
-            )
+            factors = f"{show_static(strides[dim])}*{show_static(static(window[dim].stride))}"
+            lines.append(f"stride of dim {dim} = {factors} = {show_static(stride)}")
         terms = [
             f"{show_static(static(part.offset))}*{show_static(stride)}"
             for part, stride in zip(window, strides, strict=True)

@@ -1,6 +1,153 @@
-class Suggester:
-    def __init__(self, *a):
-        pass
+"""The nearest programs to which a refused bubble-up applies. Each is run through the rule before it is offered."""
 
-    def suggest(self, o):
-        return []
+import functools
+import itertools
+import math
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from rewrite_core.advice import windows
+from rewrite_core.attempt import Attempt, attempt
+from rewrite_core.contiguity import GroupSlice
+from rewrite_core.engine import Outcome
+from rewrite_core.ir.geometry import Window, whole
+from rewrite_core.ir.graph import new_ops
+from rewrite_core.ir.inference import InvalidError, make_slice
+from rewrite_core.ir.notation import show_list, show_window
+from rewrite_core.ir.ops import Empty, Slice, Value
+from rewrite_core.ir.site import Site
+from rewrite_core.ir.verify import verify
+from rewrite_core.limits import LimitError
+from rewrite_core.proof.meaning import facts_at
+from rewrite_core.proof.prover import discharge, prove, stays_defined
+from rewrite_core.rules import build
+from rewrite_core.syntax.program import Program
+from rewrite_core.syntax.source import Source
+from rewrite_core.trace import Edit, Suggestion
+
+
+class _Candidate(NamedTuple):
+    kind: Literal["enclosing", "inside", "aligned", "split"]
+    description: str
+    slices: Sequence[Slice]  # the ones that must pass the rule
+    result: Value
+
+
+class Suggester:
+    """`output` is the rewritten text, and `spans` has each refused op's place in it."""
+
+    def __init__(self, program: Program, output: str, spans: dict[Site, list[int]]) -> None:
+        self.program, self.output, self.spans = program, output, spans
+
+    @functools.cached_property
+    def source(self) -> Source:
+        return Source(self.output)
+
+    def suggest(self, outcome: Outcome) -> list[Suggestion]:
+        refused, found = outcome.attempt, []
+        op, blocked = refused.op, [group for group in refused.derivation.groups if group.needs]
+        if not isinstance(op, Slice) or not blocked or op.source.type.kind == "vector":
+            return []
+        for propose in (_enclosing, _aligned, _inside, _split):
+            with suppress(InvalidError, LimitError):
+                candidate = propose(op, blocked, refused)
+                if candidate and (suggestion := self._checked(outcome, candidate)):
+                    found.append(suggestion)
+        return found
+
+    def _checked(self, outcome: Outcome, candidate: _Candidate) -> Suggestion | None:
+        refused, changes = outcome.attempt, candidate.kind in ("inside", "aligned")
+        op, facts = refused.op, refused.facts
+        result = candidate.result if changes else build.with_type(candidate.result, op.type)
+        for new in new_ops(result):
+            verify(new)
+        proof = discharge(stays_defined(result, op.shape, facts)) if changes else prove(op, result, facts)
+        tries = (attempt(refused.rule, part.named(outcome.site), facts_at(part)) for part in candidate.slices)
+        if proof.status != "proved" or not all(tried and not tried.refusal for tried in tries):
+            return None
+        if (lines := self.program.preview(outcome.site, result)) is None:
+            return None
+        start, end = self.spans[outcome.site]
+        edits = [self.source.edit(start, end, (self.source.newline + self.source.indent(start)).join(lines))]
+        effect = "The result changes" if changes else "The result stays the same"
+        if result.type != op.type:
+            edits += (followers := self._retyped_return(op, result, start, end))
+            effect += f", and has type {result.type}" + ", which its users must follow" * (
+                not followers and outcome.site not in self.program.results
+            )
+        return Suggestion(candidate.kind, f"{candidate.description} {effect}.", changes, "\n".join(lines), edits)
+
+    def _retyped_return(self, op: Value, result: Value, start: int, end: int) -> list[Edit]:
+        """Where the value is simply returned, the function's type can follow it."""
+        code, old = self.source.code, re.escape(str(op.type))
+        returned = re.compile(rf"\s*(?:func\.)?return\s+{re.escape(op.name)}\s*:\s*({old})\s*}}").match(code, end)
+        opener = code.rfind("{", 0, start) if returned else -1
+        declared = re.compile(rf"->\s*\(?\s*({old})\s*\)?\s*$").search(
+            code, max(opener - len(old) - 20, 0), max(opener, 0)
+        )
+        return (
+            [self.source.edit(*found.span(1), str(result.type)) for found in (declared, returned)]
+            if declared and returned
+            else []
+        )
+
+
+def _replaced(window: Window, groups: Sequence[GroupSlice], parts: Sequence[Window]) -> Window:
+    new = {
+        dim: part
+        for group, ranges in zip(groups, parts, strict=True)
+        for dim, part in zip(group.dims, ranges, strict=True)
+    }
+    return tuple(new.get(dim, part) for dim, part in enumerate(window))
+
+
+def _enclosing(op: Slice, blocked: list[GroupSlice], _: Attempt) -> _Candidate | None:
+    arounds, withins = zip(*map(windows.enclosing, blocked), strict=True)
+    around = _replaced(op.window, blocked, arounds)
+    if around == whole(op.source.shape):
+        return None
+    outer = make_slice(op.source, around)
+    rest = make_slice(outer, _replaced(whole(op.sizes), blocked, withins), op.kept)
+    return _Candidate(
+        "enclosing",
+        f"Move the enclosing slice, {show_window(around)}, and cut the remainder afterwards.",
+        [outer],
+        rest,
+    )
+
+
+def _changed(
+    op: Slice, blocked: list[GroupSlice], refused: Attempt, find: Callable[..., Window | None]
+) -> Slice | None:
+    found = [window for group in blocked if (window := find(group, refused.facts))]
+    return make_slice(op.source, _replaced(op.window, blocked, found), op.kept) if len(found) == len(blocked) else None
+
+
+def _inside(op: Slice, blocked: list[GroupSlice], refused: Attempt) -> _Candidate | None:
+    if not (part := _changed(op, blocked, refused, windows.inside)):
+        return None
+    return _Candidate("inside", f"Take only the largest part that can move, {show_window(part.window)}.", [part], part)
+
+
+def _aligned(op: Slice, blocked: list[GroupSlice], refused: Attempt) -> _Candidate | None:
+    if not (part := _changed(op, blocked, refused, windows.aligned)):
+        return None
+    return _Candidate("aligned", f"Align the offsets to {show_list(p.offset for p in part.window)}.", [part], part)
+
+
+def _split(op: Slice, blocked: list[GroupSlice], refused: Attempt) -> _Candidate | None:
+    cuts = [windows.pieces(group, refused.facts) or [] for group in blocked] if op.type.kind == "tensor" else [[]]
+    if not 1 < math.prod(map(len, cuts)) <= windows.MOST_PIECES:
+        return None
+    result: Value = Empty(op.type, op.shape)
+    slices = []
+    for choice in itertools.product(*cuts):
+        taken, places = zip(*choice, strict=True)
+        slices.append(make_slice(op.source, _replaced(op.window, blocked, taken), op.kept))
+        place = _replaced(whole(op.sizes), blocked, places)
+        result = build.insert(slices[-1], result, tuple(place[dim] for dim in op.kept), range(len(op.kept)))
+    return _Candidate(
+        "split", f"Split it into {len(slices)} slices that can each move, and put them together.", slices, result
+    )

@@ -1,6 +1,6 @@
 """Which tile sizes pass through a reshape at every offset of a tiling loop.
 
-A loop with tile size t visits the offsets 0, t, 2t and so on, and its last tile is shorter if t does not divide the dim.
+A loop with tile size t visits the offsets 0, t, 2t and so on. Its last tile is shorter if t does not divide the dim.
 """
 
 import itertools
@@ -99,8 +99,8 @@ def _table(source: Sequence[Static], result: Sequence[Static], groups: Groups | 
         rows.append(TileGroup(number, list(group) if expands else [number], extents, families))
     families = [family for row in rows for family in row.families]
     summary = (
-        f"{show_dims(source)} to {show_dims(result)} by {show_groups(groups)} has {len(families)} families of tile sizes "
-        f"that can be bubbled up at every loop offset; LLVM 22 takes {sum(family.llvm for family in families)} of them."
+        f"{show_dims(source)} to {show_dims(result)} by {show_groups(groups)} has {len(families)} families of tile "
+        f"sizes that can be bubbled up at every loop offset; LLVM 22 takes {sum(f.llvm for f in families)} of them."
     )
     return TileTable(True, summary, "expand_shape" if expands else "collapse_shape", [list(g) for g in groups], rows)
 
@@ -151,7 +151,7 @@ def _expand_families(extents: Sequence[Static]) -> Iterator[TileFamily]:
         if partial is None:
             yield TileFamily(sizes, "contiguous", True, takes)
         else:
-            reason = f"it needs all of the dims after the first that is above 1, but one takes 1 of {show_static(extents[partial])}"
+            reason = f"it needs whole dims after the first size above 1, not 1 of {show_static(extents[partial])}"
             yield TileFamily(sizes, "strided", False, reason)
 
 

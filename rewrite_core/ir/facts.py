@@ -245,7 +245,8 @@ class Facts:
             candidates: list[tuple[Index, Index]] = [(f, right // f) for f in sorted(factors | {right}, reverse=True)]
         else:
             common = math.gcd(*right.terms.values())
-            candidates = [(right, 1), (common, floordiv(right, common))][: 1 + (common > 1)]
+            candidates = [(right, 1)]
+            candidates += [(common, floordiv(right, common))] * (common > 1)
         for factor, other in candidates:
             whole, rest = _split(left, factor)
             low = self._known.interval(rest)[0]

@@ -43,7 +43,7 @@ def slice_type(source: Type, window: Window, kept: Sequence[int]) -> Type:
 
 
 def expand_type(source: Type, groups: Groups, dims: Sequence[Static]) -> Type:
-    if source.layout is None:
+    if source.has_identity_layout:
         return source.reshaped(dims)
     layout = strided_layout(source)
     strides: list[Static] = [1] * len(dims)
@@ -61,7 +61,7 @@ def collapsed_dims(dims: Sequence[Static], groups: Groups) -> tuple[Static, ...]
 
 def collapse_type(source: Type, groups: Groups) -> Type:
     dims = collapsed_dims(source.dims, groups)
-    if source.layout is None:
+    if source.has_identity_layout:
         return source.reshaped(dims)
     layout = strided_layout(source)
     strides = tuple(

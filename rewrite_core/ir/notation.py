@@ -1,8 +1,9 @@
 """Index expressions and conditions as text, in the notation of affine maps."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from rewrite_core.ir.conditions import AllOf, AnyOf, Condition, NonNegative, Zero, negation
+from rewrite_core.ir.conditions import AllOf, AnyOf, Condition, NonNegative, Zero
+from rewrite_core.ir.geometry import Window, weights
 from rewrite_core.ir.index import Atom, Index, Operation, Poly, Symbol, terms_of
 
 Names = Callable[[Symbol], str]
@@ -87,6 +88,21 @@ def show_list(indices: Iterable[Index]) -> str:
     return f"[{', '.join(map(show, indices))}]"
 
 
+def show_window(window: Window) -> str:
+    strides = f" with strides {show_list(p.stride for p in window)}" * any(part.stride != 1 for part in window)
+    return f"{show_shape(part.size for part in window)} at {show_list(part.offset for part in window)}{strides}"
+
+
+def show_linearization(index: Sequence[Index], shape: Sequence[Index]) -> str:
+    """The sum that gives a flat index, such as `1*8 + 2`."""
+    pairs = zip(index, weights(shape), strict=True)
+    return " + ".join(show_factor(i) + f"*{show_factor(w)}" * (w != 1) for i, w in pairs) or "0"
+
+
+def show_working(working: str, result: Index) -> str:
+    return working if working == show(result) else f"{working} = {show(result)}"
+
+
 def _comparison(index: Poly, relation: str, mirrored: str) -> str:
     terms = _terms(index, _own_name)
     if all(coefficient < 0 for coefficient, factor, _ in terms if factor):
@@ -103,9 +119,9 @@ def show_condition(condition: Condition) -> str:
             return _comparison(index, ">=", "<=")
         case Zero(index):
             return _comparison(index, "==", "==")
-        case AnyOf((NonNegative(below), _)) if isinstance(hole := below + 1, Poly) and condition == negation(
-            Zero(-1 * hole)
-        ):  # type: ignore[arg-type]
+        case AnyOf((NonNegative(below), NonNegative(above))) if below + above == -2 and isinstance(
+            hole := above + 1, Poly
+        ):
             return _comparison(hole, "!=", "!=")
         case AllOf(parts) | AnyOf(parts):
             nested = [(show_condition(part), isinstance(part, AllOf | AnyOf)) for part in parts]

@@ -68,6 +68,11 @@ class Type:
         return Type("scalar", (), self.element)
 
     @property
+    def has_identity_layout(self) -> bool:
+        """LLVM asks this of the layout's affine map, so `strided<[1]>` counts and `strided<[4, 1]>` does not."""
+        return self.layout is None or self.layout == Layout((1,), 0)
+
+    @property
     def strided(self) -> Layout | None:
         """A ranked memref's strides and offset, if its layout has them."""
         if self.layout is not None:

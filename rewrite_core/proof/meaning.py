@@ -33,6 +33,7 @@ from rewrite_core.ir.ops import (
     Poison,
     Reshape,
     Slice,
+    TensorReshape,
     Transpose,
     Value,
     Windowed,
@@ -88,6 +89,7 @@ def _requirements(op: Value) -> Iterator[Condition]:
         case Collapse(groups=groups) if groups:
             yield from _contiguous_in_memory(op)
         case Reshape():
+            yield from map(equal, op.shape, op.sizes if isinstance(op, TensorReshape) else op.shape)
             yield from (at_least(size, 0) for size in op.shape)
             yield equal(product(op.shape), product(op.source.shape))
         case Cast():

@@ -2,10 +2,10 @@
 
 from rewrite_core.contiguity import GroupSlice, analyse
 from rewrite_core.ir.conditions import at_least, equal
-from rewrite_core.ir.geometry import Range, Shape, consecutive_groups
+from rewrite_core.ir.geometry import Range, Shape, consecutive_groups, linearize
 from rewrite_core.ir.index import floordiv, mod, product
 from rewrite_core.ir.inference import make_collapse, make_slice
-from rewrite_core.ir.notation import show, show_shape
+from rewrite_core.ir.notation import show, show_factor, show_linearization, show_list, show_shape, show_working
 from rewrite_core.ir.ops import Collapse, Expand, Reshape, Slice, Value, op_name
 from rewrite_core.reassociation import blocks_of
 from rewrite_core.rules import build
@@ -19,6 +19,13 @@ def _bubble(op: Slice, reshape: Reshape, derivation: Derivation) -> Value:
     derivation.require_groups(groups)
     window = tuple(part for group in groups for part in group.source_window)
     if source.type.kind == "vector":
+        position, found = ([part.offset for part in parts] for parts in (op.window, window))
+        flat = facts.simplify(linearize(position, reshape.shape))
+        down, up = show_linearization(position, reshape.shape), show_linearization(found, source.shape)
+        derivation.lines = [
+            f"linearize {show_list(position)} in {show_shape(reshape.shape)}: {show_working(down, flat)}",
+            f"delinearize {show(flat)} in {show_shape(source.shape)}: {up}, which is {show_list(found)}",
+        ]
         return slice_vector(op, source, window, derivation)
     kept: list[int] = []
     parts: list[tuple[int, Shape]] = []
@@ -59,13 +66,13 @@ def bubble_slice_above_expand(op: Slice, derivation: Derivation) -> Value | None
 
 @rule(Slice)
 def bubble_slice_above_collapse(op: Slice, derivation: Derivation) -> Value | None:
-    """slice(collapse(x)) becomes collapse(slice(x)), when the slice of each merged dim is a box in the dims it merged."""
+    """slice(collapse(x)) becomes collapse(slice(x)), when the slice of each merged dim is a box in its group."""
     return _bubble(op, op.source, derivation) if isinstance(op.source, Collapse) else None
 
 
 @rule(Slice)
 def bubble_slice_above_shape_cast(op: Slice, derivation: Derivation) -> Value | None:
-    """A slice of a vector.shape_cast or tensor.reshape reads the source: its position is flattened, then split again."""
+    """A slice of a shape_cast or tensor.reshape reads the source: its position is flattened, then split again."""
     if not isinstance(op.source, Reshape) or isinstance(op.source, Expand | Collapse):
         return None
     return _bubble(op, op.source, derivation)
@@ -107,9 +114,8 @@ def hoist_expand_above_slice(op: Expand, derivation: Derivation) -> Value | None
             new_extents = (floordiv(extent, row), *inside_row[:-1], inside_row[-1] * part.stride)
             innermost = Range(0 if part.stride == 1 else column, inside_row[-1], part.stride)
             parts = [Range(floordiv(part.offset, row), rows), *(Range(0, size) for size in inside_row[:-1]), innermost]
-            derivation.show(
-                f"dim {dim}: offset = {show(part.offset)} floordiv {show(row)} = {show(facts.simplify(parts[0].offset))}"
-            )
+            first_row = show(facts.simplify(parts[0].offset))
+            derivation.show(f"dim {dim}: offset = {show_factor(part.offset)} floordiv {show_factor(row)} = {first_row}")
         else:
             new_extents, parts = (extent,), [part]
         extents.append((1,) * ones + tuple(map(facts.simplify, new_extents)))

@@ -7,7 +7,7 @@ from rewrite_core.ir.facts import Facts
 from rewrite_core.ir.geometry import Range, Window
 from rewrite_core.ir.index import floordiv, mod
 from rewrite_core.ir.inference import make_slice
-from rewrite_core.ir.notation import show, show_list, show_shape
+from rewrite_core.ir.notation import show, show_shape, show_window
 from rewrite_core.ir.ops import Insert, Reshape, Slice, Value
 from rewrite_core.proof.outlook import outlook
 from rewrite_core.reassociation import differ_by_unit_dims, same_shape
@@ -15,11 +15,6 @@ from rewrite_core.rules import build
 from rewrite_core.rules.chains import LONGEST_CHAIN
 from rewrite_core.rules.rule import Derivation, rule
 from rewrite_core.rules.slices import require_in_order, require_unit_dims
-
-
-def _describe(window: Window) -> str:
-    strides = f" with strides {show_list(p.stride for p in window)}" * any(part.stride != 1 for part in window)
-    return f"{show_shape(part.size for part in window)} at {show_list(part.offset for part in window)}{strides}"
 
 
 def _same_range(a: Range, b: Range) -> Condition:
@@ -75,7 +70,7 @@ def read_through_insert(op: Slice, derivation: Derivation) -> Value | None:
     derivation.matched(written)
     placed = [_within(part, outer, facts) for part, outer in zip(op.window, written.window, strict=True)]
     contained, disjoint = all_of(condition for condition, _ in placed), _disjoint(op.window, written.window)
-    read, window = _describe(op.window), _describe(written.window)
+    read, window = show_window(op.window), show_window(written.window)
     if not facts.proves(contained) and outlook(disjoint, facts).status == "holds":
         passed = [written]
         while isinstance(dest := passed[-1].dest, Insert) and len(passed) < LONGEST_CHAIN:
@@ -84,7 +79,7 @@ def read_through_insert(op: Slice, derivation: Derivation) -> Value | None:
             passed.append(dest)
         derivation.matched(*reversed(passed))
         for skipped in passed:
-            derivation.passed(f"the slice, {read}, misses the window of {skipped.name}, {_describe(skipped.window)}")
+            derivation.passed(f"the slice, {read}, misses the window of {skipped.name}, {show_window(skipped.window)}")
         return make_slice(passed[-1].dest, op.window, op.kept)
     otherwise = f"the slice, {read}, is neither inside nor clear of the inserted window, {window}"
     if outlook(contained, facts).status == "fails":
@@ -117,7 +112,7 @@ def drop_overwritten_insert(op: Insert, derivation: Derivation) -> Value | None:
         return None
     derivation.matched(earlier)
     covered = all_of(_within(part, outer, facts)[0] for part, outer in zip(earlier.window, op.window, strict=True))
-    first, second = _describe(earlier.window), _describe(op.window)
+    first, second = show_window(earlier.window), show_window(op.window)
     derivation.require(
         covered,
         f"the second window, {second}, covers the first, {first}",
@@ -133,7 +128,7 @@ def drop_write_back(op: Insert, derivation: Derivation) -> Value | None:
     if not isinstance(taken, Slice) or taken.source is not op.dest:
         return None
     derivation.matched(taken)
-    read, written = _describe(taken.window), _describe(op.window)
+    read, written = show_window(taken.window), show_window(op.window)
     same = all_of(map(_same_range, taken.window, op.window))
     derivation.require(
         same, f"the slice goes back where it came from, {read}", f"the slice is {read}, but is written to {written}"
@@ -143,7 +138,7 @@ def drop_write_back(op: Insert, derivation: Derivation) -> Value | None:
 
 @rule(Insert)
 def insert_directly(op: Insert, derivation: Derivation) -> Value | None:
-    """A value that only gains or loses unit dims on its way into a window, by a reshape or an insert, goes in as it is."""
+    """A value that a reshape or insert only gives or takes unit dims goes into the next window as it is."""
     inner, facts = op.source, derivation.facts
     if op.type.kind != "tensor" or not isinstance(inner, Reshape | Insert):
         return None

@@ -7,7 +7,7 @@ from rewrite_core.ir.facts import Facts
 from rewrite_core.ir.geometry import consecutive_groups, show_groups
 from rewrite_core.ir.index import product
 from rewrite_core.ir.inference import make_collapse
-from rewrite_core.ir.notation import show, show_shape
+from rewrite_core.ir.notation import show_shape
 from rewrite_core.ir.ops import Broadcast, Collapse, Derived, Expand, Reshape, TensorReshape, Transpose, Value
 from rewrite_core.reassociation import blocks_between, join, same_shape
 from rewrite_core.rules import build
@@ -54,9 +54,10 @@ def compose_reshapes(op: Derived, derivation: Derivation) -> Value | None:
         derivation.passed("tensor.reshape takes its result's shape from an operand, whatever the source's is")
         return replace(op, source=inner.source, site=None)
     if isinstance(earlier := inner.source, Reshape):
-        if found := _joined(earlier.source, op, facts) or not _joined(earlier, op, facts):
+        found = _joined(earlier.source, op, facts)
+        if found or not _joined(earlier, op, facts):
             derivation.matched(earlier, inner)
-            derivation.passed(found if isinstance(found, str) else "a collapse and an expand join any two shapes")
+            derivation.passed(found or "a collapse and an expand join any two shapes")
             return build.reshape_to(earlier.source, op.shape, facts)
     if not (found := _joined(inner.source, op, facts)):
         _explain(inner.source, op, derivation)
@@ -83,8 +84,8 @@ def _explain(source: Value, op: Value, derivation: Derivation) -> None:
     for number, (dims, targets) in enumerate(blocks):
         before, after = [source.shape[d] for d in dims], [op.shape[d] for d in targets]
         if len(dims) > 1 and len(targets) > 1:
-            reason += f": group {number} goes from {show_shape(before)} to {show_shape(after)}, both {show(product(before))} elements"
-            reason += ", and neither side is a split of the other"
+            change = f"goes from {show_shape(before)} to {show_shape(after)}"
+            reason += f": group {number} {change}, and neither side is a split of the other"
             break
     else:
         reason += ": some dims merge while others split"

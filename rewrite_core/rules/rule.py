@@ -100,13 +100,16 @@ class Rule:
     consumers: tuple[type[Value], ...]
     apply: Callable[[Any, Derivation], Value | None]
     on_request: bool = False  # it undoes another rule, so it runs only as a move
+    tidies: bool = False  # it is no news that it declines the ops that a step has just made
 
 
-def rule(*consumers: type[Op], on_request: bool = False) -> Callable[[Callable[[Op, Derivation], Value | None]], Rule]:
+def rule(
+    *consumers: type[Op], on_request: bool = False, tidies: bool = False
+) -> Callable[[Callable[[Op, Derivation], Value | None]], Rule]:
     """The function's name and docstring become the rule's."""
 
     def register(apply: Callable[[Op, Derivation], Value | None]) -> Rule:
         summary = " ".join((apply.__doc__ or "").split())
-        return Rule(apply.__name__.replace("_", "-"), summary, consumers, apply, on_request)
+        return Rule(apply.__name__.replace("_", "-"), summary, consumers, apply, on_request, tidies)
 
     return register

@@ -6,7 +6,7 @@ from rewrite_core.ir.conditions import all_of, any_of, at_most, equal
 from rewrite_core.ir.geometry import Range, Shape
 from rewrite_core.ir.index import Index
 from rewrite_core.ir.inference import make_slice
-from rewrite_core.ir.notation import show, show_factor, show_shape
+from rewrite_core.ir.notation import show, show_factor, show_shape, show_working
 from rewrite_core.ir.ops import Collapse, Expand, Reshape, ShapeCast, Slice, Value, Windowed
 from rewrite_core.reassociation import differ_by_unit_dims, same_shape, with_unit_dims
 from rewrite_core.rules import build
@@ -49,8 +49,8 @@ def compose_slices(op: Slice, derivation: Derivation) -> Value | None:
         (window[dim],) = build.simplified(
             [Range(outer.at(second.offset), second.size, outer.stride * second.stride)], derivation.facts
         )
-        offset = _working(f"{show(outer.offset)} + {_times(second.offset, outer.stride)}", window[dim].offset)
-        stride = _working(_times(outer.stride, second.stride), window[dim].stride)
+        offset = show_working(f"{show(outer.offset)} + {_times(second.offset, outer.stride)}", window[dim].offset)
+        stride = show_working(_times(outer.stride, second.stride), window[dim].stride)
         derivation.show(f"dim {dim}: offset = {offset}, size = {show(window[dim].size)}, stride = {stride}")
     merged = make_slice(first.source, tuple(window), [first.kept[dim] for dim in op.kept])
     if merged.type.kind == "memref":
@@ -62,10 +62,6 @@ def _times(left: Index, right: Index) -> str:
     return f"{show_factor(left)}*{show_factor(right)}"
 
 
-def _working(working: str, result: Index) -> str:
-    return working if working == show(result) else f"{working} = {show(result)}"
-
-
 def require_unit_dims(sizes: Shape, shape: Sequence[Index], derivation: Derivation) -> tuple[int, ...]:
     kept = with_unit_dims(sizes, shape, derivation.facts)
     window, wanted = show_shape(sizes), show_shape(shape)
@@ -75,7 +71,7 @@ def require_unit_dims(sizes: Shape, shape: Sequence[Index], derivation: Derivati
     return kept
 
 
-@rule(Expand, Collapse, ShapeCast)
+@rule(Expand, Collapse, ShapeCast, tidies=True)
 def absorb_reshape_into_slice(op: Reshape, derivation: Derivation) -> Value | None:
     """A reshape that only adds or removes unit dims of a slice's window changes which dims the slice drops."""
     inner, facts = op.source, derivation.facts

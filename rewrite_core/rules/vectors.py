@@ -47,7 +47,7 @@ def bubble_slice_above_broadcast(op: Slice, derivation: Derivation) -> Value | N
 
 @rule(ShapeCast, Broadcast)
 def compose_broadcast(op: Derived, derivation: Derivation) -> Value | None:
-    """A broadcast and a shape_cast or second broadcast are one broadcast, when each dim that holds data stays in place."""
+    """A broadcast next to a shape_cast or broadcast is one broadcast, when each dim with data stays in place."""
     inner = op.source
     if not isinstance(inner, ShapeCast | Broadcast) or not (isinstance(op, Broadcast) or isinstance(inner, Broadcast)):
         return None

@@ -1,6 +1,7 @@
 """Reads what a user asks to take for granted, such as `%off mod 12 <= 8`."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from rewrite_core.ir import conditions
@@ -15,7 +16,7 @@ from rewrite_core.syntax.fields import reference
 from rewrite_core.syntax.operands import argument_type
 
 _RELATION = re.compile(r"<=|>=|==|!=|<|>|=")
-_RELATIONS = {
+_RELATIONS: dict[str, Callable[[Index, Index], Condition]] = {
     "<=": conditions.at_most,
     ">=": conditions.at_least,
     "==": conditions.equal,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from rewrite_core.ir.geometry import Shape
 from rewrite_core.ir.index import Symbol
 from rewrite_core.ir.ops import Value
 from rewrite_core.ir.site import Site
@@ -61,6 +62,7 @@ class Document:
     values: dict[Site, Value] = field(default_factory=dict)
     symbols: dict[Site, Symbol] = field(default_factory=dict)
     declared: dict[Site, Type] = field(default_factory=dict)
+    shapes: dict[Site, Shape] = field(default_factory=dict)  # what the shape operands of tensor.reshape hold
     pinned: set[Site] = field(default_factory=set)  # may have uses that the reader cannot be sure of
     redefined: set[Site] = field(default_factory=set)  # their names came to mean something else
     problems: list[Problem] = field(default_factory=list)

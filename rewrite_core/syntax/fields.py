@@ -16,6 +16,7 @@ DYNAMIC = -(2**63)
 _REFERENCE = re.compile(REFERENCE)
 _PLAIN_LIST = re.compile(r"\[((?:[0-9]{1,9}, ?)*[0-9]{1,9})\]")
 _TYPED_INTEGER = re.compile(r":\s*(?:i[0-9]+|index)\b")
+_KEYWORD_LIST = re.compile(r",?\s*(offsets|sizes|strides)\s*=\s*(?=\[)")
 _NUMBERS = re.compile(r"(?<![\w.])-?[0-9]+")
 
 _SLICE = "% offsets sizes strides : T to R"
@@ -117,6 +118,12 @@ def attribute_dictionary(cursor: Cursor, fields: Fields) -> str:
     return re.sub(r"\s*\n\s*", " ", text)
 
 
+def _keyword_lists(cursor: Cursor, fields: Fields) -> None:
+    """After LLVM 22, a strided slice has `offsets = [...], ...` without the braces."""
+    while fields.name == "vector.extract_strided_slice" and (key := cursor.match(_KEYWORD_LIST)):
+        fields.attributes[key[1]], fields.old_spelling = cursor.bracketed(), True
+
+
 def _signature(cursor: Cursor, types: TypeReader, fields: Fields) -> None:
     fields.operand_types = listed(cursor, "()", types.read)
     cursor.expect("->")
@@ -153,6 +160,7 @@ def read_custom(cursor: Cursor, types: TypeReader, fields: Fields) -> None:
             case "operands":
                 fields.operands = listed(cursor, "()", reference)
             case ":":
+                _keyword_lists(cursor, fields)
                 fields.discardable = attribute_dictionary(cursor, fields)
                 cursor.expect(word)
             case "T":

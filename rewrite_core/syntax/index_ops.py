@@ -11,7 +11,7 @@ from rewrite_core.ir.conditions import VSCALE, Condition, at_least, inside, uneq
 from rewrite_core.ir.facts import Facts
 from rewrite_core.ir.geometry import delinearize, linearize
 from rewrite_core.ir.index import Index, ceildiv, floordiv, inline, maximum, minimum, mod
-from rewrite_core.ir.ops import Constant, Dim, Value
+from rewrite_core.ir.ops import Constant, Dim, Poison, Value
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.ir.verify import require
 from rewrite_core.syntax.cursor import Cursor, ParseError
@@ -108,7 +108,8 @@ def _constant(cursor: Cursor, fields: Fields, operands: Operands, generic: bool)
     if not cursor.accept("dense") or not cursor.sees("<"):
         return None
     literal = cursor.bracketed()[1:-1]
-    cursor.expect(":")
+    if not cursor.accept(":"):
+        return None
     type_, elements = types.read(cursor), tuple(_LITERAL.findall(literal))
     if type_.kind not in ("tensor", "vector") or not type_.ranked or None in type_.dims:
         return None
@@ -216,6 +217,13 @@ def _vscale(cursor: Cursor, fields: Fields, _operands: Operands, generic: bool) 
     return IndexResults([VSCALE])
 
 
+def _poison(cursor: Cursor, fields: Fields, operands: Operands, generic: bool) -> Reading:
+    if not generic and cursor.accept(":") and cursor.sees(("tensor", "vector", "f", "bf", "i")):
+        fields.result_types = [operands.document.types.read(cursor)]
+    modelled = len(fields.result_types) == 1 and fields.result_types[0].ranked and fields.result_types[0] != INDEX
+    return Poison(fields.result_types[0]) if modelled and None not in fields.result_types[0].dims else None
+
+
 class UnknownMeaningError(ParseError):
     """The op may well be valid, but the input does not say what it computes."""
 
@@ -231,6 +239,7 @@ READERS: dict[str, Callable[[Cursor, Fields, Operands, bool], Reading]] = {
     "tensor.dim": _dim,
     "memref.dim": _dim,
     "vector.vscale": _vscale,
+    "ub.poison": _poison,
 }
 
 

@@ -88,7 +88,7 @@ def read_generic_loop(cursor: Cursor, fields: Fields, operands: Operands) -> lis
     if cursor.sees("<"):
         attribute_dictionary(cursor, fields)
     if fields.name == "scf.for":
-        return [] if "unsignedCmp" in attributes else _bounds(operands, *(list(values[n : n + 1]) for n in range(3)))
+        return [] if "unsignedCmp" in attributes else _bounds(operands, [*values[:1]], [*values[1:2]], [*values[2:3]])
     segments = attribute_numbers(cursor, attributes.get("operandSegmentSizes", ""))
     if len(segments) < 3:
         return []

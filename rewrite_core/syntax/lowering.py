@@ -22,6 +22,7 @@ from rewrite_core.ir.verify import INT64
 
 class IndexOp(NamedTuple):
     result: Symbol
+    site: Site
     template: str  # with {} for each operand, whose name a later step may change
     operands: list[Site]
 
@@ -54,7 +55,7 @@ class Lowering:
         site = self.fresh(label)
         symbol = self._made[index] = Symbol(site.name, site, definition=index)
         sites = [operand.site if isinstance(operand, Symbol) else operand for operand in operands]
-        self.ops.append(IndexOp(symbol, template, [site for site in sites if site]))
+        self.ops.append(IndexOp(symbol, site, template, [used for used in sites if used]))
         return symbol
 
     def _value(self, index: Index, label: str) -> Symbol:

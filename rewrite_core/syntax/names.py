@@ -24,8 +24,8 @@ OLD_NAMES = {
 _OTHER_OPS = {
     "tensor": "bitcast concat extract from_elements gather generate insert pack pad parallel_insert_slice rank scatter "
     "splat unpack yield",
-    "memref": "alloc alloca alloca_scope alloca_scope.return assume_alignment atomic_rmw atomic_yield buffer_cast clone "
-    "copy dealloc distinct_objects dma_start dma_wait extract_aligned_pointer_as_index extract_strided_metadata "
+    "memref": "alloc alloca alloca_scope alloca_scope.return assume_alignment atomic_rmw atomic_yield buffer_cast "
+    "clone copy dealloc distinct_objects dma_start dma_wait extract_aligned_pointer_as_index extract_strided_metadata "
     "generic_atomic_rmw get_global global load memory_space_cast prefetch rank realloc reinterpret_cast reshape store "
     "tensor_load tensor_store transpose view",
     "vector": "bitcast compressstore constant_mask contract create_mask deinterleave expandload extract_map "
@@ -36,7 +36,7 @@ _OTHER_OPS = {
     "affine": "dma_start dma_wait for if load parallel prefetch store vector_load vector_store yield",
 }
 _KNOWN = {f"{dialect}.{op}" for dialect, ops in _OTHER_OPS.items() for op in ops.split()}
-_MODELLED = [name for name in (*FORMATS, *READERS) if not name.startswith("arith.")]
+_MODELLED = [name for name in (*FORMATS, *READERS) if not name.startswith(("arith.", "ub."))]
 _SAME_OP_ELSEWHERE = {"memref.extract_slice": "memref.subview", "tensor.subview": "tensor.extract_slice"}
 
 

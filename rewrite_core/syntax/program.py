@@ -141,46 +141,52 @@ class Program:
         self._count(old.operands, -1)
         return result
 
-    def _write(self, old: Entry, after: Value) -> Replacement:
-        def fresh(label: str) -> Site:
-            return self._fresh(label, old.results[0].position)
+    def preview(self, site: Site, after: Value) -> list[str] | None:
+        """The lines that `replace` would write, if they need nothing that is gone."""
+        if self.obstacle(site, after):
+            return None
+        entries = self._draft(self.entries[site], after)
+        used = (self.entries.get(self.resolve(operand)) for entry in entries for operand in entry.operands)
+        return None if any(entry and not entry.live for entry in used) else [self.text_of(e) for e in entries]
 
-        lowering = Lowering(fresh, lambda site: self._values[site].type)
-        named: dict[Value, Value] = {}
-        entries: list[Entry] = []
-        for op in new_ops(after):
-            done = len(lowering.ops)
-            written = {
-                i: lowering.operand(self._current_index(i), _role(op, n))
-                for n, i in enumerate(op.indices)
-                if not isinstance(i, int)
-            }
-            for index_op in lowering.ops[done:]:
-                site = index_op.result.site
-                assert site
-                self.document.symbols[site] = index_op.result
-                entries.append(Entry(old.statement, [site], index_op.operands, None, False, index_op))
-            name = op_name(op)
-            site = old.results[0] if op is after else fresh(_LABELS.get(name.partition(".")[2], _noun(op, name)))
-            changed = written or any(operand in named for operand in op.operands)
-            value = op.mapped(lambda v: named.get(v, v), lambda i: written.get(i, i)) if changed else op  # noqa: B023
-            value = named[op] = self._record(site, value.named(site))
-            operands = [used.site for used in (*value.operands, *map(as_symbol, value.indices)) if used and used.site]
-            attributes = old.attributes if old.value and op_name(old.value) == name else ""
-            entries.append(Entry(old.statement, [site], operands, value, False, None, attributes))
-        slot = self.slots[old.statement]
+    def _write(self, old: Entry, after: Value) -> Replacement:
+        entries, slot = self._draft(old, after), self.slots[old.statement]
         at = slot.index(old)
         slot[at : at + 1] = entries
         for entry in entries:
             self.entries[entry.results[0]] = entry
             self._count(entry.operands, 1)
-        return Replacement(named[after], list(named.values()), [self.text_of(entry) for entry in entries])
+            if entry.index_op:
+                self.document.symbols[entry.results[0]] = entry.index_op.result
+        ops = [self._record(entry.results[0], entry.value) for entry in entries if entry.value]
+        return Replacement(ops[-1], ops, [self.text_of(entry) for entry in entries])
+
+    def _draft(self, old: Entry, after: Value) -> list[Entry]:
+        """The new ops with their names, each after the index ops that it needs."""
+        position, entries = old.results[0].position, []
+        lowering = Lowering(lambda label: self._fresh(label, position), lambda site: self._values[site].type)
+        named: dict[Value, Value] = {}
+        written: dict[Index, Index] = {}
+        for op in new_ops(after):
+            done, name = len(lowering.ops), op_name(op)
+            dynamic = [(number, index) for number, index in enumerate(op.indices) if not isinstance(index, int)]
+            written.update((i, lowering.operand(self._current_index(i), _role(op, n))) for n, i in dynamic)
+            entries += [Entry(old.statement, [new.site], new.operands, None, False, new) for new in lowering.ops[done:]]
+            site = old.results[0] if op is after else self._fresh(_noun(op, name), position)
+            changed = dynamic or any(operand in named for operand in op.operands)
+            value = op.mapped(lambda v: named.get(v, v), lambda i: written.get(i, i)) if changed else op
+            value = named[op] = value.named(site)
+            operands = [used.site for used in (*value.operands, *map(as_symbol, value.indices)) if used and used.site]
+            attributes = old.attributes if old.attributes and old.value and op_name(old.value) == name else ""
+            entries.append(Entry(old.statement, [site], operands, value, False, None, attributes))
+        return entries
 
     def text_of(self, entry: Entry) -> str:
-        if entry.index_op:
-            names = (self.resolve(operand).name for operand in entry.operands)
-            return f"{entry.results[0].name} = {entry.index_op.template.format(*names)}"
-        return print_op(self.op(entry.results[0]), entry.attributes)
+        if entry.value:
+            return print_op(entry.value, entry.attributes)
+        assert entry.index_op
+        names = (self.resolve(operand).name for operand in entry.operands)
+        return f"{entry.results[0].name} = {entry.index_op.template.format(*names)}"
 
     def _fresh(self, label: str, position: int) -> Site:
         name = f"%{label}"
@@ -214,4 +220,4 @@ def _role(op: Value, number: int) -> str:
 
 
 def _noun(op: Value, name: str) -> str:
-    return "slice" if isinstance(op, Slice) else name.partition(".")[2]
+    return _LABELS.get(name.partition(".")[2]) or ("slice" if isinstance(op, Slice) else name.partition(".")[2])

@@ -1,6 +1,7 @@
 """Builds and verifies the reshapes, slices, inserts and casts from their fields."""
 
 import math
+import re
 from collections.abc import Callable
 
 from rewrite_core.ir import verify
@@ -12,6 +13,7 @@ from rewrite_core.ir.ops import (
     Broadcast,
     Cast,
     Collapse,
+    Constant,
     Empty,
     Expand,
     Insert,
@@ -100,8 +102,13 @@ def _reshape(fields: Fields, operands: Operands) -> Value | None:
     source, result = operand(fields, operands, ranked=False), fields.result_types[0]
     shape = operand(fields, operands, number=1)
     verify.verify_tensor_reshape(source.type, shape.type, result)
-    sizes = tuple(bounded_symbol(f"{shape.name}[{dim}]", 0) for dim in range(result.rank))
-    return TensorReshape(result, source, shape, sizes) if source.type.ranked and result.ranked else None
+    if not (source.type.ranked and result.ranked and shape.site):
+        return None
+    literals = shape.elements * (result.rank // max(len(shape.elements), 1)) if isinstance(shape, Constant) else ()
+    sizes: Shape = tuple(int(word) for word in literals if re.fullmatch("[0-9]{1,18}", word))
+    if len(sizes) != result.rank:
+        sizes = tuple(bounded_symbol(f"{shape.name}[{dim}]", 0) for dim in range(result.rank))
+    return TensorReshape(result, source, shape, operands.document.shapes.setdefault(shape.site, sizes))
 
 
 def _cast(fields: Fields, operands: Operands) -> Value | None:

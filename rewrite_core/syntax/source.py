@@ -3,6 +3,8 @@
 import bisect
 import re
 
+from rewrite_core.trace import Edit
+
 STRING = r'"(?:[^"\\\r\n]|\\.)*+"'
 # The bare banner is how LLVM 13 and 14 head a dump.
 _STRING_OR_COMMENT = re.compile(rf'{STRING[:-1]}"?|//[^\r\n]*|\*\*\* IR Dump [^\r\n]*|\ufeff')
@@ -38,6 +40,9 @@ class Source:
 
     def position(self, line: int, column: int) -> int:
         return self._line_starts[line - 1] + column - 1
+
+    def edit(self, start: int, end: int, text: str) -> Edit:
+        return Edit(*self.locate(start), *self.locate(end), text)
 
     def indent(self, position: int) -> str:
         found = _INDENT.match(self.text, self.line_start(position))

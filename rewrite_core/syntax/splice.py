@@ -36,7 +36,8 @@ def _edits(program: Program, wanted: Collection[Site]) -> Iterator[Edit]:
         if not (slot[0].original and slot[0].live):
             yield _statement_edit(program, statement, slot, newline)
         elif (site := slot[0].results[0]) in wanted:
-            yield from ((edge, edge, [site]) for edge in (statement.start, statement.end or 0))
+            for edge in (statement.start, statement.end or 0):
+                yield edge, edge, [site]
     if program.forwarded:
         for use in program.document.uses:
             if use.site in program.forwarded:

@@ -10,7 +10,7 @@ from rewrite_core.ir.ops import Value
 from rewrite_core.ir.types import INDEX
 from rewrite_core.limits import LimitError, OutOfTimeError
 from rewrite_core.syntax.cursor import Cursor, ParseError
-from rewrite_core.syntax.document import Document, Problem, Statement
+from rewrite_core.syntax.document import Document, Problem, Severity, Statement
 from rewrite_core.syntax.fields import FORMATS, Fields, read_custom, read_generic
 from rewrite_core.syntax.index_ops import IndexResults, Reading, UnknownMeaningError, read_index_op
 from rewrite_core.syntax.operands import Operands
@@ -35,12 +35,12 @@ def read_statement(document: Document, statement: Statement, cursor: Cursor, gen
         raise
     except (ParseError, InvalidError, LimitError) as error:
         position = error.position if isinstance(error, ParseError) else None
-        severity = "warning" if isinstance(error, UnknownMeaningError) else "error"
+        severity: Severity = "warning" if isinstance(error, UnknownMeaningError) else "error"
         repairable = isinstance(error, InvalidError) or fields.missing_joint
         position = position if position is not None and position >= start else max(start, statement.start)
         document.problems.append(
             Problem(severity, position, f"{statement.name}: {error}", fields if repairable else None)
-        )  # type: ignore[arg-type]
+        )
         return False
     if fields.old_spelling and document.old_spelling_at is None:
         document.old_spelling_at = statement.start
