@@ -1,0 +1,106 @@
+"""What a check found, as plain data: the same for the page, the API and the CLI."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rewrite_core.ir.ops import Value
+from rewrite_core.trace import Diagnostic
+
+Verdict = Literal["equivalent", "different", "unknown"]
+Side = Literal["before", "after"]
+
+
+@dataclass
+class SideDiagnostic(Diagnostic):
+    """`side` is the text that the line refers to."""
+
+    side: Side = "before"
+
+
+@dataclass
+class Argument:
+    """An index has a `value`, a shaped argument a `shape`, and a memref with a layout `strides` and an `offset`."""
+
+    name: str
+    type: str
+    value: int | None = None
+    shape: list[int] | None = None
+    strides: list[int] | None = None
+    offset: int | None = None
+
+
+@dataclass
+class Observation:
+    """What one side gives. `text` says it in words, such as `reads %x[1, 2]`.
+
+    `value` names the result or, if `defined` is false, the op that is undefined. The element that is read is
+    `source[index]`, with `source` as the first program names it; a constant or an index has a `literal` instead.
+    """
+
+    text: str
+    value: str | None = None
+    line: int | None = None
+    defined: bool = True
+    shape: list[int] | None = None
+    source: str | None = None
+    index: list[int] | None = None
+    literal: str | None = None
+
+
+@dataclass
+class Counterexample:
+    """Inputs on which the first program is defined and the second is undefined or gives something else.
+
+    `result` counts the function's results from 0, and `index` is the first element of it that differs. `values` has
+    every number chosen, by the name that an assumption would use: `%i`, `dim(%x, 0)` or `vscale`.
+    """
+
+    kind: Literal["element", "shape", "undefined"]
+    summary: str
+    function: str | None
+    arguments: list[Argument]
+    values: dict[str, int]
+    result: int | None
+    index: list[int] | None
+    before: Observation
+    after: Observation
+
+
+@dataclass
+class FunctionVerdict:
+    """`name` is None for ops outside any function."""
+
+    name: str | None
+    verdict: Verdict
+    reason: str
+
+
+@dataclass
+class Report:
+    """`valid` is false when either text or an assumption has an error; the verdict is then `unknown`.
+
+    `assumption` is a condition under which the pair was proved equivalent; it can be sent back in `assume`.
+    `never_defined` means that a function of the first program is undefined on every input.
+    """
+
+    verdict: Verdict
+    reason: str
+    valid: bool = True
+    counterexample: Counterexample | None = None
+    assumption: str | None = None
+    never_defined: bool = False
+    functions: list[FunctionVerdict] = field(default_factory=list)
+    diagnostics: list[SideDiagnostic] = field(default_factory=list)
+
+
+@dataclass
+class Comparison:
+    """`before` and `after` are the results that the counterexample is about, with its numbers in place of symbols.
+
+    Both stand on the same leaves, so `meaning.origin` tells what each element is. `after` is None where the second
+    program is undefined, and `before` too if the first has no result to show.
+    """
+
+    report: Report
+    before: Value | None = None
+    after: Value | None = None
