@@ -1,5 +1,29 @@
 """`POST /export`."""
 
-from fastapi import APIRouter
+from typing import Literal
+
+from fastapi import APIRouter, Request, Response
+from pydantic import Field
+
+from app.api.replies import answer
+from app.api.rewrite import RewriteRequest
+from rewrite_core import Limits
+from rewrite_core.export import Export, export
 
 router = APIRouter()
+
+
+class ExportRequest(RewriteRequest):
+    """A `/rewrite` request and a format."""
+
+    format: Literal["lit", "command", "markdown"] = Field("lit", description="`svg` gives one file for each diagram.")
+
+
+def _export(body: ExportRequest, limits: Limits) -> Export:
+    return export(body.explore(limits), body.format, limits)
+
+
+@router.post("/export", response_model=Export)
+async def export_files(request: Request, body: ExportRequest) -> Response:
+    """Gives the exploration as a lit test, a shell script that runs mlir-opt, Markdown, or SVG diagrams."""
+    return await answer(request, _export, body)

@@ -7,5 +7,5 @@ from rewrite_core.ir.ops import Value
 from rewrite_core.trace import LlvmVerdict
 
 
-def verdict(attempt: Attempt, uses: Callable[[Value], int]) -> LlvmVerdict:
+def verdict(attempt: Attempt, uses: Callable[[Value], int], written: Value | None = None) -> LlvmVerdict:
     return LlvmVerdict(None, False, "LLVM 22's patterns for these ops are not modelled.")
