@@ -1,0 +1,88 @@
+"""An upstream pattern as extra conditions over our rules, and a release of LLVM as a table of such patterns."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from rewrite_core.ir.ops import Value, op_name
+from rewrite_core.llvm.triggers import FOLD, Trigger
+from rewrite_core.trace import Check
+
+Uses = Callable[[Value], int]
+Harm = Literal["wrong", "invalid", "crash"]
+Problem = str | Literal[False] | None
+
+
+class Pattern(NamedTuple):
+    """`ops` reads "consumer", "consumer of producer", or "consumer into producer" for an insert's destination.
+
+    `rules` names those of our rules that make the same rewrite. `conditions` takes the consumer, the producer and a
+    review, and builds nothing.
+    """
+
+    name: str
+    trigger: Trigger
+    rules: str
+    ops: str
+    conditions: Callable[[Any, Any, "Review"], None] | None = None
+
+
+@dataclass(slots=True)
+class Review:
+    """One pattern's conditions on one op. `producer` is the op itself for a pattern that looks at no other."""
+
+    pattern: Pattern
+    producer: Value
+    uses: Uses
+    checks: list[Check] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    harm: Harm | None = None
+    defect: str | None = None
+
+    @property
+    def fires(self) -> bool:
+        return not self.failures
+
+    def runs_under(self, trigger: Trigger) -> bool:
+        return self.pattern.trigger is FOLD or self.pattern.trigger.flags == trigger.flags
+
+    def need(self, condition: str, problem: Problem) -> bool:
+        """`problem` says, with the numbers, how the ops fall short. Answers whether all conditions so far hold."""
+        if problem:
+            self.failures.append(f"needs {condition}; {problem}")
+        self.checks.append(Check(self.failures[-1], "fails") if problem else Check(f"needs {condition}", "holds"))
+        return not self.failures
+
+    def goes_wrong(self, harm: Harm, defect: Problem) -> None:
+        """Counts only if the pattern gets this far."""
+        if defect and not self.failures and not self.defect:
+            self.harm, self.defect = harm, defect
+
+
+class Release:
+    def __init__(self, name: str, patterns: Iterable[Pattern]) -> None:
+        self.name, self.patterns = name, tuple(patterns)
+        self._by_ops: dict[str, list[Pattern]] = defaultdict(list)
+        for pattern in self.patterns:
+            self._by_ops[pattern.ops].append(pattern)
+
+    def candidates(self, op: Value) -> Iterator[tuple[Pattern, Value]]:
+        """The patterns for these kinds of op, each with the producer that it looks at."""
+        name = op_name(op)
+        for pattern in self._by_ops.get(name, ()):
+            yield pattern, op
+        for joint, producer in zip(("of", "into"), op.operands, strict=False):
+            for pattern in self._by_ops.get(f"{name} {joint} {op_name(producer)}", ()):
+                yield pattern, producer
+
+    def firing(self, op: Value, uses: Uses) -> list[Review]:
+        reviews = (review(pattern, op, producer, uses) for pattern, producer in self.candidates(op))
+        return [found for found in reviews if found.fires]
+
+
+def review(pattern: Pattern, op: Value, producer: Value, uses: Uses) -> Review:
+    found = Review(pattern, producer, uses)
+    if pattern.conditions:
+        pattern.conditions(op, producer, found)
+    return found

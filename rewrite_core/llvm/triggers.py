@@ -1,0 +1,58 @@
+"""The ways of making `mlir-opt` run a pattern."""
+
+from dataclasses import dataclass
+
+INPUT_FILE = "input.mlir"
+_SEQUENCE = """\
+  transform.named_sequence @{name}(%root: !transform.any_op {{transform.readonly}}) {{
+    %funcs = transform.structured.match ops{{["func.func"]}} in %root : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %funcs {{
+      transform.apply_patterns.tensor.{patterns}
+    }} : !transform.any_op
+    transform.yield
+  }}
+"""
+MAIN_SEQUENCE = "__transform_main"
+
+
+@dataclass(frozen=True, eq=False)
+class Trigger:
+    """A pass's flag, or else the set of patterns that a transform script applies. `name` labels it in tests."""
+
+    name: str
+    flag: str = ""
+    patterns: str = ""
+
+    @property
+    def script_file(self) -> str:
+        return f"{self.name}.mlir"
+
+    @property
+    def flags(self) -> str:
+        library = f"--transform-preload-library=transform-library-paths={self.script_file}"
+        return self.flag or f"{library} --transform-interpreter"
+
+    @property
+    def script(self) -> str | None:
+        return transform_module({MAIN_SEQUENCE: self}) if self.patterns else None
+
+    def command(self, file: str = INPUT_FILE, canonicalize_first: bool = False) -> str:
+        return f"mlir-opt {file} {'--canonicalize ' * canonicalize_first}{self.flags}"
+
+
+def transform_module(sequences: dict[str, Trigger]) -> str:
+    body = "".join(_SEQUENCE.format(name=name, patterns=trigger.patterns) for name, trigger in sequences.items())
+    return f"module attributes {{transform.with_named_sequence}} {{\n{body}}}\n"
+
+
+CANONICALIZE = Trigger("canonicalize", "--canonicalize")
+FOLD = Trigger("fold", "--canonicalize")  # every other trigger runs the folds too
+BUBBLE = Trigger("bubble", patterns="bubble_up_extract_slice")
+REASSOCIATE = Trigger("reassociate", patterns="reassociative_reshape_folding")
+MERGE = Trigger("merge", patterns="merge_consecutive_insert_extract_slice")
+DROP_RANK = Trigger("drop_rank", patterns="drop_redundant_insert_slice_rank_expansion")
+SUBSET = Trigger("subset", "--fold-tensor-subset-ops")
+ALIAS = Trigger("alias", "--fold-memref-alias-ops")
+RESOLVE_DIMS = Trigger("resolve_dims", "--resolve-ranked-shaped-type-result-dims")
+COMPOSE_SUBVIEW = Trigger("compose_subview", "--test-compose-subview")
+SWAP = Trigger("swap", "--test-tensor-transform-patterns=test-expand-shape-bubbling")

@@ -1,0 +1,157 @@
+"""`vector.extract`, `vector.extract_strided_slice` and `vector.insert`."""
+
+import math
+
+from rewrite_core.ir.geometry import Shape, delinearize, linearize
+from rewrite_core.ir.notation import show, show_list
+from rewrite_core.ir.ops import Broadcast, Insert, ShapeCast, Slice, Transpose, Value, Windowed
+from rewrite_core.ir.types import Static, show_dims
+from rewrite_core.ir.verify import POISON_POSITION, verify_broadcast
+from rewrite_core.llvm.pattern import Problem, Review
+from rewrite_core.llvm.v22.operands import constant, first, identical, rejection
+from rewrite_core.rules.chains import LONGEST_CHAIN
+
+
+def element_count(value: Value) -> int:
+    """As LLVM counts, without vscale."""
+    return math.prod(size or 0 for size in value.type.dims)
+
+
+def _position(op: Windowed) -> Shape:
+    return tuple(part.offset for part in op.window[: len(op.window) - len(op.kept)])
+
+
+def _need_constant_position(review: Review, *ops: Windowed) -> bool:
+    dynamic = (f"{op.name} has {show(index)}" for op in ops for index in _position(op) if constant(index) is None)
+    return review.need("constant positions", first(dynamic))
+
+
+def _need_trailing_dims(review: Review, op: Slice, source: Value) -> None:
+    dims, wanted = source.type.dims, op.type.dims
+    review.need(
+        "a result whose shape ends the source's shape",
+        bool(wanted) and dims[-len(wanted) :] != wanted and f"{show_dims(wanted)} does not end {show_dims(dims)}",
+    )
+
+
+def poison_position(op: Windowed, _: Windowed, review: Review) -> None:
+    position = _position(op)
+    review.need("an index of -1", POISON_POSITION not in map(constant, position) and f"it has {show_list(position)}")
+
+
+def constant_position(op: Windowed, _: Windowed, review: Review) -> None:
+    foldable = any(not isinstance(index, int) and constant(index) is not None for index in _position(op))
+    review.need("a constant operand", not foldable and f"{op.name} has none")
+    dims = (op if isinstance(op, Insert) else op.source).type.dims
+    outside = (
+        f"it makes {show(index)} a static position, which is out of bounds for a dim of {size}"
+        for index, size in zip(_position(op), dims, strict=False)
+        if not POISON_POSITION <= (constant(index) or 0) < (size or 0)
+    )
+    review.goes_wrong("invalid", first(outside))
+
+
+def extract_of_extract(op: Slice, inner: Slice, review: Review) -> None:
+    _need_constant_position(review, inner, op)
+
+
+def _cut_dims(op: Slice) -> list[int]:
+    pairs = enumerate(zip(op.type.dims, op.source.type.dims, strict=True))
+    return [dim for dim, (size, extent) in pairs if size != extent]
+
+
+def extract_of_strided_slice(op: Slice, inner: Slice, review: Review) -> None:
+    _need_constant_position(review, op)
+    cut = (f"{inner.name} cuts dim {dim}" for dim in _cut_dims(inner) if dim in op.kept)
+    review.need("a position that indexes every dim that the slice cuts", first(cut))
+
+
+def contiguous_strided_slice(op: Slice, _: Slice, review: Review) -> None:
+    indexed = op.type.dims[: max(_cut_dims(op), default=-1) + 1]
+    rows = set(indexed) == {1} and len(indexed) < op.type.rank
+    review.need("sizes of 1 and then whole dims", not rows and f"the sizes are {show_dims(op.type.dims)}")
+
+
+def extract_of_writes(op: Slice, _: Insert | Transpose, review: Review) -> None:
+    if _need_constant_position(review, op):
+        review.need(
+            "to reach a value that holds the result in its last dims, in order, past no insert that writes part of it",
+            _follow_position(op),
+        )
+
+
+def _follow_position(op: Slice) -> Problem:
+    """LLVM follows the position up through all inserts and transposes, and folds only if the whole walk succeeds."""
+    free: list[Static] = [-1 - number for number in range(len(op.kept))]
+    position, value = [*map(constant, _position(op)), *free], op.source
+    for _ in range(LONGEST_CHAIN):
+        if isinstance(value, Transpose):
+            position = [position[value.permutation.index(dim)] for dim in range(len(position))]
+            value = value.source
+        elif isinstance(value, Insert):
+            written = list(map(constant, _position(value)))
+            if written == position[: len(written)]:
+                break
+            if not any(a is not None and a != b and b not in free for a, b in zip(written, position, strict=False)):
+                return f"{value.name} writes at {show_list(_position(value))}, which may overlap {show_list(_position(op))}"
+            value = value.dest
+        else:
+            break
+    dims = [position.index(marker) for marker in free]
+    return position[len(position) - len(free) :] != free and f"the result is dims {dims} of {value.name}"
+
+
+def _need_broadcast_like(review: Review, inner: Broadcast | ShapeCast) -> None:
+    if isinstance(inner, ShapeCast):
+        before, after = inner.source.type.dims, inner.type.dims
+        prepends = len(after) >= len(before) and after[len(after) - len(before) :] == before
+        review.need(
+            "a shape_cast that only puts unit dims in front",
+            not prepends and f"it goes from {show_dims(before)} to {show_dims(after)}",
+        )
+
+
+def extract_of_broadcast(op: Slice, inner: Broadcast | ShapeCast, review: Review) -> None:
+    _need_broadcast_like(review, inner)
+    _need_trailing_dims(review, op, inner.source)
+
+
+def broadcast_instead(op: Slice, inner: Broadcast | ShapeCast, review: Review) -> None:
+    _need_broadcast_like(review, inner)
+    review.need("a result that the source broadcasts to", rejection(verify_broadcast, inner.source.type, op.type))
+
+
+def extract_of_shape_cast(op: Slice, cast: ShapeCast, review: Review) -> None:
+    _need_constant_position(review, op)
+    _need_trailing_dims(review, op, cast.source)
+    if review.failures or not cast.type.scalable:
+        return
+    source, rank = cast.source, op.type.rank
+    position = [constant(index) or 0 for index in _position(op)] + [0] * rank
+    sizes, source_sizes = ([size or 0 for size in value.type.dims] for value in (cast, source))
+    split = delinearize(linearize(position, sizes), source_sizes)
+    if source.shape[len(split) - rank :] != op.shape:
+        review.goes_wrong("invalid", f"it ignores which dims are scalable, and extracts {op.type} from {source.type}")
+    elif linearize(split, source.shape) != linearize(position, cast.shape):
+        review.goes_wrong(
+            "wrong",
+            f"it reads {source.name}{show_list(split[: len(split) - rank])}, which is right only if vscale is 1",
+        )
+
+
+def whole_extract(op: Slice, cast: ShapeCast, review: Review) -> None:
+    taken, count = element_count(op), element_count(cast)
+    review.need("a vector result", op.type.kind == "scalar" and f"it is {op.type}")
+    review.need("a result with all of the source's elements", taken != count and f"it has {taken} of {count}")
+
+
+def filling_insert(op: Insert, _: Insert, review: Review) -> None:
+    written, count = element_count(op.source), element_count(op)
+    review.need("a vector to insert", op.source.type.kind == "scalar" and f"it is {op.source.type}")
+    review.need("a value that fills the destination", written != count and f"it has {written} of {count} elements")
+
+
+def overwritten_insert(op: Insert, earlier: Insert, review: Review) -> None:
+    ours, theirs = _position(op), _position(earlier)
+    same = len(ours) == len(theirs) and all(map(identical, ours, theirs))
+    review.need("identical positions", not same and f"they are {show_list(theirs)} and {show_list(ours)}")

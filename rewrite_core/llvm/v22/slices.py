@@ -1,0 +1,165 @@
+"""Tensor slices and subviews: alone, of each other, under a reshape, and under a `dim`."""
+
+from rewrite_core.ir.geometry import Range, Window
+from rewrite_core.ir.index import Index
+from rewrite_core.ir.notation import show, show_shape
+from rewrite_core.ir.ops import Collapse, Dim, Expand, Slice, Value, Windowed
+from rewrite_core.ir.types import Static, show_dims, show_static, static
+from rewrite_core.ir.verify import verify_slice, verify_window
+from rewrite_core.llvm.pattern import Review
+from rewrite_core.llvm.v22.operands import (
+    constant,
+    first,
+    identical,
+    kept_by_subview,
+    misplaced_dims,
+    need_full_rank,
+    need_one_use,
+    need_only_unit_dims_between,
+    need_same_type,
+    need_unit_strides,
+    rejection,
+    static_sizes,
+)
+
+
+def _need_zero_offsets(review: Review, op: Windowed) -> None:
+    offsets = (f"dim {dim} has {show(p.offset)}" for dim, p in enumerate(op.window) if constant(p.offset) != 0)
+    review.need("zero offsets", first(offsets))
+
+
+def need_whole_window(review: Review, op: Windowed, dims: tuple[Static, ...]) -> None:
+    _need_zero_offsets(review, op)
+    need_unit_strides(review, op)
+    review.need(
+        "constant sizes that equal the static shape",
+        first(
+            f"dim {dim} takes {show(size)} of {show_static(extent)}"
+            for dim, (size, extent) in enumerate(zip(op.sizes, dims, strict=True))
+            if extent is None or constant(size) != extent
+        ),
+    )
+
+
+def whole_slice(op: Slice, _: Slice, review: Review) -> None:
+    need_full_rank(review, op)
+    if review.fires and op.type.kind == "tensor":
+        need_same_type(review, "the same type before and after", op.source.type, op.type)
+    need_whole_window(review, op, op.source.type.dims)
+
+
+def whole_subview_of_subview(op: Slice, inner: Slice, review: Review) -> None:
+    need_same_type(review, "the same type before and after", inner.type, op.type)
+    _need_zero_offsets(review, op)
+    need_unit_strides(review, op)
+    same = len(op.window) == len(inner.window) and all(map(identical, op.sizes, inner.sizes))
+    review.need("identical sizes", not same and f"they are {show_shape(inner.sizes)} and {show_shape(op.sizes)}")
+
+
+def _folded(index: Index, lowest: int | None) -> Index:
+    number = constant(index)
+    return index if number is None or (lowest is not None and number < lowest) else number
+
+
+def _need_constant_operands(review: Review, op: Windowed, whole: Value) -> Window:
+    window = tuple(Range(*map(_folded, part, (0, 0, None))) for part in op.window)
+    unchanged = window == op.window
+    if review.need("a constant operand, not negative unless it is a stride", unchanged and f"{op.name} has none"):
+        review.need("a window that is in bounds once it is static", rejection(verify_window, whole.type, window))
+    return window
+
+
+def _without_first_units(op: Windowed, window: Window) -> list[int]:
+    """The dims that stay when the constant folders guess again: they drop the first unit dims."""
+    dropped = [dim for dim, part in enumerate(window) if part.size == 1][: len(window) - len(op.kept)]
+    return [dim for dim in range(len(window)) if dim not in dropped]
+
+
+def slice_constants(op: Slice, _: Slice, review: Review) -> None:
+    window = _need_constant_operands(review, op, op.source)
+    kept = _without_first_units(op, window)
+    if review.failures or not (defect := misplaced_dims(op, kept)):
+        return
+    # A cast hides the wrong shape. If that only adds static sizes, another pattern moves them into the slice.
+    pairs = [(static(window[dim].size), size) for dim, size in zip(kept, op.type.dims, strict=True)]
+    if any(guessed is not None and size is None for guessed, size in pairs):
+        invalid = any(None not in pair and pair[0] != pair[1] for pair in pairs)
+    else:
+        sizes = {dim: size for dim, size in zip(kept, op.type.dims, strict=True) if size is not None}
+        resized = tuple(part._replace(size=sizes.get(dim, part.size)) for dim, part in enumerate(window))
+        invalid = bool(rejection(verify_window, op.source.type, resized))
+    review.goes_wrong("invalid" if invalid else "wrong", defect)
+
+
+def insert_constants(op: Windowed, _: Windowed, review: Review) -> None:
+    window = _need_constant_operands(review, op, op)
+    if review.fires:
+        review.goes_wrong("invalid", misplaced_dims(op, _without_first_units(op, window)))
+
+
+def note_guessed_dims(review: Review, op: Slice) -> None:
+    """For the patterns that work out again which dims a subview drops."""
+    if review.fires and len(op.kept) < len(op.window):
+        kept = kept_by_subview(op)
+        if kept is None:
+            review.goes_wrong("crash", f"the strides do not tell it which unit dims of {show_shape(op.sizes)} go")
+        else:
+            review.goes_wrong("wrong", misplaced_dims(op, kept))
+
+
+def subview_constants(op: Slice, _: Slice, review: Review) -> None:
+    _need_constant_operands(review, op, op.source)
+    note_guessed_dims(review, op)
+
+
+def _note_stale_layout(review: Review, op: Slice, inner: Slice, kept: list[int]) -> None:
+    """Both subview patterns keep the old result type, which the merged numbers may contradict."""
+    window = list(inner.window)
+    for dim, part in zip(kept, op.window, strict=True):
+        window[dim] = Range(window[dim].at(part.offset), part.size, window[dim].stride * part.stride)
+    if problem := rejection(verify_slice, inner.source.type, tuple(window), op.type):
+        review.goes_wrong("invalid", f"it keeps the result type, but {problem}")
+
+
+def strided_subviews(op: Slice, inner: Slice, review: Review) -> None:
+    need_full_rank(review, inner, "a first subview")
+    dynamic = (
+        f"dim {dim} of {view.name} has {show(part.stride)}"
+        for view in (inner, op)
+        for dim, part in enumerate(view.window)
+        if not isinstance(part.stride, int)
+    )
+    review.need("static strides", first(dynamic))
+
+
+def unit_stride_subviews(op: Slice, inner: Slice, review: Review) -> None:
+    need_unit_strides(review, inner, op)
+    note_guessed_dims(review, inner)
+
+
+def expand_of_slice(op: Expand, inner: Slice, review: Review) -> None:
+    differ = op.type.dims != static_sizes(inner)
+    review.need(
+        "an expand back to the slice's full list of sizes",
+        differ and f"that is {show_dims(static_sizes(inner))}, and the expand gives {show_dims(op.type.dims)}",
+    )
+
+
+def collapse_of_slice(op: Collapse, inner: Slice, review: Review) -> None:
+    need_one_use(review, inner)
+    need_only_unit_dims_between(review, inner.type, op.type)
+
+
+def static_dim(op: Dim, _: Dim, review: Review) -> None:
+    type_ = op.source.type
+    review.need("a static dim", (not type_.ranked or type_.dims[op.dim] is None) and f"dim {op.dim} of {type_} is not")
+
+
+def dim_of_slice(_: Dim, inner: Slice, review: Review) -> None:
+    need_full_rank(review, inner)
+
+
+def dim_of_subview(op: Dim, inner: Slice, review: Review) -> None:
+    kept = kept_by_subview(inner)
+    if inner.type.dims[op.dim] is None and (kept is None or kept[op.dim] != inner.kept[op.dim]):
+        review.goes_wrong("crash", f"it drops the wrong unit dim of {show_shape(inner.sizes)}, and reads another size")

@@ -1,0 +1,66 @@
+"""`vector.shape_cast`, `vector.transpose` and `vector.broadcast` of each other."""
+
+from itertools import pairwise
+
+from rewrite_core.ir.geometry import weights
+from rewrite_core.ir.notation import show
+from rewrite_core.ir.ops import Broadcast, Derived, ShapeCast, Transpose
+from rewrite_core.ir.types import show_dims
+from rewrite_core.ir.verify import verify_broadcast, verify_shape_cast
+from rewrite_core.llvm.pattern import Review
+from rewrite_core.llvm.v22.extracts import element_count
+from rewrite_core.llvm.v22.operands import first, need_same_type, rejection
+from rewrite_core.rules.reshapes import moved_dims
+
+
+def order_preserving(op: Derived, inner: Derived, review: Review) -> None:
+    transpose = op if isinstance(op, Transpose) else inner
+    assert isinstance(transpose, Transpose)
+    order = moved_dims(transpose)
+    review.need("a transpose that moves only unit dims", order != sorted(order) and f"it orders the others {order}")
+
+
+def idle_transpose(op: Transpose, _: Transpose, review: Review) -> None:
+    need_same_type(review, "the same type before and after", op.source.type, op.type)
+    order_preserving(op, op, review)
+
+
+def shape_cast_of_broadcast(op: ShapeCast, broadcast: Broadcast, review: Review) -> None:
+    source = broadcast.source
+    condition = "a source that has as many elements as the result, or broadcasts to it"
+    if source.type.kind == "vector" and element_count(source) == element_count(op):
+        review.need(condition, None)
+        if problem := rejection(verify_shape_cast, source.type, op.type):
+            review.goes_wrong("invalid", f"it counts elements without vscale, and {problem}")
+    elif review.need(condition, rejection(verify_broadcast, source.type, op.type)):
+        rank = source.type.rank
+        steps = (weights(value.shape)[len(value.shape) - rank :] for value in (broadcast, op))
+        moved = (
+            f"dim {dim} of {source.name} advances every {show(right)} elements, but in its one broadcast every {show(wrong)}"
+            for dim, (size, right, wrong) in enumerate(zip(source.shape, *steps, strict=True))
+            if size != 1 and right != wrong
+        )
+        review.goes_wrong("wrong", first(moved))
+
+
+def broadcast_of_shape_cast(op: Broadcast, cast: ShapeCast, review: Review) -> None:
+    before, after = cast.source.type.dims, cast.type.dims
+    moves = any(a != b for a, b in zip(reversed(before), reversed(after), strict=False))
+    review.need(
+        "a shape_cast that changes only leading unit dims",
+        moves and f"it goes from {show_dims(before)} to {show_dims(after)}",
+    )
+    review.need("a source that broadcasts to the result", rejection(verify_broadcast, cast.source.type, op.type))
+
+
+def transpose_of_broadcast(op: Transpose, broadcast: Broadcast, review: Review) -> None:
+    dims = broadcast.source.type.dims
+    added = op.type.rank - len(dims)
+    cuts = [added + dim for dim, size in enumerate(dims) if size != 1 or (dim and dims[dim - 1] != 1)]
+    crossing = (
+        f"dim {op.permutation[dim]} moves to {dim}"
+        for low, high in pairwise([0, *cuts])
+        for dim in range(low, high)
+        if not low <= op.permutation[dim] < high
+    )
+    review.need("a transpose that stays within each run of broadcast dims", first(crossing))
