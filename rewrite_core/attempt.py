@@ -84,6 +84,8 @@ def _checked(result: Attempt, built: Value) -> Value:
     if reason := obstacle(index for new in fresh for index in new.indices):
         derivation.refuse(f"the result cannot be written: {reason}", "unwritable")
     proof = result.proof = prove(op, after, derivation.facts)
+    if proof.status == "refuted" and proof.failed and proof.failed.subject == "offset":
+        derivation.refuse(f"the elements would be the same, but {_why_not(proof)}", "unwritable")
     if proof.status != "proved":
         derivation.refuse(f"could not be proved: {_why_not(proof)}", "unproved")
     return after
@@ -95,7 +97,7 @@ def _why_not(proof: Proof) -> str:
         "shape": "the shapes are equal",
         "defined": "the new ops are defined",
         "element": f"element {show_list(proof.failed.at)} is the same",
-        "offset": "an empty slice still starts inside its source",
+        "offset": "an empty slice still starts inside its source, and a cast is exact even in unit dims",
     }[proof.failed.subject]
     if proof.status == "unknown":
         return f"z3 did not decide within its limit whether {subject}"

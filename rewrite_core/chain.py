@@ -22,6 +22,8 @@ from rewrite_core.syntax.entries import Entries, parse_entries, parse_shape
 from rewrite_core.syntax.printer import print_op
 from rewrite_core.syntax.type_reader import TypeReader
 
+# For callers that validate JSON with pydantic: a misspelt key is an error, and so is text that is not Unicode.
+_STRICT = {"extra": "forbid", "str_min_length": 0}
 OpName = Literal[
     "expand_shape", "collapse_shape", "extract_slice", "subview", "insert_slice", "cast",
     "shape_cast", "extract", "transpose", "broadcast",
@@ -32,7 +34,7 @@ OpName = Literal[
 class ChainSource:
     """`strides` and `offset` give a memref a strided layout."""
 
-    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+    __pydantic_config__ = _STRICT
 
     shape: Entries
     kind: Literal["tensor", "memref", "vector"] = "tensor"
@@ -49,7 +51,7 @@ class ChainOp:
     out. `shape` is the result of a cast, shape_cast or broadcast, and the destination of an insert_slice.
     """
 
-    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+    __pydantic_config__ = _STRICT
 
     op: OpName
     reassociation: list[list[int]] | None = None
@@ -65,7 +67,7 @@ class ChainOp:
 
 @dataclass
 class Chain:
-    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+    __pydantic_config__ = _STRICT
 
     source: ChainSource
     ops: list[ChainOp] = field(default_factory=list)

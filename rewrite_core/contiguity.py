@@ -21,15 +21,19 @@ from rewrite_core.ir.notation import (
     show_shape,
     show_working,
 )
-from rewrite_core.proof.outlook import HOLDS, Outlook, outlook
+from rewrite_core.proof.decide import decide
+from rewrite_core.proof.meaning import in_bounds
+from rewrite_core.proof.outlook import FAILS, HOLDS, Outlook, outlook
 from rewrite_core.reassociation import Block
 from rewrite_core.trace import GroupStatus
+
+Side = Literal["result", "source"]
 
 
 class Need(NamedTuple):
     """A condition that is not known to hold, and the dim (counted within its group) that it is about."""
 
-    side: Literal["result", "source"]
+    side: Side
     dim: int
     condition: Condition
     outlook: Outlook
@@ -104,7 +108,8 @@ class GroupSlice:
                 else ""
             )
             return f"{where}it crosses the end of {row}, and does not take the same part of each row"
-        assert self.runs
+        if not self.runs:
+            return "its source has rank 0, and no slice of that is empty or repeats"
         number, length, stride, second_start, gap = self.runs
         text = f"{show(number)} runs of {show(length)}"
         if stride != 1:
@@ -205,15 +210,21 @@ def _split(group: GroupSlice, facts: Facts) -> None:
         facts = _note(group, dim, at_least(extents[dim], 1), facts)
         ways = [way for way in _ways(flat, extents[dim]) if way[0] is not False]
         way = next((way for way in ways if facts.proves(way[0])), None)
+        if not way and len(ways) > 1 and isinstance(extents[dim], int):  # worth z3's time, as these are linear
+            way = next((way for way in ways if decide(way[0], facts).status == "proved"), None)
         if not way:
-            ranked = sorted(((outlook(w[0], facts), w) for w in ways), key=lambda pair: _PROMISE.index(pair[0].status))
-            found, way = ranked[0] if ranked else (outlook(False, facts), (False, flat, flat))
+            weighed = ((outlook(way[0], facts), way) for way in ways)
+            found, way = next((pair for pair in weighed if pair[0] is not FAILS), (FAILS, (False, flat, flat)))
             facts = _note(group, dim, way[0], facts, found)
         if group.status == "scattered":
             return
         window[dim], flat = (Range(*map(facts.simplify, part)) for part in way[1:])
     if dims:
         window[dims[0]] = flat
+    elif not extents:
+        _note(group, 0, equal(flat.size, 1), facts, side="result")
+    if len(dims) > 1 and not facts.proves(any_of((at_least(group.flat.size, 1), in_bounds(flat, extents[dims[0]])))):
+        _note(group, dims[0], at_least(group.flat.size, 1), facts)  # an empty slice may start in no row at all
     group.source_window = tuple(window)
     if len(extents) > 1:
         corner, sizes = [part.offset for part in window], [part.size for part in window]
@@ -223,12 +234,11 @@ def _split(group: GroupSlice, facts: Facts) -> None:
         group.arithmetic.append(f"size {show(group.flat.size)} = {terms}, so the sizes are {show_list(sizes)}")
 
 
-_PROMISE = ("holds", "depends", "unknown", "fails")
-
-
-def _note(group: GroupSlice, dim: int, condition: Condition, facts: Facts, found: Outlook | None = None) -> Facts:
+def _note(
+    group: GroupSlice, dim: int, condition: Condition, facts: Facts, found: Outlook | None = None, side: Side = "source"
+) -> Facts:
     """Records a condition that the split needs, and goes on as if it held."""
     found = found or outlook(condition, facts)
     if found is not HOLDS:
-        group.needs.append(Need("source", dim, map_indices(condition, facts.simplify) or condition, found))
+        group.needs.append(Need(side, dim, map_indices(condition, facts.simplify) or condition, found))
     return facts if condition is True else facts.assuming(condition)

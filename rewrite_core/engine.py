@@ -109,14 +109,15 @@ class Engine:
         if not self.program.is_live(site):
             return
         op = self.program.op(site)
-        facts = facts_at(op)
+        rules = [rule for rule in rules if isinstance(op, rule.consumers)]
+        facts = facts_at(op) if rules else Facts()
         for rule in rules:
-            if isinstance(op, rule.consumers) and (found := self._attempt(rule, site, op, facts)):
+            if found := self._attempt(rule, site, op, facts):
                 if found.after and (obstacle := self.program.obstacle(site, found.after)):
                     found.refuse("unwritable", f"the result cannot be written: {obstacle}")
                 if found.refusal and rule.tidies and not self.program.entries[site].original:
                     continue
-                verdict = llvm.verdict(found, self.program.uses)
+                verdict = llvm.verdict(found, self.program.uses, self.program.entries[site].statement.value)
                 if self.like_llvm and not found.refusal and (not verdict.applies or verdict.defect):
                     found.refuse("profile", verdict.summary)
                 yield Outcome(site, found, verdict)

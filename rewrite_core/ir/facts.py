@@ -51,7 +51,8 @@ class Facts:
     """
 
     def __init__(self, conditions: Iterable[Condition] = ()) -> None:
-        self._unread = [part for condition in conditions for part in conjuncts(condition)]
+        self._given = conditions
+        self._unread: list[Condition] = []
         self._conditions: list[Condition] = []
         self._seen: set[Symbol] = set()
         self._solved: dict[Symbol, Index] = {}
@@ -112,18 +113,20 @@ class Facts:
             return all(self._proves(part, splits) for part in condition.parts)
         if isinstance(condition, AnyOf):
             *guards, claim = condition.parts
-            return any(self._shows(guard, 1) for guard in guards) or self._given(claim, splits, *map(negation, guards))
+            return any(self._shows(guard, 1) for guard in guards) or self._proves_given(
+                claim, splits, *map(negation, guards)
+            )
         if self._shows(condition):
             return True
         products = (monomial for monomial in terms_of(self._normal(condition.index)) if splits and len(monomial) > 1)
         for atom in sorted({atom for monomial in products for atom in monomial}, key=lambda atom: atom.order):
             low, high = self._known.atom(atom)
             signs = at_least(Poly({(atom,): 1}), 0), less(Poly({(atom,): 1}), 0)
-            if low < 0 < high and all(self._given(condition, splits - 1, sign) for sign in signs):
+            if low < 0 < high and all(self._proves_given(condition, splits - 1, sign) for sign in signs):
                 return True
         return False
 
-    def _given(self, claim: Condition, splits: int, *assumed: Condition) -> bool:
+    def _proves_given(self, claim: Condition, splits: int, *assumed: Condition) -> bool:
         more = self.assuming(*assumed)
         more._settle()
         return more._proves(claim, splits)
@@ -154,6 +157,9 @@ class Facts:
                     queue += (other for other in symbols_in(mentioned) if other not in self._seen)
 
     def _settle(self) -> None:
+        if self._given:
+            self._unread += (part for condition in self._given for part in conjuncts(condition))
+            self._given = ()
         if not self._unread:
             return
         self._follow(indices_in(list(self._unread)))
@@ -206,7 +212,7 @@ class Facts:
             *guards, claim = alternatives.parts
             possible = [guard for guard in guards if not self._shows(negation(guard), 2)]
             if not possible:
-                decided.append(claim)
+                decided.append(not (isinstance(claim, NonNegative) and self._shows(negation(claim), 1)) and claim)
             elif len(possible) == 1 and isinstance(claim, NonNegative | Zero) and self._shows(negation(claim), 0):
                 decided.append(possible[0])
             else:

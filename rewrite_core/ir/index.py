@@ -216,7 +216,9 @@ def mod(left: Index, right: Index) -> Index:
 def minimum(left: Index, right: Index) -> Index:
     if isinstance(difference := left - right, int):
         return left if difference <= 0 else right
-    return Poly({(Operation("min", *sorted((left, right), key=_order)),): 1})
+    common = math.gcd(*terms_of(left).values(), *terms_of(right).values())
+    sides = sorted((floordiv(side, common) if common > 1 else side for side in (left, right)), key=_order)
+    return Poly({(Operation("min", sides[0], sides[1]),): common})
 
 
 def maximum(left: Index, right: Index) -> Index:

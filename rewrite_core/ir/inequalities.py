@@ -65,6 +65,12 @@ class Inequalities:
         monomials = [monomial for monomial in fact.terms if monomial]
         if (len(monomials) > 1 or len(monomials[0]) > 1) and fact not in self.relations:
             self.relations.append(fact)
+        elif isinstance(atom := monomials[0][0], Operation) and atom.kind == "floordiv" and isinstance(atom.right, int):
+            # A bound on a quotient is a bound on what is divided.
+            sign, bound = fact.terms[monomials[0]], fact.terms.get((), 0)
+            inner = atom.left * sign + bound * atom.right + (atom.right - 1) * (sign < 0)
+            if len(monomials) == len(monomials[0]) == abs(sign) == 1 and isinstance(inner, Poly):
+                self.add(inner)
         self._narrow_by(fact)
 
     def propagate(self) -> None:
@@ -173,8 +179,9 @@ class Inequalities:
         return min(terms_of(shifted).values()) >= 0
 
     def _urgency(self, monomial: Monomial, coefficient: int) -> tuple[object, ...]:
-        low = self._term(monomial, coefficient)[0]
-        return isinstance(low, float), low < 0, len(monomial), isinstance(monomial[-1], Operation), monomial[-1].order
+        """Products go first, then operations from the outside in, then what can be lowest."""
+        low, last = self._term(monomial, coefficient)[0], monomial[-1]
+        return len(monomial) > 1 and low < 0, len(monomial), last.size, isinstance(low, float), low < 0, last.order
 
     def _cancellations(self, goal: Poly, target: Monomial) -> Iterator[tuple[Index, Index]]:
         """Each way to cancel `target`: what is left to show, and the non-negative multiple that was taken away."""
@@ -185,7 +192,8 @@ class Inequalities:
                     sign = 1 if (coefficient > 0) == (wanted > 0) else -1
                     if self._term(rest, sign)[0] >= 0:
                         multiple = fact * _power_product(rest) * sign
-                        yield goal * abs(coefficient) - multiple * abs(wanted), multiple
+                        # The goal is an integer, so k times it need only be shown above -k.
+                        yield (goal + 1) * abs(coefficient) - 1 - multiple * abs(wanted), multiple
 
     def _facts_about(self, monomial: Monomial) -> Iterator[Index]:
         yield from self.relations

@@ -207,6 +207,8 @@ class Windowed(Derived):
 
     @property
     def indices(self) -> Shape:
+        if self.source.type.kind in ("vector", "scalar"):  # a vector op's sizes follow from its types
+            return tuple(part.offset for part in self.window)
         return tuple(index for part in self.window for index in part)
 
     @property

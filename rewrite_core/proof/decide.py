@@ -24,7 +24,7 @@ PROVED = Decision("proved")
 
 
 def decide(claim: Condition, facts: Facts, smallest: bool = False) -> Decision:
-    """With `smallest`, a model from z3 is shrunk too; one from the search is small already."""
+    """With `smallest`, a refutation takes the trouble to find small numbers."""
     if facts.proves(claim, splits=2) or facts.contradictory:
         return PROVED
     conditions, solved = facts.conditions_with(negation(claim))
@@ -34,7 +34,7 @@ def decide(claim: Condition, facts: Facts, smallest: bool = False) -> Decision:
     if False in reduced:
         return PROVED
     method: Method = "search"
-    model = small_model(reduced, facts)
+    model = small_model(reduced, facts, smallest)
     if model is None:
         # z3 gets the conditions as they were stated, so its answer does not rest on the elimination.
         answer, method = solve(conditions, smallest), "z3"

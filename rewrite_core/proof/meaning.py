@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
 from rewrite_core.ir.conditions import (
     Condition,
@@ -41,6 +42,7 @@ from rewrite_core.ir.ops import (
 from rewrite_core.ir.types import Layout
 
 FACT_HOPS = 3
+_DEFINED: WeakKeyDictionary[Value, Condition] = WeakKeyDictionary()
 
 
 class Read(NamedTuple):
@@ -65,7 +67,9 @@ def _windowed_shape(op: Windowed) -> Shape:
 
 def defined(op: Value) -> Condition:
     """When the op is defined, given that its operands are."""
-    return all_of(_requirements(op))
+    if (known := _DEFINED.get(op)) is None:
+        known = _DEFINED[op] = all_of(_requirements(op))
+    return known
 
 
 def _requirements(op: Value) -> Iterator[Condition]:
@@ -76,7 +80,7 @@ def _requirements(op: Value) -> Iterator[Condition]:
         case Windowed():
             for part, extent in zip(op.window, _windowed_shape(op), strict=True):
                 yield at_least(part.size, 0)
-                yield implies(at_least(part.size, 1), all_of((inside(part.offset, extent), inside(part.last, extent))))
+                yield in_bounds(part, extent)
             if isinstance(op, Insert):
                 yield from (
                     equal(op.window[dim].size, size) for dim, size in zip(op.kept, op.source.shape, strict=True)
@@ -94,11 +98,17 @@ def _requirements(op: Value) -> Iterator[Condition]:
             yield equal(product(op.shape), product(op.source.shape))
         case Cast():
             yield from map(equal, op.shape, op.source.shape)
-            yield from _layout_claims(op)
+            yield from (_unless_empty(op.shape, any_of((at_most(n, 1), claim))) for n, claim in _layout_claims(op))
         case Empty():
             yield from (at_least(size, 0) for size in op.shape)
         case Poison():
             yield False
+
+
+def in_bounds(part: Range, extent: Index) -> Condition:
+    """An empty range reads nothing, wherever it starts."""
+    first, last = inside(part.offset, extent), inside(part.last, extent)
+    return (first is True and last is True) or implies(at_least(part.size, 1), all_of((first, last)))
 
 
 def _unless_empty(shape: Shape, claim: Condition) -> Condition:
@@ -114,16 +124,17 @@ def _contiguous_in_memory(op: Collapse) -> Iterator[Condition]:
             yield _unless_empty(shape, any_of((at_most(shape[dim], 1), equal(strides[dim], stride * weight))))
 
 
-def _layout_claims(op: Cast) -> Iterator[Condition]:
+def _layout_claims(op: Cast) -> Iterator[tuple[Index, Condition]]:
+    """What the cast says of each stride, with that dim's size, and of the offset."""
     if not op.addressing or not op.type.ranked:
         return
     layout = op.type.layout
     strides, offset = layout if isinstance(layout, Layout) else (weights(op.shape), 0)
     for size, claimed, actual in zip(op.shape, strides, op.addressing.strides, strict=True):
         if claimed is not None:
-            yield _unless_empty(op.shape, any_of((at_most(size, 1), equal(actual, claimed))))
+            yield size, equal(actual, claimed)
     if offset is not None:
-        yield _unless_empty(op.shape, equal(op.addressing.offset, offset))
+        yield 2, equal(op.addressing.offset, offset)
 
 
 def starts_inside(op: Value) -> Condition:
@@ -133,9 +144,20 @@ def starts_inside(op: Value) -> Condition:
     return all_of(inside(part.offset, extent) for part, extent in zip(op.window, _windowed_shape(op), strict=True))
 
 
+def strictly_defined(op: Value) -> Condition:
+    """What LLVM may also ask although no element depends on it: `starts_inside`, and a cast's claims about unit dims."""
+    return all_of(claim for _, claim in _layout_claims(op)) if isinstance(op, Cast) else starts_inside(op)
+
+
 def facts_of(values: Iterable[Value]) -> Facts:
     """What must hold for the values to exist."""
-    return Facts(c for value in values for c in (defined(value), *(at_least(size, 0) for size in value.shape)))
+
+    def conditions() -> Iterator[Condition]:
+        for value in values:
+            yield defined(value)
+            yield from (at_least(size, 0) for size in value.shape if not isinstance(size, int) or size < 0)
+
+    return Facts(conditions())
 
 
 def facts_at(op: Value) -> Facts:

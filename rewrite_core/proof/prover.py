@@ -9,10 +9,10 @@ from rewrite_core.ir.facts import Facts
 from rewrite_core.ir.geometry import Shape, dot, linearize
 from rewrite_core.ir.graph import nearby, new_ops
 from rewrite_core.ir.index import Index, Symbol
-from rewrite_core.ir.ops import Constant, Dim, Empty, Number, Poison, Value
+from rewrite_core.ir.ops import Constant, Dim, Empty, Number, Poison, Value, Windowed
 from rewrite_core.limits import check_time
 from rewrite_core.proof.decide import Method, Status, decide
-from rewrite_core.proof.meaning import FACT_HOPS, Choice, Element, Read, defined, read, starts_inside
+from rewrite_core.proof.meaning import FACT_HOPS, Choice, Element, Read, defined, read, strictly_defined
 from rewrite_core.proof.search import Model
 
 Subject = Literal["shape", "defined", "element", "offset"]
@@ -59,19 +59,16 @@ def obligations(before: Value, after: Value, facts: Facts) -> Iterator[Obligatio
     for op in fresh:
         yield from stays_defined(op, before.shape, facts)
     yield from same_value(before, after, facts)
-    starts = [
-        (op, claim)
-        for op in fresh
-        if 0 in op.shape or not facts.proves(all_of(at_least(n, 1) for n in _sizes(op)))
-        for claim in conjuncts(starts_inside(op))
-    ]
-    if starts:
-        strict = facts.assuming(*map(starts_inside, nearby(before, FACT_HOPS)))
-        yield from (Obligation("offset", claim, strict, op) for op, claim in starts)
+    # Under the stricter reading of MLIR, too, the rewrite must make nothing undefined.
+    claims = [(op, c) for op in fresh if not _has_elements(op, facts) for c in conjuncts(strictly_defined(op))]
+    if claims:
+        strict = facts.assuming(*map(strictly_defined, nearby(before, FACT_HOPS)))
+        yield from (Obligation("offset", claim, strict, op) for op, claim in claims)
 
 
-def _sizes(op: Value) -> Shape:
-    return getattr(op, "sizes", op.shape)
+def _has_elements(op: Value, facts: Facts) -> bool:
+    """A window that is not empty starts inside its source, as it is defined."""
+    return isinstance(op, Windowed) and facts.proves(all_of(at_least(size, 1) for size in op.sizes))
 
 
 def stays_defined(op: Value, shape: Shape, facts: Facts) -> Iterator[Obligation]:

@@ -12,22 +12,23 @@ VALUES_TRIED = 14
 TRIALS = 600
 
 
-def small_model(conditions: list[Condition], facts: Facts) -> Model | None:
+def small_model(conditions: list[Condition], facts: Facts, smallest: bool) -> Model | None:
     """The first solution in order of the symbols' age, each counting up from its lowest natural value."""
     model: Model = {}
     for symbols, related in _independent_parts(conditions):
         due: dict[Symbol, list[Condition]] = {symbol: [] for symbol in symbols}
         for condition, mentioned in related:
             due[max(mentioned, key=lambda symbol: symbol.order)].append(condition)
-        choices = [(symbol, _candidates(*facts.interval(symbol.value)), due[symbol]) for symbol in symbols]
+        choices = [(symbol, _candidates(*facts.interval(symbol.value), smallest), due[symbol]) for symbol in symbols]
         if not _extend(model, choices, iter(range(TRIALS))):
             return None
     return model
 
 
-def _candidates(low: float, high: float) -> list[int]:
+def _candidates(low: float, high: float, smallest: bool) -> list[int]:
     start = int(min(max(low, 0), high))
-    return [n for n in (*range(start, start + VALUES_TRIED), start - 1, start - 2) if low <= n <= high]
+    leaps = () if smallest else (start + 2**power for power in range(4, 16, 2))
+    return [n for n in (*range(start, start + VALUES_TRIED), start - 1, start - 2, *leaps) if low <= n <= high]
 
 
 def _extend(model: Model, choices: list[tuple[Symbol, list[int], list[Condition]]], trials: Iterator[int]) -> bool:

@@ -134,7 +134,7 @@ def hoist_collapse_above_slice(op: Collapse, derivation: Derivation) -> Value | 
     spans = {inner.kept[group[0]]: inner.kept[group[-1]] + 1 for group in op.groups}
     starts = [dim for dim in range(len(inner.window)) if not any(start < dim < end for start, end in spans.items())]
     groups = consecutive_groups(spans.get(start, start + 1) - start for start in starts)
-    collapsed = make_collapse(inner.source, groups)
+    collapsed = derivation.require_contiguous_memory(make_collapse(inner.source, groups))
     blocks = [((dim,), group) for dim, group in enumerate(groups)]
     found = analyse(blocks, collapsed.shape, inner.source.shape, inner.window, derivation.facts)
     derivation.require_groups(found)

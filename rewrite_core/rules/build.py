@@ -34,6 +34,14 @@ def with_type(value: Value, type_: Type) -> Value:
     if value.site is None and isinstance(value, Slice) and type_.kind == "memref":
         with suppress(InvalidError):  # a subview may spell its layout in any way that has the same numbers
             return replace(value, type=type_, kept=verify_slice(value.source.type, value.window, type_))
+    ours, theirs = value.type.strided, type_.strided
+    if type_.kind == "memref" and ours and theirs and value.type.rank == type_.rank:
+        for dim, (size, got, wanted) in enumerate(zip(value.type.dims, ours.strides, theirs.strides, strict=True)):
+            if size == 1 and None not in (got, wanted) and got != wanted:
+                raise InvalidError(
+                    f"the addresses would be the same, but unit dim {dim} would have stride {got} where the "
+                    f"result's type has {wanted}, and no cast can change a static stride"
+                )
     return Cast(type_, value)
 
 

@@ -58,12 +58,16 @@ def compose_reshapes(op: Derived, derivation: Derivation) -> Value | None:
         if found or not _joined(earlier, op, facts):
             derivation.matched(earlier, inner)
             derivation.passed(found or "a collapse and an expand join any two shapes")
-            return build.reshape_to(earlier.source, op.shape, facts)
+            return _reshaped(earlier.source, op, derivation)
     if not (found := _joined(inner.source, op, facts)):
         _explain(inner.source, op, derivation)
     derivation.passed(found or "the outer shapes are equal")
     derivation.show(*_products(inner.source, op, facts))
-    return build.reshape_to(inner.source, op.shape, facts) if found else inner.source
+    return _reshaped(inner.source, op, derivation) if found else inner.source
+
+
+def _reshaped(source: Value, op: Value, derivation: Derivation) -> Value:
+    return derivation.require_contiguous_memory(build.reshape_to(source, op.shape, derivation.facts))
 
 
 def _products(source: Value, op: Value, facts: Facts) -> list[str]:
@@ -116,4 +120,4 @@ def swap_parallel_reshapes(op: Expand, derivation: Derivation) -> Value | None:
         lengths += [len(merged)] if len(split) == 1 else [1] * len(split)
     derivation.passed("each group is either merged or split")
     expanded = build.regroup(inner.source, parts, facts)
-    return make_collapse(expanded, consecutive_groups(lengths))
+    return derivation.require_contiguous_memory(make_collapse(expanded, consecutive_groups(lengths)))

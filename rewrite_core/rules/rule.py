@@ -7,9 +7,12 @@ from typing import Any, NoReturn, TypeVar
 from rewrite_core.contiguity import GroupSlice
 from rewrite_core.ir.conditions import Condition, all_of
 from rewrite_core.ir.facts import Facts
+from rewrite_core.ir.geometry import show_groups
+from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.index import Symbol
 from rewrite_core.ir.notation import show_condition
-from rewrite_core.ir.ops import Value
+from rewrite_core.ir.ops import Collapse, Value
+from rewrite_core.proof.meaning import defined
 from rewrite_core.proof.outlook import FAILS, Outlook, outlook
 from rewrite_core.trace import Check, CheckStatus, RefusalKind
 
@@ -77,6 +80,14 @@ class Derivation:
         if blocked and blocked[0].blame:
             reason = "; ".join(group.summary for group in blocked)
             self._decline(blocked[0].blame.outlook, all_of(group.condition for group in blocked), reason)
+
+    def require_contiguous_memory(self, result: Value) -> Value:
+        """A `?` can hide from LLVM's verifier that a new collapse merges dims that are apart in memory."""
+        for new in new_ops(result):
+            if isinstance(new, Collapse) and not new.source.type.has_identity_layout:
+                groups = f"the groups {show_groups(new.groups)} are"
+                self.require(defined(new), f"{groups} contiguous in memory", f"{groups} not contiguous in memory")
+        return result
 
     def _decline(self, found: Outlook, condition: Condition, reason: str) -> NoReturn:
         if found is not FAILS:

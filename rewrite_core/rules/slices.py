@@ -52,6 +52,13 @@ def compose_slices(op: Slice, derivation: Derivation) -> Value | None:
         offset = show_working(f"{show(outer.offset)} + {_times(second.offset, outer.stride)}", window[dim].offset)
         stride = show_working(_times(outer.stride, second.stride), window[dim].stride)
         derivation.show(f"dim {dim}: offset = {offset}, size = {show(window[dim].size)}, stride = {stride}")
+    if first.source.type.kind == "tensor":  # LLVM's verifier takes an empty slice to end one stride before its offset
+        window = [part._replace(stride=1) if part.size == 0 else part for part in window]
+    elif first.source.type.kind == "vector" and 0 < len(op.kept) < len(window):
+        whole_dims = all(window[first.kept[dim]].size == first.source.shape[first.kept[dim]] for dim in op.kept)
+        derivation.require(
+            whole_dims, "the dims that stay are taken whole", "no vector op both drops a dim and takes part of another"
+        )
     merged = make_slice(first.source, tuple(window), [first.kept[dim] for dim in op.kept])
     if merged.type.kind == "memref":
         derivation.show(f"layout = {merged.type.layout}")

@@ -26,6 +26,8 @@ _RELATIONS: dict[str, Callable[[Index, Index], Condition]] = {
     ">": lambda left, right: conditions.less(right, left),
 }
 _BARE_NAME = re.compile(r"[A-Za-z_]\w*")
+_WORDS = {"%": "mod", "//": "floordiv", "&&": "and", "||": "or", "≤": "<=", "≥": ">="}
+_SIGN = re.compile(r"%(?=\s)|//|&&|\|\||[≤≥]")
 MOST_BRACKETS = 12
 
 
@@ -56,7 +58,7 @@ class Assumption:
 
 
 def parse_assumption(text: str, limits: Limits) -> Assumption:
-    parser = _Parser(Cursor(text, limits))
+    parser = _Parser(Cursor(_SIGN.sub(lambda found: f" {_WORDS[found[0]]} ", text), limits))
     condition = parser.alternatives(0)
     if not parser.cursor.finished:
         parser.cursor.fail("'and', 'or' or the end")

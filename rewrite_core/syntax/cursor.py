@@ -21,6 +21,10 @@ class ParseError(Exception):
         self.position = position
 
 
+class UnknownMeaningError(ParseError):
+    """The op may well pass LLVM's verifier, but what it computes is not known."""
+
+
 def parse_integer(text: str, limits: Limits) -> int:
     digits = text.lstrip("-").strip()
     if len(digits) > limits.digits:

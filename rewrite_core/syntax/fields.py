@@ -142,6 +142,22 @@ def _result(cursor: Cursor, types: TypeReader, fields: Fields) -> None:
     fields.result_span = start, cursor.consumed
 
 
+def _last_type(cursor: Cursor, types: TypeReader, fields: Fields) -> None:
+    """Leaves `missing_joint` set only where a repair knows what to replace: a whole wrong type, or nothing."""
+    joint, fields.missing_joint = fields.missing_joint, ""
+    if not cursor.sees(("tensor", "memref", "vector", "!")):
+        fields.missing_joint = (
+            joint if cursor.finished or "\n" in cursor.text[cursor.consumed : cursor.position] else ""
+        )
+    try:
+        _result(cursor, types, fields)
+    except ParseError:
+        if cursor.text.endswith(">", fields.result_span[1], cursor.consumed):
+            fields.missing_joint, fields.result_span = joint, (fields.result_span[0], cursor.consumed)
+        raise
+    fields.missing_joint = ""
+
+
 def read_custom(cursor: Cursor, types: TypeReader, fields: Fields) -> None:
     for word in FORMATS[fields.name]:
         match word:
@@ -170,8 +186,7 @@ def read_custom(cursor: Cursor, types: TypeReader, fields: Fields) -> None:
                 cursor.expect(word)
                 fields.result_span = fields.result_span[0], cursor.consumed
             case "R":
-                _result(cursor, types, fields)
-                fields.missing_joint = ""
+                _last_type(cursor, types, fields)
             case "signature":
                 _signature(cursor, types, fields)
             case "extracted":

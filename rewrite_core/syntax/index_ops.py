@@ -14,7 +14,7 @@ from rewrite_core.ir.index import Index, ceildiv, floordiv, inline, maximum, min
 from rewrite_core.ir.ops import Constant, Dim, Poison, Value
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.ir.verify import require
-from rewrite_core.syntax.cursor import Cursor, ParseError
+from rewrite_core.syntax.cursor import Cursor, ParseError, UnknownMeaningError
 from rewrite_core.syntax.fields import (
     Fields,
     Mixed,
@@ -222,10 +222,6 @@ def _poison(cursor: Cursor, fields: Fields, operands: Operands, generic: bool) -
         fields.result_types = [operands.document.types.read(cursor)]
     modelled = len(fields.result_types) == 1 and fields.result_types[0].ranked and fields.result_types[0] != INDEX
     return Poison(fields.result_types[0]) if modelled and None not in fields.result_types[0].dims else None
-
-
-class UnknownMeaningError(ParseError):
-    """The op may well be valid, but the input does not say what it computes."""
 
 
 READERS: dict[str, Callable[[Cursor, Fields, Operands, bool], Reading]] = {

@@ -210,13 +210,9 @@ class Program:
 
 
 def _role(op: Value, number: int) -> str:
-    return (
-        ("offset", "size", "stride")[number % 3]
-        if isinstance(op, Windowed)
-        else "size"
-        if isinstance(op, Expand)
-        else "index"
-    )
+    if isinstance(op, Windowed) and op.type.kind in ("tensor", "memref"):
+        return ("offset", "size", "stride")[number % 3]
+    return "size" if isinstance(op, Expand) else "index"
 
 
 def _noun(op: Value, name: str) -> str:

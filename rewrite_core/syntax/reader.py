@@ -52,7 +52,8 @@ def read(text: str, limits: Limits) -> Document:
             scanner.scan_chunk(start, end)
     except LimitError as error:
         document.complete = False
-        document.problems.append(Problem("error", scanner.position, f"reading stopped here: {error}"))
+        severity: Severity = "warning" if isinstance(error, OutOfTimeError) else "error"
+        document.problems.append(Problem(severity, scanner.position, f"reading stopped here: {error}"))
     if document.types.saw_old_layout and document.old_spelling_at is None:
         document.old_spelling_at = max(document.source.code.find("strides"), 0)
     return document

@@ -24,6 +24,7 @@ from rewrite_core.ir.ops import (
 )
 from rewrite_core.ir.types import Type
 from rewrite_core.ir.verify import WrongTypeError, require
+from rewrite_core.syntax.cursor import UnknownMeaningError
 from rewrite_core.syntax.fields import Fields
 from rewrite_core.syntax.operands import Operands
 
@@ -184,7 +185,10 @@ def _insert(fields: Fields, operands: Operands) -> Value:
     source, dest = operands.value(fields.operands[0], fields.operand_types[0]), _dest(fields, operands)
     window, kept = _position(fields, operands, dest)
     wanted = slice_type(dest.type, window, kept)
-    require(wanted == source.type, f"this position in {dest.type} holds {wanted}, not {source.type}")
+    if wanted != source.type:
+        accepted = all(getattr(wanted, part) == getattr(source.type, part) for part in ("kind", "rank", "element"))
+        error = UnknownMeaningError if accepted else InvalidError  # LLVM 22 compares only the ranks
+        raise error(f"this position in {dest.type} holds {wanted}, not {source.type}")
     return Insert(dest.type, source, window, kept, dest)
 
 

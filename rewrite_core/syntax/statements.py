@@ -9,10 +9,10 @@ from rewrite_core.ir.inference import InvalidError
 from rewrite_core.ir.ops import Value
 from rewrite_core.ir.types import INDEX
 from rewrite_core.limits import LimitError, OutOfTimeError
-from rewrite_core.syntax.cursor import Cursor, ParseError
+from rewrite_core.syntax.cursor import Cursor, ParseError, UnknownMeaningError
 from rewrite_core.syntax.document import Document, Problem, Severity, Statement
 from rewrite_core.syntax.fields import FORMATS, Fields, read_custom, read_generic
-from rewrite_core.syntax.index_ops import IndexResults, Reading, UnknownMeaningError, read_index_op
+from rewrite_core.syntax.index_ops import IndexResults, Reading, read_index_op
 from rewrite_core.syntax.operands import Operands
 from rewrite_core.syntax.shaped_ops import BUILDERS
 

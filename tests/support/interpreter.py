@@ -156,7 +156,7 @@ class Machine:
         result, rest = re.match(r"(?:(%[\w.]+) = )?[\w.]+ (.*)", header).groups()
         rest, _, carried = rest.partition("iter_args")
         variables, _, bounds = re.split(r" (=|in) ", rest, maxsplit=1)
-        parts = [self.values(part) for part in re.split(r"\bto\b|\bstep\b", bounds)]
+        parts = [self.values(part) for part in re.split(" to | step ", bounds)]
         parts = [[0] * len(parts[0]), *parts] if len(parts) == 1 else parts
         ranges = itertools.starmap(range, zip(*parts, strict=True))
         state = re.findall(r"(%[\w.]+) = (%[\w.]+)", carried)
@@ -214,11 +214,13 @@ class Machine:
             case "transpose":
                 return values[0].transpose(lists[0])
             case "collapse_shape":
+                require(any(lists) or values[0].size == 1, "rank 0")
                 return values[0].reshape([math.prod(values[0].shape[d] for d in group) for group in lists if group])
             case "expand_shape":
                 *groups, shape = lists
                 collapsed = tuple(math.prod(shape[d] for d in group) for group in groups if group)
                 require(min(shape, default=0) >= 0 and collapsed == values[0].shape, "output_shape")
+                require(math.prod(shape) == values[0].size, "rank 0")
                 return values[0].reshape(shape)
             case "extract_slice" | "subview" | "extract_strided_slice":
                 dynamic = (n for n, word in zip(lists[1], written[1].split(","), strict=False) if "%" in word)
@@ -251,7 +253,7 @@ def execute(text, inputs, strict=False):
         machine.scope[name] = given if type_ == "index" else argument(position, type_, given)
     try:
         returned = machine.run(lines[:-1])
-    except (ZeroDivisionError, ValueError) as error:
+    except ZeroDivisionError as error:
         raise UndefinedError(str(error)) from None
     return [*machine.observed, *returned]
 

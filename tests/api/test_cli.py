@@ -1,0 +1,60 @@
+"""The `reslice` command."""
+
+import json
+import subprocess
+
+from app.examples import gallery
+from tests.processes import RESLICE
+
+EXAMPLES = {example.id: example.request for example in gallery()}
+PAIR = EXAMPLES["compose-slices"]["mlir"]
+
+
+def reslice(*arguments, text=""):
+    done = subprocess.run([RESLICE, *arguments], input=text.encode(), capture_output=True, check=False)
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def test_rewrite_prints_the_new_ir_with_the_file_s_line_endings(tmp_path):
+    (tmp_path / "in.mlir").write_bytes(PAIR.replace("\n", "\r\n").encode())
+    status, output, errors = reslice("rewrite", str(tmp_path / "in.mlir"))
+    assert (status, errors) == (0, "")
+    assert "%v0[7] [3] [6] : tensor<32xf32> to tensor<3xf32>\r\n" in output
+
+
+def test_explain_leaves_standard_output_to_the_ir():
+    _, output, errors = reslice("rewrite", "-", "--explain", text=PAIR)
+    assert output == reslice("rewrite", "-", text=PAIR)[1]
+    assert "offset = 1 + 2*3 = 7" in errors
+
+
+def test_json_is_what_the_api_returns(client):
+    request = EXAMPLES["runs-and-gaps"]
+    _, output, _ = reslice("rewrite", "-", "--json", text="\ufeff" + json.dumps(request))
+    assert json.loads(output) == client.post("/api/v1/rewrite", json=request).json()
+
+
+def test_invalid_ir_exits_with_2_and_is_located():
+    status, _, errors = reslice("rewrite", "-", text=PAIR.replace("[1] [10] [3]", "[9] [10] [3]"))
+    assert status == 2
+    assert errors.startswith("<stdin>:2:9: error: ")
+
+
+def test_a_missing_file_is_named():
+    assert reslice("rewrite", "no-such.mlir") == (2, "", "reslice: no-such.mlir: No such file or directory\n")
+
+
+def test_the_input_cannot_steer_the_terminal():
+    assert "\x1b" not in reslice("rewrite", "-", text="%a = tensor.cast %b : tensor<\x1b[2J]> to tensor<f32>")[2]
+
+
+def test_track():
+    status, output, _ = reslice("track", "-", "%old", "%new", text=EXAMPLES["track-reversal"]["mlir"])
+    assert status == 1
+    assert "LLVM 22 finds the replacement op" in output
+
+
+def test_tiles_and_reassociate():
+    assert "[1, any number from 2 to 6, 8]: contiguous; LLVM 22 takes it" in reslice("tiles", "192", "4x6x8")[1]
+    assert reslice("tiles", "191", "4x6x8")[0] == 2
+    assert "[[0, 1], [2]]" in reslice("reassociate", "2x3x4", "6, 4")[1]
