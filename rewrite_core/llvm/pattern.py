@@ -1,7 +1,7 @@
 """An upstream pattern as extra conditions over our rules, and a release of LLVM as a table of such patterns."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -18,7 +18,7 @@ class Pattern(NamedTuple):
     """`ops` reads "consumer", "consumer of producer", or "consumer into producer" for an insert's destination.
 
     `rules` names those of our rules that make the same rewrite. `conditions` takes the consumer, the producer and a
-    review, and builds nothing.
+    review, and builds nothing. `result` says how the ops that LLVM writes compare with the rule's.
     """
 
     name: str
@@ -26,6 +26,7 @@ class Pattern(NamedTuple):
     rules: str
     ops: str
     conditions: Callable[[Any, Any, "Review"], None] | None = None
+    result: Literal["same", "offsets as constants", "different"] = "same"
 
 
 @dataclass(slots=True)
@@ -61,8 +62,12 @@ class Review:
 
 
 class Release:
-    def __init__(self, name: str, patterns: Iterable[Pattern]) -> None:
-        self.name, self.patterns = name, tuple(patterns)
+    """`cautions` takes a rule's name and the ops that it matched, and gives notes that belong to no one pattern."""
+
+    def __init__(
+        self, name: str, patterns: Iterable[Pattern], cautions: Callable[[str, Sequence[Value]], Iterable[str]]
+    ) -> None:
+        self.name, self.patterns, self.cautions = name, tuple(patterns), cautions
         self._by_ops: dict[str, list[Pattern]] = defaultdict(list)
         for pattern in self.patterns:
             self._by_ops[pattern.ops].append(pattern)

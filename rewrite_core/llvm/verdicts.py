@@ -1,86 +1,77 @@
 """Picks the upstream pattern behind a finding, and puts its review into words."""
 
+from collections.abc import Sequence
+
 from rewrite_core.attempt import Attempt
-from rewrite_core.ir.ops import Value, op_name
+from rewrite_core.ir.ops import Cast, Value, op_name
 from rewrite_core.llvm.pattern import Release, Review, Uses, review
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD
 from rewrite_core.llvm.v22 import LLVM_22
 from rewrite_core.trace import LlvmVerdict
 
-_HARMS = {"wrong": "miscompiles this in", "invalid": "makes invalid IR of this in", "crash": "crashes on this in"}
-# These rewrites only prepare for others, so that LLVM's having none like them says little.
-_ONLY_WITH_A_USER = {
-    "tensor.insert_slice": "MergeConsecutiveInsertSlice, InsertSliceOfInsertSliceFolder or "
-    "DropRedundantRankExpansionOnExtractSliceOfInsertSlice",
-    "tensor.extract_slice": "MergeConsecutiveExtractSlice or FoldExpandOfRankReducingExtract",
-}
+_HARMS = {"wrong": "miscompiles this", "invalid": "makes invalid IR of this", "crash": "crashes on this"}
 
 
-def closest(attempt: Attempt, uses: Uses, release: Release = LLVM_22) -> Review | None:
-    """Among the patterns that do what the rule does: the first that fires, or else the one that comes nearest."""
-    op, involved, best = attempt.op, attempt.ops, None
-    for pattern, producer in release.candidates(op):
-        if attempt.rule.name in pattern.rules.split() and (producer in involved or len(involved) == 1):
-            found = review(pattern, op, producer, uses)
-            if found.fires:
+def verdict(attempt: Attempt, uses: Uses, written: Value | None = None, release: Release = LLVM_22) -> LlvmVerdict:
+    """`written` is the op that the input has in this place, which earlier steps may have changed."""
+    rule, ops = attempt.rule.name, attempt.ops
+    found = closest(rule, ops, uses, release)
+    result = describe(found, ops, release)
+    if not result.applies:
+        _add_other_ways(result, rule, attempt.op, uses, release)
+    if written is not None and written is not attempt.op:
+        _relate_to_input(result, found, written, uses, release)
+    result.notes += release.cautions(rule, ops)
+    return result
+
+
+def closest(rule: str, ops: Sequence[Value], uses: Uses, release: Release = LLVM_22) -> Review | None:
+    """Among the patterns that do what the rule does: the first that fires soundly, or else the nearest."""
+    best = None
+    for pattern, producer in release.candidates(ops[-1]):
+        if rule in pattern.rules.split() and (producer in ops or len(ops) == 1):
+            found = review(pattern, ops[-1], producer, uses)
+            if found.fires and (not found.harm or pattern.trigger is FOLD):  # no command escapes a faulty fold
                 return found
             if not best or len(found.failures) < len(best.failures):
                 best = found
     return best
 
 
-def verdict(attempt: Attempt, uses: Uses, written: Value | None = None, release: Release = LLVM_22) -> LlvmVerdict:
-    """`written` is the op that the input has in this place, which earlier steps may have changed."""
-    found = closest(attempt, uses, release)
-    result = _describe(found, release) if found else _no_pattern(attempt, release)
-    if not result.applies:
-        _add_other_ways(result, attempt, uses, release)
-    if written is not None and written is not attempt.op:
-        _relate_to_input(result, found, written, uses, release)
-    if found and found.pattern.trigger not in (FOLD, CANONICALIZE) and result.applies:
-        result.notes.insert(0, "A plain --canonicalize does not run this pattern.")
-    return result
-
-
-def _no_pattern(attempt: Attempt, release: Release) -> LlvmVerdict:
-    names = [op_name(op) for op in reversed(attempt.ops)]
-    subject = " of ".join(names) if len(names) <= 2 else f"these {len(names)} ops at once"
-    return LlvmVerdict(None, False, f"{release.name} has no pattern that makes this rewrite of {subject}.")
-
-
-def _describe(found: Review, release: Release) -> LlvmVerdict:
+def describe(found: Review | None, ops: Sequence[Value], release: Release = LLVM_22) -> LlvmVerdict:
+    if not found:
+        subject = " of ".join(map(op_name, reversed(ops))) if len(ops) <= 2 else f"these {len(ops)} ops at once"
+        return LlvmVerdict(None, False, f"{release.name} has no pattern that makes this rewrite of {subject}.")
     name, trigger = found.pattern.name, found.pattern.trigger
-    notes = []
     if found.failures:
         summary = f"{release.name} does not do this: {name} {found.failures[0]}."
     elif found.harm:
-        summary = f"{release.name} {_HARMS[found.harm]} {name}: {found.defect}."
+        summary = f"{release.name} {_HARMS[found.harm]} in {name}: {found.defect}."
     else:
         summary = f"{release.name} does this with {name}."
-    if found.fires and trigger is FOLD:
-        notes.append("This is a fold, so every pass that applies patterns greedily does it too.")
+    notes = []
+    if trigger is FOLD:
+        notes += ["This is a fold, so every pass that applies patterns greedily does it too."] * found.fires
+    elif trigger is not CANONICALIZE:
+        notes.append("A plain --canonicalize does not run this pattern.")
     if trigger.flag.startswith("--test-"):
-        notes.append("Only a test pass runs this pattern, so mlir-opt must be built with its tests.")
+        notes.append("Only a test pass runs it, so mlir-opt must be built with its tests.")
     if trigger.patterns:
         notes.append(f"Save the transform script as {trigger.script_file}.")
     return LlvmVerdict(name, found.fires, summary, found.checks, trigger.command(), trigger.script, notes, found.defect)
 
 
-def _mention(found: Review) -> str:
+def mention(found: Review) -> str:
     trigger = found.pattern.trigger
     how = trigger.flag or f"transform.apply_patterns.tensor.{trigger.patterns}"
     return f"{found.pattern.name} ({how})" + f", which is faulty here: {found.defect}" * bool(found.defect)
 
 
-def _add_other_ways(result: LlvmVerdict, attempt: Attempt, uses: Uses, release: Release) -> None:
-    op = attempt.op
+def _add_other_ways(result: LlvmVerdict, rule: str, op: Value, uses: Uses, release: Release) -> None:
     for pattern, producer in release.candidates(op):
-        if attempt.rule.name not in pattern.rules.split() and (found := review(pattern, op, producer, uses)).fires:
-            result.notes.append(f"{release.name} rewrites {op.name} in another way, with {_mention(found)}.")
+        if rule not in pattern.rules.split() and (found := review(pattern, op, producer, uses)).fires:
+            result.notes.append(f"{release.name} rewrites {op.name} in another way, with {mention(found)}.")
             result.defect = result.defect or found.defect
-    if attempt.rule.name.startswith("cast-like") and not attempt.refusal and op_name(op) in _ONLY_WITH_A_USER:
-        names = _ONLY_WITH_A_USER[op_name(op)]
-        result.notes.append(f"{release.name} can still remove {op.name} together with the op that uses it: {names}.")
 
 
 def _relate_to_input(result: LlvmVerdict, found: Review | None, written: Value, uses: Uses, release: Release) -> None:
@@ -94,12 +85,25 @@ def _relate_to_input(result: LlvmVerdict, found: Review | None, written: Value, 
         if any(other.pattern is found.pattern and other.harm == found.harm for other in firing):
             return
         nearby = [*firing, *(other for op in written.operands for other in release.firing(op, uses_in_input))]
-        if nearby and all(other.runs_under(CANONICALIZE) and not other.harm for other in nearby):
+        preparing = [other for other in nearby if other.runs_under(CANONICALIZE)]
+        if preparing and not any(other.harm for other in preparing) and _differs_by_casts(written, found):
             if not found.runs_under(CANONICALIZE):
                 result.command = found.pattern.trigger.command(canonicalize_first=True)
-                result.notes.append(f"--canonicalize must run first, for {nearby[0].pattern.name}.")
+                result.notes.append(f"--canonicalize must run first, for {preparing[0].pattern.name}.")
             return
     if firing or result.applies:
         note = "These ops come from earlier steps, and this verdict is about them, not about the input."
-        on_input = f" There {release.name} rewrites {written.name} with {_mention(firing[0])}." if firing else ""
+        on_input = f" There {release.name} rewrites {written.name} with {mention(firing[0])}." if firing else ""
         result.notes.append(note + on_input)
+
+
+def _differs_by_casts(written: Value, found: Review) -> bool:
+    """Whether the input has the pattern's kinds of op, with nothing but casts between them."""
+    consumer, *producer = found.pattern.ops.split()[::2]
+    names = []
+    for operand in written.operands:
+        source = operand
+        while isinstance(source, Cast) and op_name(source) not in producer:
+            source = source.source
+        names.append(op_name(source))
+    return op_name(written) == consumer and set(producer) <= set(names)

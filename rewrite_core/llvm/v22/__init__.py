@@ -16,7 +16,7 @@ from rewrite_core.llvm.triggers import (
     SUBSET,
     SWAP,
 )
-from rewrite_core.llvm.v22 import bubble, casts, extracts, inserts, reshapes, slices, vectors
+from rewrite_core.llvm.v22 import bubble, casts, cautions, extracts, inserts, reshapes, slices, vectors
 
 
 # fmt: off
@@ -31,7 +31,6 @@ def _shared(dialect: str) -> Iterator[Pattern]:
     yield Pattern("ComposeExpandOfCollapseOp", CANONICALIZE, rule, f"{expand} of {collapse}", reshapes.expand_of_collapse)
     yield Pattern("foldCastInterfaceOp", FOLD, "fold-no-op", f"{dialect}.cast", reshapes.same_type)
     yield Pattern("DimOp::fold", FOLD, "fold-dim", f"{dialect}.dim", slices.static_dim)
-    yield Pattern("DimOp::fold", FOLD, "fold-dim", f"{dialect}.dim of {dialect}.cast", casts.of_widening_cast)
     yield Pattern("DimOfReifyRankedShapedTypeOpInterface", RESOLVE_DIMS, "fold-dim", f"{dialect}.dim of {expand}")
 
 
@@ -60,7 +59,7 @@ def _tensor() -> Iterator[Pattern]:
                   slice_, slices.slice_constants)
     yield Pattern("MergeConsecutiveExtractSlice", MERGE, "compose-slices", f"{slice_} of {slice_}")
     yield Pattern("BubbleUpExtractSliceThroughExpandShape", BUBBLE, "bubble-slice-above-expand",
-                  f"{slice_} of {expand}", bubble.slice_of_expand)
+                  f"{slice_} of {expand}", bubble.slice_of_expand, "offsets as constants")
     yield Pattern("BubbleUpExtractSliceThroughCollapseShape", BUBBLE, "bubble-slice-above-collapse",
                   f"{slice_} of {collapse}", bubble.slice_of_collapse)
     yield Pattern("FoldExpandOfRankReducingExtract", REASSOCIATE, "absorb-reshape-into-slice",
@@ -88,6 +87,8 @@ def _tensor() -> Iterator[Pattern]:
     yield Pattern("InsertSliceOfInsertSliceFolder", SUBSET, rule, f"{insert} of {insert}", inserts.insert_of_insert)
 
     yield Pattern("DimOp::fold", FOLD, "fold-dim", f"{dim} of {slice_}", slices.dim_of_slice)
+    yield Pattern("DimOp::fold", FOLD, "fold-dim", f"{dim} of {cast}", casts.of_widening_cast)
+    yield Pattern("DimOfCastOp", CANONICALIZE, "fold-dim", f"{dim} of {cast}")
     yield Pattern("FoldEmptyTensorWithDimOp", CANONICALIZE, "fold-dim", f"{dim} of tensor.empty")
     yield Pattern("DimOfDestStyleOp", CANONICALIZE, "fold-dim", f"{dim} of {insert}")
     for producer in (slice_, collapse):
@@ -102,6 +103,7 @@ def _memref() -> Iterator[Pattern]:
     yield Pattern("ExpandShapeOpMemRefCastFolder", CANONICALIZE, "sink-cast",
                   f"memref.expand_shape of {cast}", casts.memref_expand_of_cast)
     yield Pattern("SubViewOpMemRefCastFolder", CANONICALIZE, "sink-cast", f"{view} of {cast}", casts.subview_of_cast)
+    yield Pattern("SubViewOp::fold", FOLD, "cast-like-slice", view, slices.static_subview)
     yield Pattern("TrivialSubViewOpFolder", CANONICALIZE, "cast-like-slice", view, slices.whole_slice)
     yield Pattern("OpWithOffsetSizesAndStridesConstantArgumentFolder", CANONICALIZE, "fold-constant-operands",
                   view, slices.subview_constants)
@@ -110,6 +112,7 @@ def _memref() -> Iterator[Pattern]:
     yield Pattern("SubViewOfSubViewFolder", ALIAS, "compose-slices", pair, slices.unit_stride_subviews)
     yield Pattern("ComposeSubViewOpPattern", COMPOSE_SUBVIEW, "compose-slices", pair, slices.strided_subviews)
     yield Pattern("DimOp::fold", FOLD, "fold-dim", f"memref.dim of {view}", slices.dim_of_subview)
+    yield Pattern("DimOp::fold", FOLD, "fold-dim", f"memref.dim of {cast}", casts.of_ranked_cast)
 
 
 def _vector() -> Iterator[Pattern]:
@@ -139,6 +142,7 @@ def _vector() -> Iterator[Pattern]:
                   strided, extracts.contiguous_strided_slice)
 
     yield Pattern("InsertToBroadcast", CANONICALIZE, "cast-like-insert", insert, extracts.filling_insert)
+    yield Pattern("InsertChainFullyInitialized", CANONICALIZE, "", insert, extracts.filling_chain)
     yield Pattern("foldInsertUseChain", FOLD, "drop-overwritten-insert",
                   f"{insert} into {insert}", extracts.overwritten_insert)
 
@@ -159,4 +163,5 @@ def _vector() -> Iterator[Pattern]:
 # fmt: on
 
 
-LLVM_22 = Release("LLVM 22", [*_shared("tensor"), *_shared("memref"), *_tensor(), *_memref(), *_vector()])
+_PATTERNS = [*_shared("tensor"), *_shared("memref"), *_tensor(), *_memref(), *_vector()]
+LLVM_22 = Release("LLVM 22", _PATTERNS, cautions.cautions)

@@ -39,10 +39,13 @@ def tensor_casts(op: Cast, inner: Cast, review: Review) -> None:
     review.need("a middle type that asserts nothing more", _asserts_more(inner.source.type, inner.type, op.type))
 
 
+def of_ranked_cast(_: Derived, cast: Cast, review: Review) -> None:
+    review.need("a ranked source", not cast.source.type.ranked and f"{cast.source.name} is {cast.source.type}")
+
+
 def memref_casts(op: Cast, inner: Cast, review: Review) -> None:
-    source = inner.source.type
-    review.need("a ranked source", not source.ranked and f"{inner.source.name} is {source}")
-    if problem := rejection(verify_cast, source, op.type):
+    of_ranked_cast(op, inner, review)
+    if problem := rejection(verify_cast, inner.source.type, op.type):
         review.goes_wrong("invalid", f"it joins the outer types unchecked, and {problem}")
 
 
@@ -81,7 +84,8 @@ def insert_of_cast(op: Insert, cast: Cast, review: Review) -> None:
     source, window = _uncast(op.source), list(op.window)
     kept: list[int] = []
     for dim, part in enumerate(window):
-        if len(kept) < source.rank and len({static(part.size), source.dims[len(kept)]} - {None}) < 2:
+        pair = {static(part.size), *source.dims[len(kept) : len(kept) + 1]}
+        if len(kept) < source.rank and (len(pair) == 1 or (None in pair and part.size != 1)):
             kept.append(dim)
         elif part.size != 1:
             kept.clear()

@@ -155,3 +155,18 @@ def overwritten_insert(op: Insert, earlier: Insert, review: Review) -> None:
     ours, theirs = _position(op), _position(earlier)
     same = len(ours) == len(theirs) and all(map(identical, ours, theirs))
     review.need("identical positions", not same and f"they are {show_list(theirs)} and {show_list(ours)}")
+
+
+def filling_chain(op: Insert, _: Insert, review: Review) -> None:
+    """Its result is a `vector.from_elements`, which none of our rules builds."""
+    review.need("a vector that is not scalable", bool(op.type.scalable) and f"it is {op.type}")
+    chain = [op]
+    while isinstance(dest := chain[-1].dest, Insert) and len(chain) < LONGEST_CHAIN:
+        chain.append(dest)
+    shared = (f"{insert.name} has {review.uses(insert)}" for insert in chain[1:] if review.uses(insert) > 1)
+    review.need("earlier inserts with one use", first(shared))
+    if _need_constant_position(review, *chain):
+        starts = {tuple(map(constant, _position(insert))): element_count(insert.source) for insert in chain}
+        outermost = (n for at, n in starts.items() if not any(at[:length] in starts for length in range(len(at))))
+        written, count = sum(outermost), element_count(op)
+        review.need("inserts that write every element", written < count and f"they write {written} of {count}")

@@ -63,8 +63,8 @@ def round_trip(op: Regrouping, inner: Regrouping, review: Review) -> None:
 
 def _need_identity_layouts(op: Regrouping, inner: Regrouping, review: Review) -> None:
     if op.type.kind == "memref":
-        values = (inner.source, inner, op)
-        review.need("identity layouts", first(f"{v.name} has {v.type.layout}" for v in values if v.type.layout))
+        others = (value for value in (inner.source, inner, op) if not value.type.has_identity_layout)
+        review.need("identity layouts", first(f"{value.name} has {value.type.layout}" for value in others))
 
 
 def same_direction(op: Regrouping, inner: Regrouping, review: Review) -> None:

@@ -1,5 +1,7 @@
 """Tensor slices and subviews: alone, of each other, under a reshape, and under a `dim`."""
 
+from collections.abc import Iterable
+
 from rewrite_core.ir.geometry import Range, Window
 from rewrite_core.ir.index import Index
 from rewrite_core.ir.notation import show, show_shape
@@ -19,6 +21,7 @@ from rewrite_core.llvm.v22.operands import (
     need_same_type,
     need_unit_strides,
     rejection,
+    resolved,
     static_sizes,
 )
 
@@ -48,6 +51,13 @@ def whole_slice(op: Slice, _: Slice, review: Review) -> None:
     need_whole_window(review, op, op.source.type.dims)
 
 
+def static_subview(op: Slice, _: Slice, review: Review) -> None:
+    need_same_type(review, "the same type before and after", op.source.type, op.type)
+    layout = op.type.strided
+    dynamic = None in op.type.dims or not layout or None in (*layout.strides, layout.offset)
+    review.need("a static shape and layout", dynamic and f"it is {op.type}")
+
+
 def whole_subview_of_subview(op: Slice, inner: Slice, review: Review) -> None:
     need_same_type(review, "the same type before and after", inner.type, op.type)
     _need_zero_offsets(review, op)
@@ -75,6 +85,10 @@ def _without_first_units(op: Windowed, window: Window) -> list[int]:
     return [dim for dim in range(len(window)) if dim not in dropped]
 
 
+def _clash(pairs: Iterable[tuple[Static, Static]]) -> bool:
+    return any(None not in pair and pair[0] != pair[1] for pair in pairs)
+
+
 def slice_constants(op: Slice, _: Slice, review: Review) -> None:
     window = _need_constant_operands(review, op, op.source)
     kept = _without_first_units(op, window)
@@ -83,7 +97,7 @@ def slice_constants(op: Slice, _: Slice, review: Review) -> None:
     # A cast hides the wrong shape. If that only adds static sizes, another pattern moves them into the slice.
     pairs = [(static(window[dim].size), size) for dim, size in zip(kept, op.type.dims, strict=True)]
     if any(guessed is not None and size is None for guessed, size in pairs):
-        invalid = any(None not in pair and pair[0] != pair[1] for pair in pairs)
+        invalid = _clash(pairs)
     else:
         sizes = {dim: size for dim, size in zip(kept, op.type.dims, strict=True) if size is not None}
         resized = tuple(part._replace(size=sizes.get(dim, part.size)) for dim, part in enumerate(window))
@@ -93,8 +107,9 @@ def slice_constants(op: Slice, _: Slice, review: Review) -> None:
 
 def insert_constants(op: Windowed, _: Windowed, review: Review) -> None:
     window = _need_constant_operands(review, op, op)
-    if review.fires:
-        review.goes_wrong("invalid", misplaced_dims(op, _without_first_units(op, window)))
+    kept = _without_first_units(op, window)
+    invalid = _clash(zip((static(window[dim].size) for dim in kept), op.source.type.dims, strict=True))
+    review.goes_wrong("invalid" if invalid else "wrong", misplaced_dims(op, kept))
 
 
 def note_guessed_dims(review: Review, op: Slice) -> None:
@@ -112,13 +127,13 @@ def subview_constants(op: Slice, _: Slice, review: Review) -> None:
     note_guessed_dims(review, op)
 
 
-def _note_stale_layout(review: Review, op: Slice, inner: Slice, kept: list[int]) -> None:
-    """Both subview patterns keep the old result type, which the merged numbers may contradict."""
-    window = list(inner.window)
-    for dim, part in zip(kept, op.window, strict=True):
-        window[dim] = Range(window[dim].at(part.offset), part.size, window[dim].stride * part.stride)
+def _note_stale_offset(review: Review, op: Slice, inner: Slice) -> None:
+    """The merged offsets are folded, but the result keeps its type."""
+    window = [part._replace(offset=resolved(part.offset)) for part in inner.window]
+    for dim, part in zip(inner.kept, op.window, strict=True):
+        window[dim] = part._replace(offset=window[dim].offset + resolved(part.offset))
     if problem := rejection(verify_slice, inner.source.type, tuple(window), op.type):
-        review.goes_wrong("invalid", f"it keeps the result type, but {problem}")
+        review.goes_wrong("invalid", f"it folds the offsets and keeps the result type, but {problem}")
 
 
 def strided_subviews(op: Slice, inner: Slice, review: Review) -> None:
@@ -135,6 +150,9 @@ def strided_subviews(op: Slice, inner: Slice, review: Review) -> None:
 def unit_stride_subviews(op: Slice, inner: Slice, review: Review) -> None:
     need_unit_strides(review, inner, op)
     note_guessed_dims(review, inner)
+    offsets = (part.offset for view in (inner, op) for part in view.window)
+    if review.fires and any(not isinstance(offset, int) and constant(offset) is not None for offset in offsets):
+        _note_stale_offset(review, op, inner)
 
 
 def expand_of_slice(op: Expand, inner: Slice, review: Review) -> None:

@@ -1,0 +1,119 @@
+"""Each finding of an exploration as a function on which LLVM's verdict is the same."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rewrite_core.explorer import Exploration
+from rewrite_core.export.isolate import Isolation, UnexportableError
+from rewrite_core.export.result import Export, File
+from rewrite_core.ir.ops import Derived, Value
+from rewrite_core.limits import LimitError, Limits
+from rewrite_core.llvm.pattern import Review, Uses
+from rewrite_core.llvm.triggers import CANONICALIZE, FOLD, Trigger
+from rewrite_core.llvm.verdicts import closest, describe
+from rewrite_core.syntax.program import Program
+from rewrite_core.syntax.reader import read
+from rewrite_core.trace import LlvmVerdict
+
+MOST_CASES = 200
+
+
+@dataclass
+class Subject:
+    """Ops worth a test: those of a finding, or else ones that no rule matches."""
+
+    name: str
+    rule: str
+    ops: Sequence[Value]
+    verdict: LlvmVerdict | None = None
+
+
+@dataclass
+class Case:
+    """`ops` are those of `text`, read again. `review` is of the pattern that the verdict names."""
+
+    name: str
+    rule: str
+    text: str
+    ops: list[Value]
+    uses: Uses
+    review: Review | None
+    comments: list[str]
+
+    @property
+    def trigger(self) -> Trigger:
+        trigger = self.review.pattern.trigger if self.review else FOLD
+        return CANONICALIZE if trigger is FOLD else trigger
+
+
+def left_out(name: str, reason: object) -> str:
+    return f"{name} is left out: {reason}."
+
+
+def export_cases(
+    exploration: Exploration, limits: Limits, write: Callable[[list[Case], list[str]], File | None]
+) -> Export:
+    """`write` makes the file, and adds a note for each case that it leaves out."""
+    trace = exploration.trace
+    if error := next((found for found in trace.diagnostics if found.severity == "error"), None):
+        if not (trace.steps or trace.refusals):
+            return Export(refusal=f"There is an error{f' on line {error.line}' * bool(error.line)}: {error.message}.")
+    notes = ["The input has errors; only ops that are valid are exported."] * (not trace.valid)
+    notes += ["A limit ended the exploration early, so findings may be missing."] * (not trace.complete)
+    try:
+        with limits.running():
+            cases = _cases(exploration, limits, notes)
+            file = write(cases, notes) if cases else None
+    except LimitError as limit:
+        return Export(refusal=f"The export stopped: {limit}.")
+    return Export([file], notes) if file else Export(refusal=" ".join(notes) or "The input has no reshape or slice.")
+
+
+def _subjects(exploration: Exploration) -> Iterator[Subject]:
+    for kind, outcomes in (("step", exploration.steps), ("refusal", exploration.refusals)):
+        for number, outcome in enumerate(outcomes, 1):
+            rule = outcome.attempt.rule.name
+            yield Subject(f"{kind}_{number}_{rule.replace('-', '_')}", rule, outcome.attempt.ops, outcome.llvm)
+    if not (exploration.steps or exploration.refusals):
+        ops = [op for op in map(exploration.program.op, exploration.program.sites()) if isinstance(op, Derived)]
+        producers = {op.source for op in ops}
+        for number, op in enumerate((op for op in ops if op not in producers), 1):
+            yield Subject(f"ops_{number}", "", [op.source, op] if isinstance(op.source, Derived) else [op])
+
+
+def _cases(exploration: Exploration, limits: Limits, notes: list[str]) -> list[Case]:
+    cases: dict[tuple[str, str], Case] = {}
+    subjects = _subjects(exploration)
+    for subject in itertools.islice(subjects, MOST_CASES):
+        try:
+            case = _case(subject, limits)
+        except UnexportableError as error:
+            notes.append(left_out(subject.name, error))
+        else:
+            cases.setdefault((case.rule, case.text.partition("(")[2]), case)
+    if following := next(subjects, None):
+        notes.append(f"Only the first {MOST_CASES} findings are exported; {following.name} is the next.")
+    return list(cases.values())
+
+
+def _gist(verdict: LlvmVerdict) -> tuple[object, ...]:
+    return verdict.pattern, [check.status for check in verdict.conditions]
+
+
+def _case(subject: Subject, limits: Limits) -> Case:
+    """Tries the plainest function first; then one that keeps equal operands equal, or gives producers a second use."""
+    for shared, by_value in itertools.product((False, True), repeat=2):
+        isolation = Isolation(subject.ops, by_value)
+        text = isolation.function(subject.name, subject.ops if shared else subject.ops[-1:])
+        document = read(text, limits)
+        ops = [statement.value for statement in document.statements if statement.value is not None]
+        if any(problem.severity == "error" for problem in document.problems) or len(ops) != len(subject.ops):
+            raise UnexportableError("its ops cannot be written as a function of their own")
+        uses = Program(document).uses
+        review = closest(subject.rule, ops, uses)
+        verdict = describe(review, ops)
+        if not subject.verdict or _gist(verdict) == _gist(subject.verdict):
+            comments = [verdict.summary] * bool(subject.verdict) + list(isolation.stand_ins)
+            return Case(subject.name, subject.rule, text, ops, uses, review, comments)
+    raise UnexportableError("LLVM's verdict depends on ops around it")

@@ -1,0 +1,20 @@
+"""A shell script that runs mlir-opt on each finding, with the transform scripts that it needs."""
+
+from rewrite_core.export.cases import Case
+from rewrite_core.export.lit import comment
+from rewrite_core.export.result import File
+
+_HEAD = '#!/bin/sh\n# Runs mlir-opt 22 on the ops of each finding, in a new directory.\ncd "$(mktemp -d)" || exit\n'
+
+
+def _saved(name: str, text: str) -> str:
+    return f"cat > {name} <<'MLIR'\n{text}MLIR\n"
+
+
+def shell_script(cases: list[Case], _notes: list[str]) -> File:
+    scripts = {case.trigger.script_file: script for case in cases if (script := case.trigger.script)}
+    parts = [_HEAD, *(_saved(name, script) for name, script in scripts.items())]
+    for case in cases:
+        file = f"{case.name}.mlir"
+        parts.append(f"{comment(case.comments, '#')}{_saved(file, case.text)}{case.trigger.command(file)}\n")
+    return File("reslice-run.sh", "text/x-shellscript", "\n".join(parts))

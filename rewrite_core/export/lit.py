@@ -1,0 +1,92 @@
+"""A lit test: one function for each finding, and one RUN line for each way of running patterns."""
+
+import textwrap
+from collections.abc import Iterable
+
+from rewrite_core.explorer import Options, explore
+from rewrite_core.export import checks
+from rewrite_core.export.cases import Case, left_out
+from rewrite_core.export.result import File
+from rewrite_core.ir.ops import Cast, Value
+from rewrite_core.limits import Limits, check_time
+from rewrite_core.llvm.pattern import Review
+from rewrite_core.llvm.triggers import MAIN_SEQUENCE, Trigger, transform_module
+from rewrite_core.llvm.v22 import LLVM_22
+from rewrite_core.llvm.verdicts import mention
+
+_WIDTH = 100
+
+
+def comment(lines: Iterable[str], mark: str) -> str:
+    wrapped = (part for line in lines for part in textwrap.wrap(line, _WIDTH, break_on_hyphens=False))
+    return "".join(f"{mark} {part}\n" for part in wrapped)
+
+
+def lit_test(cases: list[Case], notes: list[str], limits: Limits) -> File | None:
+    wanted = {case.trigger for case in cases}
+    kept = []
+    for case in cases:
+        if fatal := _fatal(case, wanted, limits):
+            notes.append(left_out(case.name, f"mlir-opt would fail in {mention(fatal)}"))
+        else:
+            kept.append(case)
+    triggers = list(dict.fromkeys(case.trigger for case in kept))
+    if not triggers:
+        return None
+    single = len(triggers) == 1
+    sequences = {MAIN_SEQUENCE if single else trigger.name: trigger for trigger in triggers if trigger.patterns}
+    parts = [
+        "".join(_run_line(trigger, single) for trigger in triggers),
+        *(_function(case, "CHECK" if single else _prefix(case.trigger)) for case in kept),
+        *([transform_module(sequences)] if sequences else []),
+    ]
+    return File("reslice-test.mlir", "text/plain", "\n".join(parts))
+
+
+def _fatal(case: Case, triggers: set[Trigger], limits: Limits) -> Review | None:
+    """Every RUN line sees every function, and a pattern may go on to a faulty one."""
+    exploration = explore(case.text, Options(limits=limits))
+    check_time()
+    ops = [*case.ops, *(outcome.attempt.op for outcome in (*exploration.steps, *exploration.refusals))]
+    reviews = (review for op in ops for review in LLVM_22.firing(op, lambda _: 1))
+    return next((r for r in reviews if r.harm in ("invalid", "crash") and any(map(r.runs_under, triggers))), None)
+
+
+def _prefix(trigger: Trigger) -> str:
+    return trigger.name.upper()
+
+
+def _run_line(trigger: Trigger, single: bool) -> str:
+    flag = trigger.flag or "--transform-interpreter" + f"=entry-point={trigger.name}" * (not single)
+    prefixes = f" --check-prefixes=CHECK,{_prefix(trigger)}" * (not single)
+    return f"// RUN: mlir-opt %s {flag} | FileCheck %s{prefixes}\n"
+
+
+def _function(case: Case, prefix: str) -> str:
+    captures = checks.Captures()
+    head = [("-LABEL", f"func.func @{case.name}("), *checks.arguments(case, captures)]
+    remark, body = _expectation(case, captures)
+    lines = [f"CHECK{suffix}: {pattern}" for suffix, pattern in head]
+    lines += (f"{prefix}{suffix}: {pattern}" for suffix, pattern in body)
+    return comment([*case.comments, *remark], "//") + "".join(f"// {line}\n" for line in lines) + case.text
+
+
+def _expectation(case: Case, captures: checks.Captures) -> tuple[list[str], list[checks.Directive]]:
+    firing = [(op, r) for op in case.ops for r in LLVM_22.firing(op, case.uses) if r.runs_under(case.trigger)]
+    if not firing:
+        return ["Negative test: the ops stay as they are."], checks.unchanged(case, captures)
+    own = case.review if case.review and case.review.fires else None
+    if own and all(op is case.ops[-1] and case.rule in review.pattern.rules.split() for op, review in firing):
+        if directives := checks.rewritten(case, own, captures):
+            return [], directives
+    remark = [] if own else [f"It rewrites these ops with {mention(firing[0][1])}."]
+    if any(review.harm for _, review in firing):
+        remark.append("The test records the faulty rewrite, so a fix to LLVM may make it fail.")
+    return [*remark, "The test checks only that an op is replaced."], checks.gone(_replaced(case, firing), captures)
+
+
+def _replaced(case: Case, firing: list[tuple[Value, Review]]) -> Value:
+    """An op whose text is sure to go. A pattern may write its consumer again, on other operands, or a cast."""
+    op, review = next((pair for pair in firing if pair[1].producer is pair[0]), firing[0])
+    producer = review.producer
+    return producer if producer in case.ops and case.uses(producer) == 1 and not isinstance(producer, Cast) else op
