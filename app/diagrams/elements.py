@@ -1,0 +1,106 @@
+"""The element grids of one side of a scene, with the elements that reach its result filled in."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from app.diagrams.canvas import Canvas, Diagram, group_class
+from app.diagrams.grid import GridPainter, fitting_pitch
+from app.diagrams.index_maps import index_map
+from app.diagrams.lattice import Axis, choose_axes
+from app.diagrams.scene import Scene, numbers
+from app.diagrams.usage import Usage, is_written
+from rewrite_core.ir.index import Symbol
+from rewrite_core.ir.notation import show_shape
+from rewrite_core.ir.ops import Insert, Slice, Value, op_name
+from rewrite_core.proof.meaning import origin
+
+Element = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`pointer` is what the browser needs to find and follow the element under the pointer."""
+
+    value: Value
+    static: Value
+    name: str
+    op: str | None
+    diagram: Diagram
+    pointer: dict[str, Any]
+
+
+def draw_elements(
+    scene: Scene, side: Sequence[Value], static: Mapping[Value, Value], marked: Element | None = None
+) -> list[Grid]:
+    """`marked` is an element of the result, to be ringed in every value that it passes through."""
+    values = [static[value] for value in side]
+    keys = {copy: key for key, copy in enumerate(static.values())}
+    usage, grids = Usage(values), []
+    for value, copy in zip(side, values, strict=True):
+        name, symbols = scene.name(value), [Symbol(f"i{dim}") for dim in range(len(copy.shape))]
+        pointer = {"key": keys[copy], "name": name, "reads": index_map(copy, symbols, keys)}
+        if 0 in copy.shape:
+            canvas = Canvas()
+            canvas.text(0, 0, "no elements", "quiet")
+        else:
+            marks = _traced(values[-1], [] if marked is None else [marked], copy)
+            axes = choose_axes(numbers(copy.shape), marks + _landmarks(values, copy))
+            painter = GridPainter(*axes, fitting_pitch(*axes))
+            _fill(painter, usage, copy, symbols)
+            for mark in marks:
+                painter.ring(mark, "ring")
+            painter.label(_group_colours(scene, value))
+            canvas = painter.canvas
+            across, down = _placed(painter.across, painter.lefts), _placed(painter.down, painter.tops)
+            pointer |= {"pitch": painter.pitch, "across": across, "down": down}
+        op = op_name(value) if value in scene.ops and value is not side[0] else None
+        grids.append(Grid(value, copy, name, op, canvas.finish(_describe(name, copy, values[-1])), pointer))
+    return grids
+
+
+def _fill(painter: GridPainter, usage: Usage, value: Value, symbols: list[Symbol]) -> None:
+    at = tuple(symbol.value for symbol in symbols)
+    layers = {"idle": True, "passed": usage.passes_a_slice(value, at), "used": usage.reaches_result(value, at)}
+    if isinstance(value, Insert) and layers["used"] is True:
+        layers |= {"passed": True, "used": is_written(value, at)}
+    for kind, condition in layers.items():
+        if kind != "passed" or condition != layers["used"]:
+            painter.fill(usage.rows(condition, symbols, painter.across, painter.down), kind)
+
+
+def _traced(result: Value, elements: list[Element], value: Value) -> list[Element]:
+    reads = (origin(result, element, stop=value) for element in elements)
+    return [numbers(found.at) for found in reads if found.value is value]
+
+
+def _landmarks(values: list[Value], value: Value) -> list[Element]:
+    """Where the result's first and last elements come from, and the corners of each window on the value."""
+    shape = numbers(values[-1].shape)
+    corners = [] if 0 in shape else [(0,) * len(shape), tuple(size - 1 for size in shape)]
+    landmarks = _traced(values[-1], corners, value)
+    for op in values:
+        if (isinstance(op, Slice) and op.source is value) or (isinstance(op, Insert) and value in (op, op.dest)):
+            landmarks += [numbers(part.offset for part in op.window), numbers(part.last for part in op.window)]
+    return landmarks
+
+
+def _group_colours(scene: Scene, value: Value) -> dict[int, str]:
+    """Of a value that has the shape of either side of the scene's groups."""
+    for side in (
+        [(g.dims, g.extents) for g in scene.groups],
+        [(g.source_dims, g.source_extents) for g in scene.groups],
+    ):
+        if value.shape == tuple(extent for _, extents in side for extent in extents):
+            return {dim: group_class(number) for number, (dims, _) in enumerate(side) for dim in dims}
+    return {}
+
+
+def _placed(axis: Axis, starts: list[int]) -> dict[str, Any]:
+    return {"dims": axis.dims, "ticks": [list(map(str, ticks)) for ticks in axis.ticks], "starts": starts}
+
+
+def _describe(name: str, value: Value, result: Value) -> str:
+    text = f"The {math.prod(numbers(value.shape))} elements of {name}, shaped {show_shape(value.shape)}"
+    return text if value is result else f"{text}; those that reach the result are filled"

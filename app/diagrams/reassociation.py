@@ -1,0 +1,100 @@
+"""Which dims a reshape merges or splits, what the slice takes of each, and the dim to blame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.diagrams.canvas import Canvas, Diagram, group_class, shorten, text_width
+from rewrite_core.contiguity import GroupSlice
+from rewrite_core.ir.facts import Facts
+from rewrite_core.ir.geometry import Range, Shape, Window
+from rewrite_core.ir.notation import show, show_shape
+from rewrite_core.ir.ops import Reshape
+from rewrite_core.reassociation import blocks_of
+
+LONGEST_LABEL = 22
+BOX_HEIGHT = 22
+LOWER_ROW = 46
+DIM_SPACING, GROUP_SPACING = 4, 14
+
+
+@dataclass(frozen=True)
+class _Dim:
+    number: int
+    extent: str
+    notes: list[str]
+    blamed: bool
+
+    @property
+    def width(self) -> float:
+        return max(text_width(f"d{self.number} {self.extent}") + 12, *(text_width(n) + 4 for n in ["", *self.notes]))
+
+
+def draw_sliced_groups(groups: Sequence[GroupSlice]) -> Diagram:
+    rows = []
+    for group in groups:
+        blame = (group.blame.side, group.blame.dim) if group.blame else None
+        source_window = () if group.blame else group.source_window
+        upper = _dims(group.source_dims, group.source_extents, source_window, "source", blame)
+        rows.append((upper, _dims(group.dims, group.extents, group.window, "result", blame)))
+    return _draw(rows, "; ".join(group.summary for group in groups))
+
+
+def draw_reshape(op: Reshape, facts: Facts) -> Diagram | None:
+    blocks = blocks_of(op, facts)
+    if not op.shape and not op.source.shape:
+        return None
+    rows = [
+        (_dims(old, tuple(op.source.shape[d] for d in old)), _dims(new, tuple(op.shape[d] for d in new)))
+        for old, new in blocks
+    ]
+    joins = "; ".join(f"dims {list(old)} become dims {list(new)}" for old, new in blocks)
+    return _draw(rows, f"{show_shape(op.source.shape)} to {show_shape(op.shape)}: {joins}")
+
+
+def _dims(
+    dims: Sequence[int], extents: Shape, window: Window = (), side: str = "", blame: tuple[str, int] | None = None
+) -> list[_Dim]:
+    found = []
+    for place, (dim, extent) in enumerate(zip(dims, extents, strict=True)):
+        notes = _describe(window[place], extent == window[place].size) if window else []
+        blamed = blame == (side, place)
+        found.append(_Dim(dim, shorten(show(extent), LONGEST_LABEL), notes + ["to blame"] * blamed, blamed))
+    return found
+
+
+def _describe(part: Range, whole: bool) -> list[str]:
+    if whole and part.stride == 1:
+        return ["all"]
+    amount, start = f"take {show(part.size)}", f"from {show(part.offset)}"
+    notes = [amount, start] + [f"stride {show(part.stride)}"] * (part.stride != 1)
+    return [shorten(note, LONGEST_LABEL) for note in notes]
+
+
+def _width(dims: list[_Dim]) -> float:
+    return sum(dim.width + DIM_SPACING for dim in dims) - DIM_SPACING
+
+
+def _draw(rows: list[tuple[list[_Dim], list[_Dim]]], description: str) -> Diagram:
+    canvas, x = Canvas(), 0.0
+    canvas.text(-8, BOX_HEIGHT / 2, "source", "quiet", "end")
+    canvas.text(-8, LOWER_ROW + BOX_HEIGHT / 2, "reshaped", "quiet", "end")
+    for number, (upper, lower) in enumerate(rows):
+        colour, label = group_class(number), f"group {number}"
+        width = max(_width(upper), _width(lower), text_width(label) + 8)
+        canvas.rect(x, BOX_HEIGHT + 2, width, LOWER_ROW - BOX_HEIGHT - 4, f"band {colour}")
+        canvas.text(x + width / 2, (BOX_HEIGHT + LOWER_ROW) / 2, label, f"{colour} strong")
+        _draw_row(canvas, upper, x, width, 0, colour)
+        _draw_row(canvas, lower, x, width, LOWER_ROW, colour)
+        x += width + GROUP_SPACING
+    return canvas.finish(f"Reassociation: {description}")
+
+
+def _draw_row(canvas: Canvas, dims: list[_Dim], x: float, width: float, y: int, colour: str) -> None:
+    for dim in dims:
+        own = dim.width + (width - _width(dims)) / len(dims)
+        canvas.rect(x, y, own, BOX_HEIGHT, "gap thick" if dim.blamed else f"outline {colour}")
+        canvas.text(x + own / 2, y + BOX_HEIGHT / 2, f"d{dim.number}:{dim.extent}")
+        first_line = y + BOX_HEIGHT + 10 if y else 4 - 14 * len(dim.notes)
+        for line, note in enumerate(dim.notes):
+            canvas.text(x + own / 2, first_line + 14 * line, note, "bad strong" if dim.blamed else "quiet")
+        x += own + DIM_SPACING
