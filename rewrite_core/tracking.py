@@ -104,6 +104,7 @@ class _Tracker:
         return Search(bool(found), found, _conclusion("The search", found, ours), ours, llvm, warnings)
 
     def _site(self, spelled: str, near: Statement | None) -> Site:
+        check_time()
         reference, _, place = spelled.strip().partition("@")
         name, _, number = ("%" + reference.lstrip("%")).partition("#")
         source = self.document.source

@@ -36,7 +36,7 @@ from rewrite_core.ir.index import (
     symbols_in,
     terms_of,
 )
-from rewrite_core.ir.inequalities import Inequalities, Interval, cofactor
+from rewrite_core.ir.inequalities import SEARCH_DEPTH, Inequalities, Interval, cofactor
 from rewrite_core.limits import check_time
 
 # Knowing less is always safe, and keeps a long chain of index ops from costing its square.
@@ -96,7 +96,11 @@ class Facts:
         return index
 
     def equal(self, left: Index, right: Index) -> bool:
-        return left == right or self.proves(equal(left, right))
+        """Asked often, and mostly in vain, so it does not search far."""
+        if left == right or isinstance(condition := equal(left, right), bool):
+            return left == right
+        self._learn(indices_in([condition]))
+        return self._known.contradictory or self._shows(map_indices(condition, inline), 2)
 
     def proves(self, condition: Condition, splits: int = 0) -> bool:
         """`splits` allows that many case splits on the sign of a factor."""
@@ -116,13 +120,19 @@ class Facts:
             return any(self._shows(guard, 1) for guard in guards) or self._proves_given(
                 claim, splits, *map(negation, guards)
             )
-        if self._shows(condition):
+        products = (monomial for monomial in terms_of(self._normal(condition.index)) if len(monomial) > 1)
+        unsigned = {
+            atom
+            for monomial in products
+            for atom in monomial
+            if self._known.atom(atom)[0] < 0 < self._known.atom(atom)[1]
+        }
+        # A deep search rarely gets past a factor of unknown sign.
+        if self._shows(condition, 2 if unsigned else SEARCH_DEPTH):
             return True
-        products = (monomial for monomial in terms_of(self._normal(condition.index)) if splits and len(monomial) > 1)
-        for atom in sorted({atom for monomial in products for atom in monomial}, key=lambda atom: atom.order):
-            low, high = self._known.atom(atom)
+        for atom in sorted(unsigned, key=lambda atom: atom.order) if splits else ():
             signs = at_least(Poly({(atom,): 1}), 0), less(Poly({(atom,): 1}), 0)
-            if low < 0 < high and all(self._proves_given(condition, splits - 1, sign) for sign in signs):
+            if all(self._proves_given(condition, splits - 1, sign) for sign in signs):
                 return True
         return False
 
@@ -131,15 +141,15 @@ class Facts:
         more._settle()
         return more._proves(claim, splits)
 
-    def _shows(self, condition: Condition, *depth: int) -> bool:
+    def _shows(self, condition: Condition, depth: int) -> bool:
         """Like `proves`, without case splits."""
         if isinstance(condition, bool):
             return condition
         if isinstance(condition, AllOf | AnyOf):
-            return (all if isinstance(condition, AllOf) else any)(self._shows(part, *depth) for part in condition.parts)
+            return (all if isinstance(condition, AllOf) else any)(self._shows(part, depth) for part in condition.parts)
         index = self._normal(condition.index)
         sides = (index, -index) if isinstance(condition, Zero) else (index,)
-        return all(self._known.non_negative(side, *depth) for side in sides)
+        return all(self._known.non_negative(side, depth) for side in sides)
 
     def _learn(self, indices: Iterable[Index]) -> None:
         self._follow(indices)
@@ -258,7 +268,7 @@ class Facts:
             low = self._known.interval(rest)[0]
             if isinstance(low, int) and isinstance(factor, int) and (whole or other == 1):
                 whole, rest = whole + low // factor, rest - low // factor * factor
-            if self._known.non_negative(factor - 1 - rest, 5) and self._known.non_negative(rest, 5):
+            if self._known.non_negative(factor - 1 - rest, 3) and self._known.non_negative(rest, 3):
                 return whole if other == 1 else self._quotient(whole, other)
         whole, rest = _split(left, right)
         return whole + floordiv(rest, right)

@@ -41,7 +41,7 @@ class Symbol:
         # What holds wherever the symbol exists. Set by whoever creates it, since the facts mention the symbol.
         self.facts: tuple[Condition, ...] = ()
         inlined = None if definition is None else inline(definition)
-        self.inlined: Index = self.value if inlined is None or size_of(inlined) > INLINED_SIZE else inlined
+        self.inlined: Index = self.value if inlined is None or is_unwieldy(inlined) else inlined
 
     def __repr__(self) -> str:
         return self.name
@@ -151,6 +151,15 @@ def size_of(index: Index) -> int:
     if isinstance(index, int):
         return 1
     return sum(sum(atom.size for atom in monomial) + (c != 1 or not monomial) for monomial, c in index.terms.items())
+
+
+def is_unwieldy(index: Index) -> bool:
+    """Too long to reason about cheaply, or with a number that no 64-bit index arithmetic gives."""
+    if isinstance(index, int):
+        return abs(index) > 2**64
+    inner = (side for atom in atoms_in([index]) if isinstance(atom, Operation) for side in (atom.left, atom.right))
+    numbers = (number for part in (index, *inner) for number in terms_of(part).values())
+    return size_of(index) > INLINED_SIZE or any(abs(number) > 2**64 for number in numbers)
 
 
 def as_atom(index: Index) -> Atom | None:

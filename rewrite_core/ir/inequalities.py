@@ -20,6 +20,7 @@ from rewrite_core.ir.index import (
 # Bounds are ints. The only floats are the two infinities.
 Interval = tuple[float, float]
 UNBOUNDED: Interval = (-math.inf, math.inf)
+LARGEST_BOUND = 2**256  # nested loops can square a bound at every level
 SEARCH_DEPTH = 8
 SEARCH_NODES = 48
 
@@ -59,9 +60,12 @@ class Inequalities:
         self.relations: list[Poly] = list(known.relations) if known else []
         self.contradictory: bool = bool(known and known.contradictory)
         self._derived: dict[Operation, Interval] = {}
+        self._products: dict[Monomial, Interval] = {}
+        self._failed: dict[Index, int] = {}  # the depth to which a goal was searched in vain
         self._nodes_left = 0
 
     def add(self, fact: Poly) -> None:
+        self._failed.clear()
         monomials = [monomial for monomial in fact.terms if monomial]
         if (len(monomials) > 1 or len(monomials[0]) > 1) and fact not in self.relations:
             self.relations.append(fact)
@@ -99,9 +103,11 @@ class Inequalities:
         new = max(old[0], limit[0]), min(old[1], limit[1])
         if new[0] > new[1]:
             self.contradictory = True
-        elif new != old:
+        elif new != old and all(isinstance(end, float) or abs(end) < LARGEST_BOUND for end in new):
             self.bounds[atom] = new
             self._derived.clear()
+            self._products.clear()
+            self._failed.clear()
             return True
         return False
 
@@ -121,17 +127,14 @@ class Inequalities:
         return self._derived[atom]
 
     def _term(self, monomial: Monomial, coefficient: int) -> Interval:
-        low: float = coefficient
-        high: float = coefficient
-        for atom in monomial:
-            first, last = self.atom(atom)
-            if low == high:
-                ends = _times(low, first), _times(low, last)
-                low, high = ends if ends[0] <= ends[1] else ends[::-1]
-            else:
-                corners = [_times(a, b) for a in (low, high) for b in (first, last)]
-                low, high = min(corners), max(corners)
-        return low, high
+        if (found := self._products.get(monomial)) is None:
+            found = self.atom(monomial[0]) if monomial else (1, 1)
+            for atom in monomial[1:]:
+                corners = [_times(a, b) for a in found for b in self.atom(atom)]
+                found = min(corners), max(corners)
+            self._products[monomial] = found
+        low, high = found if coefficient > 0 else found[::-1]
+        return _times(low, coefficient), _times(high, coefficient)
 
     def interval(self, index: Index) -> Interval:
         if isinstance(index, int):
@@ -157,7 +160,7 @@ class Inequalities:
         if any(len(monomial) > 1 for monomial in goal.terms) and self._holds_with_slack(goal):
             return True
         self._nodes_left -= 1
-        if not depth or self._nodes_left < 0:
+        if depth <= self._failed.get(goal, 0) or self._nodes_left < 0:
             return False
         for monomial, coefficient in goal.terms.items():
             if coefficient > 0 and len(monomial) == 1 and isinstance(atom := monomial[0], Operation):
@@ -168,7 +171,10 @@ class Inequalities:
         target = max((m for m in goal.terms if m), key=lambda m: self._urgency(m, goal.terms[m]))
         options = [pair for pair in self._cancellations(goal, target) if pair[1] not in used]
         options.sort(key=lambda pair: len(terms_of(pair[0])))
-        return any(self._search(rest, depth - 1, (*used, fact)) for rest, fact in options)
+        shown = any(self._search(rest, depth - 1, (*used, fact)) for rest, fact in options)
+        if not shown and not used:
+            self._failed[goal] = depth
+        return shown
 
     def _holds_with_slack(self, goal: Poly) -> bool:
         """Writes each atom as its lower bound plus a slack, and looks for no negative coefficient."""
@@ -188,12 +194,13 @@ class Inequalities:
         wanted = goal.terms[target]
         for fact in self._facts_about(target):
             for monomial, coefficient in terms_of(fact).items():
-                if monomial and (rest := cofactor(target, monomial)) is not None:
+                if monomial and monomial[0] in target and (rest := cofactor(target, monomial)) is not None:
                     sign = 1 if (coefficient > 0) == (wanted > 0) else -1
                     if self._term(rest, sign)[0] >= 0:
                         multiple = fact * _power_product(rest) * sign
                         # The goal is an integer, so k times it need only be shown above -k.
-                        yield (goal + 1) * abs(coefficient) - 1 - multiple * abs(wanted), multiple
+                        scaled = goal if abs(coefficient) == 1 else (goal + 1) * abs(coefficient) - 1
+                        yield scaled - multiple * abs(wanted), multiple
 
     def _facts_about(self, monomial: Monomial) -> Iterator[Index]:
         yield from self.relations

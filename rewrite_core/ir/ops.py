@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 from rewrite_core.ir.conditions import VSCALE, bounded_symbol
 from rewrite_core.ir.geometry import Groups, Range, Shape, Window, dot, weights
-from rewrite_core.ir.index import INLINED_SIZE, Index, Symbol, minimum, product, size_of
+from rewrite_core.ir.index import Index, Symbol, is_unwieldy, minimum, product
 from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import Layout, Static, Type
 
@@ -175,7 +175,7 @@ class Derived(Value):
 
     def _addressing(self) -> Addressing | None:
         found = self.source.addressing and self._addressing_from(self.source.addressing)
-        if found and any(not isinstance(n, int) and size_of(n) > INLINED_SIZE for n in (*found.strides, found.offset)):
+        if found and any(map(is_unwieldy, (*found.strides, found.offset))):
             return _unknown_addressing(self.type, self.shape, self.name)  # or a long chain would cost its square
         return found
 

@@ -145,7 +145,7 @@ def starts_inside(op: Value) -> Condition:
 
 
 def strictly_defined(op: Value) -> Condition:
-    """What LLVM may also ask although no element depends on it: `starts_inside`, and a cast's claims about unit dims."""
+    """What LLVM may also ask though no element depends on it: `starts_inside`, and a cast's claims about unit dims."""
     return all_of(claim for _, claim in _layout_claims(op)) if isinstance(op, Cast) else starts_inside(op)
 
 

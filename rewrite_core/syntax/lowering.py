@@ -45,6 +45,7 @@ class Lowering:
     def __init__(self, fresh: Callable[[str], Site], type_of: Callable[[Site], Type]) -> None:
         self.fresh, self.type_of = fresh, type_of
         self.ops: list[IndexOp] = []
+        self.forget = False  # whether later steps see the results as unknown values
         self._made: dict[Index, Symbol] = {}
 
     def operand(self, index: Index, label: str) -> Index:
@@ -53,7 +54,7 @@ class Lowering:
 
     def _emit(self, index: Index, label: str, template: str, *operands: Symbol | Site) -> Symbol:
         site = self.fresh(label)
-        symbol = self._made[index] = Symbol(site.name, site, definition=index)
+        symbol = self._made[index] = Symbol(site.name, site, definition=None if self.forget else index)
         sites = [operand.site if isinstance(operand, Symbol) else operand for operand in operands]
         self.ops.append(IndexOp(symbol, site, template, [used for used in sites if used]))
         return symbol

@@ -170,6 +170,8 @@ class Program:
         for op in new_ops(after):
             done, name = len(lowering.ops), op_name(op)
             dynamic = [(number, index) for number, index in enumerate(op.indices) if not isinstance(index, int)]
+            # Products of strides whose signs are unknown would only make each later proof harder.
+            lowering.forget = isinstance(op, Windowed) and any(not isinstance(p.stride, int) for p in op.window)
             written.update((i, lowering.operand(self._current_index(i), _role(op, n))) for n, i in dynamic)
             entries += [Entry(old.statement, [new.site], new.operands, None, False, new) for new in lowering.ops[done:]]
             site = old.results[0] if op is after else self._fresh(_noun(op, name), position)

@@ -137,6 +137,7 @@ class _Scanner:
     def _mentions(self, start: int, end: int) -> None:
         scope = self.scope
         for found in _NAMES.finditer(self.code, start, end):
+            check_time()
             name, number = found[1], int(found[2] or 0)
             after = found.end(2 if found[2] else 1)
             follower: re.Match[str] = _FOLLOWER.match(self.code, after, self.end)  # type: ignore[assignment]

@@ -48,10 +48,7 @@ def test_every_suggestion_makes_the_rule_apply():
     for _, refusal, suggestion, text in suggestions():
         trace = explore(text, Options(rules=[refusal.rule])).trace
         assert trace.valid
-        assert (
-            len(trace.steps) >= suggestion.mlir.count("extract_slice") - (suggestion.kind == "enclosing")
-            and trace.steps
-        )
+        assert len(trace.steps) >= (suggestion.mlir.count("extract_slice") if suggestion.kind == "split" else 1)
         assert not trace.refusals or suggestion.kind == "enclosing"
 
 

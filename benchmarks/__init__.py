@@ -1,0 +1,1 @@
+"""Measures Reslice against mlir-opt and xDSL, and against itself on larger inputs."""
