@@ -1,5 +1,5 @@
-"""The explorer's pages."""
+"""The pages: each tool is one form, which a worker answers with the regions of the page that follow from it."""
 
-from fastapi import APIRouter
+from app.pages.routes import router
 
-router = APIRouter(include_in_schema=False)
+__all__ = ["router"]

@@ -1,0 +1,18 @@
+"""The shell command that makes a page's request to the API."""
+
+import shlex
+
+from pydantic import BaseModel
+
+from app.pages.tool import File, Site
+
+
+def curl_command(origin: str, site: Site, endpoint: str, request: BaseModel) -> File:
+    """`origin` comes from the browser, which alone knows the address in front of a proxy.
+
+    The JSON is one line in a quoted here-document, so the shell expands nothing in it and no line can end it early.
+    """
+    address = shlex.quote(f"{origin}{site.root}/api/v1/{endpoint}")
+    body = request.model_dump_json(exclude_defaults=True)
+    command = f"curl --silent --show-error --header 'Content-Type: application/json' --data-binary @- --url {address}"
+    return File("request.sh", f"{command} <<'JSON'\n{body}\nJSON\n", "The same request with curl")

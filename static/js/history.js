@@ -1,0 +1,48 @@
+// Keeps the state in the address, so that links, back, forward and reload work.
+import { cancel, form, send, verbOf } from "./requests.js";
+
+const OPENING = ["link", "example", "restore"];
+// A run of these makes one history entry, until the user pauses.
+const CONTINUOUS = ["edit", "slice", "slide"];
+const PAUSE = 2000;
+// Safari refuses more than 100 changes to the history in 10 seconds.
+const WRITE_INTERVAL = 150;
+
+let last = { verb: null, time: 0 };
+let pendingWrite = null;
+
+function open() {
+  cancel();
+  clearTimeout(pendingWrite);
+  last = { verb: null, time: 0 };
+  if (history.state?.fields) send("restore", { fields: history.state.fields });
+  else if (location.hash.length > 1) send(`link:${location.hash.slice(1)}`, { fields: [] });
+  else send(`example:${new URLSearchParams(location.search).get("example") ?? ""}`, { fields: [] });
+}
+
+/** What is too large for a link stays with the tab's own history entry. */
+function entryFor(link) {
+  if (link) return [null, "", `${location.pathname}#${link}`];
+  const fields = new FormData(form);
+  form.dispatchEvent(new CustomEvent("reslice:collect", { detail: fields }));
+  return [{ fields: [...fields].filter(([, value]) => typeof value === "string") }, "", location.pathname];
+}
+
+form.addEventListener("reslice:replied", ({ detail: { action, reply } }) => {
+  const verb = verbOf(action);
+  if (OPENING.includes(verb) || reply.file) return;
+  clearTimeout(pendingWrite);
+  if (reply.link && location.hash === `#${reply.link}`) return;
+  const entry = entryFor(reply.link);
+  const since = performance.now() - last.time;
+  const continues = CONTINUOUS.includes(verb) && verb === last.verb && since < PAUSE;
+  const write = () => {
+    history[continues ? "replaceState" : "pushState"](...entry);
+    last = { verb, time: performance.now() };
+  };
+  if (continues && since < WRITE_INTERVAL) pendingWrite = setTimeout(write, WRITE_INTERVAL - since);
+  else write();
+});
+
+addEventListener("popstate", open);
+if (history.state?.fields || location.hash.length > 1) open();
