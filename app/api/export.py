@@ -7,8 +7,9 @@ from pydantic import Field
 
 from app.api.replies import answer
 from app.api.rewrite import RewriteRequest
+from app.diagrams import standalone_svgs
 from rewrite_core import Limits
-from rewrite_core.export import Export, export
+from rewrite_core.export import Export, export, export_diagrams
 
 router = APIRouter()
 
@@ -16,11 +17,17 @@ router = APIRouter()
 class ExportRequest(RewriteRequest):
     """A `/rewrite` request and a format."""
 
-    format: Literal["lit", "command", "markdown"] = Field("lit", description="`svg` gives one file for each diagram.")
+    format: Literal["lit", "command", "markdown", "svg"] = Field(
+        "lit", description="`svg` gives one file for each diagram."
+    )
 
 
 def _export(body: ExportRequest, limits: Limits) -> Export:
-    return export(body.explore(limits), body.format, limits)
+    with limits.running():
+        exploration = body.explore(limits)
+        if body.format == "svg":
+            return export_diagrams(exploration, standalone_svgs, limits)
+        return export(exploration, body.format, limits)
 
 
 @router.post("/export", response_model=Export)

@@ -6,12 +6,13 @@ from typing import Literal
 from rewrite_core.explorer import Exploration
 from rewrite_core.export.cases import export_cases
 from rewrite_core.export.command import shell_script
+from rewrite_core.export.diagrams import export_diagrams
 from rewrite_core.export.lit import lit_test
 from rewrite_core.export.markdown import markdown
 from rewrite_core.export.result import Export, File
 from rewrite_core.limits import Limits
 
-__all__ = ["Export", "File", "TextFormat", "export"]
+__all__ = ["Export", "File", "TextFormat", "export", "export_diagrams"]
 
 TextFormat = Literal["lit", "command", "markdown"]
 

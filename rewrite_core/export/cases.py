@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from rewrite_core.engine import Outcome
 from rewrite_core.explorer import Exploration
 from rewrite_core.export.isolate import Isolation, UnexportableError
 from rewrite_core.export.result import Export, File
@@ -11,12 +12,13 @@ from rewrite_core.ir.ops import Derived, Value
 from rewrite_core.limits import LimitError, Limits
 from rewrite_core.llvm.pattern import Review, Uses
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD, Trigger
+from rewrite_core.llvm.v22 import LLVM_22
 from rewrite_core.llvm.verdicts import closest, describe
 from rewrite_core.syntax.program import Program
 from rewrite_core.syntax.reader import read
 from rewrite_core.trace import LlvmVerdict
 
-MOST_CASES = 200
+MOST_FINDINGS = 200
 
 
 @dataclass
@@ -51,15 +53,25 @@ def left_out(name: str, reason: object) -> str:
     return f"{name} is left out: {reason}."
 
 
+def past_the_limit(name: str) -> str:
+    return f"{name} and all after it are left out: an export holds at most {MOST_FINDINGS} findings."
+
+
+def named_findings(exploration: Exploration) -> Iterator[tuple[str, Outcome]]:
+    for kind, outcomes in (("step", exploration.steps), ("refusal", exploration.refusals)):
+        for number, outcome in enumerate(outcomes, 1):
+            yield f"{kind}_{number}_{outcome.attempt.rule.name.replace('-', '_')}", outcome
+
+
 def export_cases(
     exploration: Exploration, limits: Limits, write: Callable[[list[Case], list[str]], File | None]
 ) -> Export:
     """`write` makes the file, and adds a note for each case that it leaves out."""
     trace = exploration.trace
-    if error := next((found for found in trace.diagnostics if found.severity == "error"), None):
-        if not (trace.steps or trace.refusals):
-            return Export(refusal=f"There is an error{f' on line {error.line}' * bool(error.line)}: {error.message}.")
-    notes = ["The input has errors; only ops that are valid are exported."] * (not trace.valid)
+    error = next((found for found in trace.diagnostics if found.severity == "error"), None)
+    if error and not (trace.steps or trace.refusals):
+        return Export(refusal=f"There is an error{f' on line {error.line}' * bool(error.line)}: {error.message}.")
+    notes = ["The input or an option has errors; only valid findings are exported."] * bool(error)
     notes += ["A limit ended the exploration early, so findings may be missing."] * (not trace.complete)
     try:
         with limits.running():
@@ -71,10 +83,14 @@ def export_cases(
 
 
 def _subjects(exploration: Exploration) -> Iterator[Subject]:
-    for kind, outcomes in (("step", exploration.steps), ("refusal", exploration.refusals)):
-        for number, outcome in enumerate(outcomes, 1):
-            rule = outcome.attempt.rule.name
-            yield Subject(f"{kind}_{number}_{rule.replace('-', '_')}", rule, outcome.attempt.ops, outcome.llvm)
+    for name, outcome in named_findings(exploration):
+        ops, verdict = outcome.attempt.ops, outcome.llvm
+        if len(ops) == 1 and verdict.pattern:  # the pattern may look at a producer that the rule ignores
+            producers = (
+                producer for pattern, producer in LLVM_22.candidates(ops[0]) if pattern.name == verdict.pattern
+            )
+            ops = list(dict.fromkeys([next(producers), *ops]))
+        yield Subject(name, outcome.attempt.rule.name, ops, verdict)
     if not (exploration.steps or exploration.refusals):
         ops = [op for op in map(exploration.program.op, exploration.program.sites()) if isinstance(op, Derived)]
         producers = {op.source for op in ops}
@@ -85,7 +101,7 @@ def _subjects(exploration: Exploration) -> Iterator[Subject]:
 def _cases(exploration: Exploration, limits: Limits, notes: list[str]) -> list[Case]:
     cases: dict[tuple[str, str], Case] = {}
     subjects = _subjects(exploration)
-    for subject in itertools.islice(subjects, MOST_CASES):
+    for subject in itertools.islice(subjects, MOST_FINDINGS):
         try:
             case = _case(subject, limits)
         except UnexportableError as error:
@@ -93,7 +109,7 @@ def _cases(exploration: Exploration, limits: Limits, notes: list[str]) -> list[C
         else:
             cases.setdefault((case.rule, case.text.partition("(")[2]), case)
     if following := next(subjects, None):
-        notes.append(f"Only the first {MOST_CASES} findings are exported; {following.name} is the next.")
+        notes.append(past_the_limit(following.name))
     return list(cases.values())
 
 

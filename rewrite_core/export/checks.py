@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rewrite_core.attempt import attempt
 from rewrite_core.export.cases import Case
+from rewrite_core.ir.geometry import Range
 from rewrite_core.ir.graph import new_ops
-from rewrite_core.ir.index import Index, Symbol, as_symbol
-from rewrite_core.ir.ops import Collapse, Constant, Expand, Number, Slice, Value, op_name
+from rewrite_core.ir.index import Symbol, evaluate
+from rewrite_core.ir.notation import show
+from rewrite_core.ir.ops import Cast, Collapse, Constant, Expand, Number, Slice, Value, op_name
 from rewrite_core.ir.site import Site
 from rewrite_core.llvm.pattern import Review
 from rewrite_core.llvm.v22 import LLVM_22
+from rewrite_core.llvm.v22.operands import constant
 from rewrite_core.proof.meaning import facts_at
 from rewrite_core.rules import RULES_BY_NAME
 from rewrite_core.syntax.printer import print_op
@@ -18,23 +22,20 @@ from rewrite_core.syntax.printer import print_op
 Directive = tuple[str, str]  # a suffix of the prefix, such as "-NOT", and a pattern
 ANY = "{{.*}}"
 _NAME = re.compile(r"%(\w+)")
+_PRINTED_NAME = "[a-zA-Z0-9_-]+"
 # lit finds its keywords anywhere in a line, and the definition of a capture ends in a colon.
 _LIT_KEYWORDS = ("RUN", "XFAIL", "REQUIRES", "UNSUPPORTED", "ALLOW_RETRIES", "DEFINE", "MAX_RETRIES")
 
 
-def _capture(name: str) -> str:
-    return name.upper() + "_" * name.upper().endswith(_LIT_KEYWORDS)
-
-
 class Captures:
-    """Turns printed ops into patterns. A name is captured where it is defined, and matches anything before that."""
+    """Turns printed ops into patterns. A name is captured where it is defined, and matches any name before that."""
 
     def __init__(self) -> None:
-        self._known: set[str] = set()
+        self._captures: dict[str, str] = {}
 
     def pattern(self, text: str) -> str:
         def name(found: re.Match[str]) -> str:
-            return f"%[[{_capture(found[1])}]]" if found[1] in self._known else r"%{{[a-zA-Z0-9_-]+}}"
+            return f"%[[{self._captures[found[1]]}]]" if found[1] in self._captures else f"%{{{{{_PRINTED_NAME}}}}}"
 
         return _NAME.sub(name, re.sub(r"dense<.*>(?= :)", f"dense<{ANY}>", text.replace("[[", r"{{\[\[}}")))
 
@@ -42,9 +43,11 @@ class Captures:
         """`text` starts with the name that it defines."""
         found = _NAME.match(text)
         assert found
-        rest = self.pattern(text[found.end() :])
-        self._known.add(found[1])
-        return f"%[[{_capture(found[1])}:[a-zA-Z0-9_-]+]]{rest}"
+        rest, capture = self.pattern(text[found.end() :]), found[1].upper()
+        while capture.endswith(_LIT_KEYWORDS) or capture in self._captures.values():
+            capture += "_"
+        self._captures[found[1]] = capture
+        return f"%[[{capture}:{_PRINTED_NAME}]]{rest}"
 
 
 def arguments(case: Case, captures: Captures) -> list[Directive]:
@@ -71,56 +74,57 @@ def rewritten(case: Case, review: Review, captures: Captures) -> list[Directive]
     found = attempt(RULES_BY_NAME[case.rule], op, facts_at(op))
     if review.pattern.result == "different" or review.harm or not found or found.refusal or not found.after:
         return None
+    if found.ops != case.ops:  # the pattern takes in more ops than the rule, and gets further
+        return None
     fresh = new_ops(found.after)
     if any(other.runs_under(case.trigger) for new in fresh for other in LLVM_22.firing(new, lambda _: 1)):
         return None
-    static = all(isinstance(index, int) for old in case.ops for index in (*old.indices, *old.shape))
-    if (
-        len(fresh) > 1
-        and not static
-        and review.pattern.result == "same"
-        and any(op_name(new).endswith(".cast") for new in fresh)
-    ):
+    result = _Result(case, review)
+    if not result.static and len(fresh) > 1 and any(isinstance(new, Cast) for new in fresh[:-1]):
         return None
-    return list(_Result(case, review, static).directives(found.after, captures))
+    return list(result.directives(found.after, captures))
 
 
 class _Result:
-    def __init__(self, case: Case, review: Review, static: bool) -> None:
-        self.case, self.review, self.static = case, review, static
+    """New ops get names with a capital, which no name of a case has."""
+
+    def __init__(self, case: Case, review: Review) -> None:
+        self.case, self.review = case, review
+        self.static = all(isinstance(index, int) for op in case.ops for index in (*op.indices, *op.shape))
         self.named: dict[Value, Value] = {}
-        self.constants: dict[int, Index] = {}
+        self.constants: dict[int, Symbol] = {}
 
     def directives(self, after: Value, captures: Captures) -> Iterator[Directive]:
-        symbol = as_symbol(after.index) if isinstance(after, Number) else None
-        lines = [] if symbol else [self._line(op, op is after) for op in new_ops(after)]
-        for number in self.constants:
-            yield "-DAG", captures.definition(f"%Offset{number} = arith.constant {number} : index")
+        if isinstance(after, Number):
+            number = constant(after.index)
+            lines, returned = [], show(after.index) if number is None else self._constant(number).name
+        else:
+            lines = [self._line(op, op is after) for op in new_ops(after)]
+            returned = self.named.get(after, after).name
+        for number, symbol in self.constants.items():
+            yield "-DAG", captures.definition(f"{symbol.name} = arith.constant {number} : index")
         yield from (("", captures.definition(line)) for line in lines)
-        yield "", captures.pattern(f"return {(symbol or self.named.get(after, after)).name} :")
+        yield "", captures.pattern(f"return {returned} :")
 
     def _line(self, op: Value, last: bool) -> str:
         copy = op.mapped(lambda operand: self.named.get(operand, operand), lambda index: index)
-        name = "Result" if last else f"New{len(self.named)}"
-        while f"%{name.lower()}" in self.case.text:
-            name += "_new"
-        self.named[op] = copy = copy.named(Site(f"%{name}", 0))
-        if not self._is_exact(op):
-            operands = ANY.join(operand.name for operand in copy.operands)
-            return f"{copy.name} = {op_name(op)} {operands}{ANY}" + str(op.type) * last
-        if isinstance(copy, Slice) and self.review.pattern.result == "offsets as constants":
-            window = tuple(part._replace(offset=self._constant(part.offset)) for part in copy.window)
-            copy = Slice(copy.type, copy.source, window, copy.kept, site=copy.site)
-        return print_op(copy)
+        name = "%Result" if last else "%" + op_name(op).partition(".")[2].capitalize()
+        if isinstance(copy, Slice) and self.static and self.review.pattern.result == "offsets as constants":
+            offsets = (self._constant(evaluate(part.offset, {})).value for part in copy.window)
+            copy = replace(copy, window=tuple(Range(o, *p[1:]) for o, p in zip(offsets, copy.window, strict=True)))
+        self.named[op] = copy = copy.named(Site(name, 0))
+        if self._is_exact(op):
+            return print_op(copy)
+        operands = ANY.join(operand.name for operand in copy.operands)
+        return f"{name} = {op_name(op)} {operands}{ANY}" + str(op.type) * last
 
-    def _constant(self, number: Index) -> Index:
-        assert isinstance(number, int)
-        return self.constants.setdefault(number, Symbol(f"%Offset{number}").value)
+    def _constant(self, number: int) -> Symbol:
+        return self.constants.setdefault(number, Symbol(f"%C{number}".replace("-", "_")))
 
     def _is_exact(self, op: Value) -> bool:
-        """LLVM may spell dynamic sizes another way, and put a unit dim in the neighbouring group."""
+        """LLVM may spell dynamic sizes another way, and treat a unit dim as part of the neighbouring group."""
+        if isinstance(op, Constant) or self.case.rule == "fold-constant-operands":
+            return True
         if isinstance(op, Expand | Collapse) and 1 in (*op.type.dims, *op.source.type.dims):
             return False
-        if isinstance(op, Slice) and any(part.size == 1 != part.stride for part in op.window):
-            return False  # the stride of a unit dim means nothing
-        return self.static or isinstance(op, Constant | Number) or self.case.rule == "fold-constant-operands"
+        return self.static and not (isinstance(op, Slice) and any(part.size == 1 != part.stride for part in op.window))

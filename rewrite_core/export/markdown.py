@@ -9,7 +9,7 @@ from rewrite_core.trace import Check, Finding, LlvmVerdict, Trace
 _MARKS = {"holds": "Holds", "fails": "**Fails**", "depends": "**Depends**"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 # Besides Markdown's own: mentions, issue links, maths, and what would make a bare address a link.
-_ACTIVE = re.compile(r"[\\`*_\[\]<>&|~#$@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", re.IGNORECASE)
+_ACTIVE = re.compile(r"[\\`*_\[\]<>&|~#$@!]|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", re.IGNORECASE)
 
 
 def _visible(text: str) -> str:

@@ -141,7 +141,7 @@ def _vector() -> Iterator[Pattern]:
     yield Pattern("ContiguousExtractStridedSliceToExtract", CANONICALIZE, "absorb-reshape-into-slice",
                   strided, extracts.contiguous_strided_slice)
 
-    yield Pattern("InsertToBroadcast", CANONICALIZE, "cast-like-insert", insert, extracts.filling_insert)
+    yield Pattern("InsertToBroadcast", CANONICALIZE, "cast-like-insert", insert, extracts.filling_insert, "different")
     yield Pattern("InsertChainFullyInitialized", CANONICALIZE, "", insert, extracts.filling_chain)
     yield Pattern("foldInsertUseChain", FOLD, "drop-overwritten-insert",
                   f"{insert} into {insert}", extracts.overwritten_insert)

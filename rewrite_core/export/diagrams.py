@@ -1,0 +1,27 @@
+"""Each diagram of each finding as a file. The drawing itself belongs to the app."""
+
+from collections.abc import Callable, Mapping
+
+from rewrite_core.explorer import Exploration
+from rewrite_core.export.cases import MOST_FINDINGS, named_findings, past_the_limit
+from rewrite_core.export.result import Export, File
+from rewrite_core.limits import LimitError, Limits, check_time
+
+Draw = Callable[[Exploration, int], Mapping[str, str]]  # a finding's SVG documents, by name
+
+
+def export_diagrams(exploration: Exploration, draw: Draw, limits: Limits | None = None) -> Export:
+    result = Export()
+    for number, (name, _) in enumerate(named_findings(exploration)):
+        if number == MOST_FINDINGS:
+            result.notes.append(past_the_limit(name))
+            break
+        try:
+            with (limits or Limits()).running():
+                check_time()
+                drawn = draw(exploration, number)
+        except LimitError as limit:
+            result.notes.append(f"Drawing stopped at {name}: {limit}.")
+            break
+        result.files += (File(f"{name}_{title}.svg", "image/svg+xml", svg) for title, svg in drawn.items())
+    return result if result.files else Export(refusal=" ".join(result.notes) or "No step or refusal has a diagram.")
