@@ -62,9 +62,10 @@ def explore(source: str | Chain, options: Options | None = None) -> Exploration:
         refusals = [report.describe_refusal(outcome, program, suggester.suggest(outcome)) for outcome in refused]
     steps = [report.describe_step(outcome, program) for outcome in engine.steps]
     available = [Move(o.attempt.rule.name, program.label(o.site)) for o in left if not o.attempt.refusal]
+    operations = _operations(document)
     errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
-    summary = report.summarize(errors, steps, refusals, len(available), complete)
-    trace = Trace(valid, complete, summary, diagnostics, output, _operations(document), steps, refusals, available)
+    summary = report.summarize(errors, steps, refusals, len(available), complete, len(operations))
+    trace = Trace(valid, complete, summary, diagnostics, output, operations, steps, refusals, available)
     trace.input = chain.mlir if chain else None
     return Exploration(trace, program, engine.steps, refused)
 

@@ -90,7 +90,7 @@ def count(amount: int, noun: str) -> str:
     return f"{amount} {noun}{'s' * (amount != 1)}"
 
 
-def summarize(errors: int, steps: list[Step], refusals: list[Refusal], available: int, complete: bool) -> str:
+def summarize(errors: int, steps: list[Step], refusals: list[Refusal], available: int, complete: bool, ops: int) -> str:
     """One plain sentence."""
     parts = [f"the input has {count(errors, 'error')}"] * bool(errors)
     if steps:
@@ -102,6 +102,12 @@ def summarize(errors: int, steps: list[Step], refusals: list[Refusal], available
     elif refusals:
         parts.append(f"{count(len(refusals), 'rewrite')} {'is' if len(refusals) == 1 else 'are'} refused")
     if not parts:
-        parts.append(f"{count(available, 'move')} can be made" if available else "no rule matches these ops")
+        parts.append(
+            f"{count(available, 'move')} can be made"
+            if available
+            else "no rule matches these ops"
+            if ops
+            else "the input has no reshape or slice op"
+        )
     sentence = "; ".join(parts + ["a limit ended the work early"] * (not complete))
     return f"{sentence[0].upper()}{sentence[1:]}."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 import sys
 import textwrap
 from collections.abc import Iterator
@@ -40,8 +41,8 @@ def explore_file(options: argparse.Namespace) -> Exploration:
     from rewrite_core import Limits, Move, Options, explore
 
     text = read_text(options.file)
-    body = text.lstrip("\ufeff \t\r\n")
-    source = _chain(options.file, body) if body.startswith("{") and not body.startswith("{-#") else text
+    is_chain = options.file.endswith(".json") or re.search(r'"source"\s*:\s*{', text)
+    source = _chain(options.file, text.removeprefix("\ufeff")) if is_chain else text
     moves = options.move and [Move(*move) for move in options.move]
     return explore(
         source, Options(options.profile, options.rule, moves, options.assume, Limits(seconds=options.seconds))
@@ -58,7 +59,8 @@ def _chain(path: str, text: str) -> Chain:
         return TypeAdapter(Chain).validate_python(data["chain"] if list(data) == ["chain"] else data)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(plain(f"{path}: {'.'.join(map(str, first['loc'])) or 'the chain'}: {first['msg']}")) from None
+        place = ".".join(str(part) for part in first["loc"] if "[" not in str(part))  # without pydantic's type names
+        raise InputError(plain(f"{path}: {place or 'the chain'}: {first['msg']}")) from None
 
 
 def exit_status(trace: Trace) -> int:

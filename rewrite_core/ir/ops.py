@@ -136,7 +136,7 @@ class Empty(Value):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Poison(Value):
-    """`ub.poison`."""
+    """`ub.poison`: like `Empty`, any elements may stand in for it."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -31,7 +31,6 @@ from rewrite_core.ir.ops import (
     Empty,
     Expand,
     Insert,
-    Poison,
     Reshape,
     Slice,
     TensorReshape,
@@ -101,8 +100,6 @@ def _requirements(op: Value) -> Iterator[Condition]:
             yield from (_unless_empty(op.shape, any_of((at_most(n, 1), claim))) for n, claim in _layout_claims(op))
         case Empty():
             yield from (at_least(size, 0) for size in op.shape)
-        case Poison():
-            yield False
 
 
 def in_bounds(part: Range, extent: Index) -> Condition:

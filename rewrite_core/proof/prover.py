@@ -141,6 +141,8 @@ def _surely_same(left: Read, right: Read, facts: Facts) -> bool:
 
 def _same_origin(left: Read, right: Read) -> Condition:
     match left.value, right.value:
+        case Empty(), Poison():
+            return False
         case Empty() | Poison(), _:
             return True
         case Constant(elements=ours), Constant(elements=theirs) if ours == theirs:

@@ -64,6 +64,21 @@ _UNSIGNED = {"divui": floordiv, "remui": mod, "ceildivui": ceildiv, "minui": min
 _UNSIGNED |= {"divsi": floordiv, "remsi": mod}
 
 
+_BITWISE = ("shli", "shrsi", "shrui", "andi")
+
+
+def _bitwise(name: str, left: Index, right: Index, facts: Facts) -> Reading:
+    """A shift by a constant, or a mask of low bits."""
+    constant = inline(right)
+    if not isinstance(constant, int) or constant < 0:
+        return None
+    if name == "andi":
+        return None if constant & (constant + 1) else IndexResults([mod(left, constant + 1)])
+    if constant > 62 or (name == "shrui" and not facts.proves(at_least(left, 0))):
+        return None
+    return IndexResults([left * 2**constant if name == "shli" else floordiv(left, 2**constant)])
+
+
 def _binary(cursor: Cursor, fields: Fields, operands: Operands, generic: bool) -> Reading:
     if not generic:
         fields.operands.append(reference(cursor))
@@ -84,6 +99,8 @@ def _binary(cursor: Cursor, fields: Fields, operands: Operands, generic: bool) -
     if name in _SIGNED:
         return IndexResults([_SIGNED[name](left, right)], conditions)
     facts = Facts()
+    if name in _BITWISE:
+        return _bitwise(name, left, right, facts)
     if facts.proves(at_least(right, 0)):
         if facts.proves(at_least(left, 0)):
             return IndexResults([_UNSIGNED[name](left, right)], conditions)
@@ -171,7 +188,9 @@ def _linearize(cursor: Cursor, fields: Fields, operands: Operands, generic: bool
         disjoint, entries = cursor.accept("disjoint"), listed(cursor, "[]", reference)
         cursor.expect("by")
         basis = mixed_list(cursor, "()")
-        _result_types(cursor, fields, operands)
+        fields.result_types = _result_types(cursor, fields, operands)
+    if fields.result_types != [INDEX]:
+        return None
     require(
         entries and len(entries) - len(basis) in (0, 1), f"{len(entries)} indices do not fit a basis of {len(basis)}"
     )
@@ -189,6 +208,8 @@ def _delinearize(cursor: Cursor, fields: Fields, operands: Operands, generic: bo
         cursor.expect("into")
         basis = mixed_list(cursor, "()")
         fields.result_types = _result_types(cursor, fields, operands)
+    if set(fields.result_types) - {INDEX}:
+        return None
     count = len(fields.result_types)
     require(count and count - len(basis) in (0, 1), f"{count} results do not fit a basis of {len(basis)}")
     flat, extents = operands.index(fields.operands[0]), [1, *operands.indices(basis)][-count:]
@@ -225,7 +246,7 @@ def _poison(cursor: Cursor, fields: Fields, operands: Operands, generic: bool) -
 
 
 READERS: dict[str, Callable[[Cursor, Fields, Operands, bool], Reading]] = {
-    **{f"arith.{name}": _binary for name in (*_SIGNED, *_UNSIGNED)},
+    **{f"arith.{name}": _binary for name in (*_SIGNED, *_UNSIGNED, *_BITWISE)},
     "arith.constant": _constant,
     "affine.apply": _affine,
     "affine.min": _affine,

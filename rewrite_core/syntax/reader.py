@@ -7,6 +7,7 @@ is not can only be an argument of a region to come.
 import re
 from contextlib import suppress
 
+from rewrite_core.ir.site import Site
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError, check_time
 from rewrite_core.syntax.cursor import NAME, REFERENCE, Cursor, ParseError
 from rewrite_core.syntax.document import Document, Problem, Severity, Statement, Use
@@ -65,7 +66,7 @@ class _Scanner:
         self.position = self.end = self.depth = 0
         self.scope = Scope(None, 0)
         self.unresolved: set[str] = set()  # used before any definition, as graph regions and later blocks may do
-        self.shadowed: list[Binding] = []
+        self.shadowed: list[Site] = []
         self.misses: dict[str, str | None] = {}
 
     def report(self, severity: Severity, position: int, message: str) -> None:
@@ -122,12 +123,15 @@ class _Scanner:
         self.scope, self.depth = Scope(outer, position), self.depth + 1
         if self.depth > self.limits.nesting:
             raise LimitError(f"braces are nested deeper than the limit of {self.limits.nesting}")
-        self.document.pinned.update(binding.site() for binding in self.shadowed)
+        self.document.pinned.update(self.shadowed)
         self.shadowed.clear()
         if function := outer.coming_function:
             before = self.code[max(position - 40, 0) : position].rstrip()
             if before.endswith("(") if function.generic else not outer.parens and not before.endswith("attributes"):
                 self.scope.function = function
+
+    def _starts_line(self, position: int) -> bool:
+        return self.code[max(position - 200, 0) : position].rstrip(" \t")[-1:] in ("", "\n", "{")
 
     def _bind(self, name: str, position: int, count: int = 1) -> Binding:
         binding = Binding(name, position, count)
@@ -144,14 +148,13 @@ class _Scanner:
             typed = follower[1] == ":" and bool(scope.parens) and not scope.parens[-1]
             function = scope.coming_function if typed else None
             binds = follower[1] == "=" or function is not None
-            visible = None if binds else scope.lookup(name)
+            visible = None if function else scope.lookup(name)
             if visible:
                 self.document.uses.append(Use(found.start(), after, visible.site(number)))
-            if visible and typed:
-                # `(%x: type)` is a use in some ops and an argument in others. Both readings must stay right.
-                self.shadowed.append(visible)
-            elif visible:
-                continue
+                if not (typed or binds):
+                    continue
+                # `(%x: type)` and `%x =` are uses in some ops and arguments in others. Both readings must stay right.
+                self.shadowed.append(visible.site(number))
             binding = scope.header[name] = self._bind(name, found.start())
             if function:
                 binding.type_position = follower.end()
@@ -162,8 +165,7 @@ class _Scanner:
 
     def _assignment(self, found: re.Match[str]) -> None:
         op = found["op"]
-        in_header = self.scope.parens and "." not in op and op not in OLD_NAMES  # as in iter_args(%a = dense<0>)
-        if in_header:
+        if "." not in op and op not in OLD_NAMES and not self._starts_line(found.start()):  # as in `loop %i = max(...)`
             self.position = found.end("names")
             self._mentions(*found.span("names"))
             return
@@ -249,8 +251,9 @@ class _Scanner:
             depth, end = depth + (bracket[0] == "(") - (bracket[0] == ")"), bracket.end()
             if not depth or bracket[0] == "^":
                 break
-        starts_block = self.code[max(found.start() - 200, 0) : found.start()].rstrip(" \t").endswith(("\n", "{"))
-        if not (_BLOCK_END.match(self.code, end, self.end) and (starts_block or not self.scope.parens)):
+        if not (
+            _BLOCK_END.match(self.code, end, self.end) and (self._starts_line(found.start()) or not self.scope.parens)
+        ):
             self.scope.parens.append(True)
             return
         self.scope.start_op()

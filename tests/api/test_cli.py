@@ -40,6 +40,11 @@ def test_invalid_ir_exits_with_2_and_is_located():
     assert errors.startswith("<stdin>:2:9: error: ")
 
 
+def test_json_in_a_markdown_fence_is_not_taken_for_mlir():
+    status, _, errors = reslice("rewrite", "-", text=f"```json\n{json.dumps(EXAMPLES['column'])}\n```")
+    assert (status, "Invalid JSON" in errors) == (2, True)
+
+
 def test_a_missing_file_is_named():
     assert reslice("rewrite", "no-such.mlir") == (2, "", "reslice: no-such.mlir: No such file or directory\n")
 

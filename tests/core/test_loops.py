@@ -102,6 +102,10 @@ def unknown_offset(*definitions):
     [
         (True, ["%off = arith.muli %n, %c4 : index"]),
         (False, ["%off = arith.muli %n, %c3 : index"]),
+        (True, ["%off = arith.shli %n, %c3 : index"]),
+        (True, ["%off = arith.andi %n, %c3 : index"]),
+        (False, ["%off = arith.andi %n, %c9 : index"]),
+        (False, ["%off = arith.shrsi %n, %c3 : index"]),
         (True, ["%off = arith.remui %n, %c9 : index"]),
         (True, ["%off = arith.remsi %n, %c9 : index"]),
         (True, ["%off = arith.minsi %n, %c4 : index"]),

@@ -72,6 +72,16 @@ REWRITES = {
         "d.use %b, %b2 // %b",
         "%a = tensor.cast %x : tensor<*xf32> to tensor<4xf32>\nd.use %a, %b2 // %b",
     ),
+    "inserts into poison": (
+        "%p = ub.poison : vector<2xf32>\n%a = vector.insert %x, %p[0] : f32 into vector<2xf32>\n"
+        "%b = vector.extract %a[0] : f32 from vector<2xf32>\nd.use %b",
+        "d.use %x",
+    ),
+    "a use that looks like an argument": (
+        "%b = tensor.cast %a : tensor<4xf32> to tensor<4xf32>\n%r = d.dispatch(%b) -> %b = (%in: f32) { d.done }",
+    )
+    * 2,
+    "unknown loops with the same variable": ("d.loop %i = max(%a) {}\nd.loop %i = max(%a) {}",) * 2,
     "a result that folds away": (
         "%b = tensor.cast %a : tensor<4xf32> to tensor<4xf32> d.next",
         "// %b is %a\nd.next",
@@ -153,7 +163,7 @@ def test_new_names_collide_with_nothing():
 @pytest.mark.parametrize(
     ("text", "line", "column", "message"),
     [
-        (f"{FIRST[:36]}\n{SECOND}", 1, 37, "expected the strides"),
+        (f"{FIRST[:36]}\n{SECOND}", 1, 36, "expected the strides"),
         (f"\n  {FIRST[:-4]}\n{SECOND}", 2, 69, "never closed"),
         (FIRST.replace("slice", "slise"), 1, 6, "did you mean tensor.extract_slice?"),
         (FIRST.replace("tensor.", "tensro."), 1, 6, "did you mean tensor.extract_slice?"),

@@ -77,6 +77,10 @@ def ceiling(a, b):
 
 
 ARITH = {
+    "shli": operator.lshift,
+    "shrsi": operator.rshift,
+    "shrui": unsigned(operator.rshift),
+    "andi": operator.and_,
     "addi": operator.add,
     "subi": operator.sub,
     "muli": operator.mul,
