@@ -1,22 +1,26 @@
 """The element grids of one side of a scene, with the elements that reach its result filled in."""
 
+import functools
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from app.diagrams.canvas import Canvas, Diagram, group_class
-from app.diagrams.grid import GridPainter, fitting_pitch
+from app.diagrams.grid import LARGEST_PITCH, LEGIBLE_PITCH, NUMBERED_PITCH, GridPainter, fitting_pitch
 from app.diagrams.index_maps import index_map
 from app.diagrams.lattice import Axis, choose_axes
-from app.diagrams.scene import Scene, numbers
+from app.diagrams.scene import Scene, number, numbers
 from app.diagrams.usage import Usage, is_written
+from rewrite_core.ir.geometry import linearize
 from rewrite_core.ir.index import Symbol
 from rewrite_core.ir.notation import show_shape
 from rewrite_core.ir.ops import Insert, Slice, Value, op_name
 from rewrite_core.proof.meaning import origin
 
 Element = tuple[int, ...]
+MOST_NUMBERED = 128
 
 
 @dataclass(frozen=True)
@@ -34,10 +38,14 @@ class Grid:
 def draw_elements(
     scene: Scene, side: Sequence[Value], static: Mapping[Value, Value], marked: Element | None = None
 ) -> list[Grid]:
-    """`marked` is an element of the result, to be ringed in every value that it passes through."""
+    """`marked` is an element of the result, to be ringed in every value that it passes through.
+
+    With it, small values also have each element numbered by its place in the inputs.
+    """
     values = [static[value] for value in side]
     keys = {copy: key for key, copy in enumerate(static.values())}
-    usage, grids = Usage(values), []
+    first_numbers = {} if marked is None else _first_numbers(list(keys))
+    usage, grids, pitch = Usage(values), [], LARGEST_PITCH
     for value, copy in zip(side, values, strict=True):
         name, symbols = scene.name(value), [Symbol(f"i{dim}") for dim in range(len(copy.shape))]
         pointer = {"key": keys[copy], "name": name, "reads": index_map(copy, symbols, keys)}
@@ -47,8 +55,13 @@ def draw_elements(
         else:
             marks = _traced(values[-1], [] if marked is None else [marked], copy)
             axes = choose_axes(numbers(copy.shape), marks + _landmarks(values, copy))
-            painter = GridPainter(*axes, fitting_pitch(*axes))
-            _fill(painter, usage, copy, symbols)
+            # A slice drawn with larger cells than its source would look like the larger of the two.
+            is_sliced = any(isinstance(op, Slice) and op.source is copy for op in values)
+            pitch = fitting_pitch(*axes) if is_sliced else min(fitting_pitch(*axes), max(pitch, LEGIBLE_PITCH))
+            painter = GridPainter(*axes, NUMBERED_PITCH if first_numbers else pitch)
+            filled = _fill(painter, usage, copy, symbols)
+            if first_numbers:
+                painter.number(filled, functools.partial(_number_of, first_numbers, copy))
             for mark in marks:
                 painter.ring(mark, "ring")
             painter.label(_group_colours(scene, value))
@@ -60,14 +73,29 @@ def draw_elements(
     return grids
 
 
-def _fill(painter: GridPainter, usage: Usage, value: Value, symbols: list[Symbol]) -> None:
+def _fill(painter: GridPainter, usage: Usage, value: Value, symbols: list[Symbol]) -> list[int]:
+    """Answers with the rows of the darkest layer."""
     at = tuple(symbol.value for symbol in symbols)
     layers = {"idle": True, "passed": usage.passes_a_slice(value, at), "used": usage.reaches_result(value, at)}
     if isinstance(value, Insert) and layers["used"] is True:
         layers |= {"passed": True, "used": is_written(value, at)}
     for kind, condition in layers.items():
         if kind != "passed" or condition != layers["used"]:
-            painter.fill(usage.rows(condition, symbols, painter.across, painter.down), kind)
+            painter.fill(rows := usage.rows(condition, symbols, painter.across, painter.down), kind)
+    return rows
+
+
+def _first_numbers(values: list[Value]) -> dict[Value, int]:
+    """The number of each input's first element; none if any value is too large to number."""
+    sizes = {value: math.prod(numbers(value.shape)) for value in values}
+    inputs = [value for value in values if not value.operands]
+    starts = list(itertools.accumulate((sizes[value] for value in inputs), initial=0))
+    return dict(zip(inputs, starts, strict=False)) if max(starts[-1], *sizes.values()) <= MOST_NUMBERED else {}
+
+
+def _number_of(first_numbers: Mapping[Value, int], value: Value, element: Element) -> int:
+    found = origin(value, element)
+    return first_numbers[found.value] + number(linearize(found.at, found.value.shape))
 
 
 def _traced(result: Value, elements: list[Element], value: Value) -> list[Element]:

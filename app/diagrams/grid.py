@@ -1,14 +1,14 @@
 """Draws a value's elements. A row of cells is one dashed line, so a grid costs its rows plus its columns."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from app.diagrams.canvas import LINE_HEIGHT, Canvas, text_width
 from app.diagrams.lattice import Axis
 
-WIDTH, HEIGHT = 450, 240
-SMALLEST_PITCH, LARGEST_PITCH = 7, 20
+WIDTH, HEIGHT = 320, 230
+SMALLEST_PITCH, LEGIBLE_PITCH, LARGEST_PITCH, NUMBERED_PITCH = 7, 10, 18, 24
 
 
 def fitting_pitch(across: Axis, down: Axis) -> int:
@@ -41,6 +41,14 @@ class GridPainter:
                 attributes = f' stroke-width="{side}" stroke-dasharray="{dashes}"'
                 self.canvas.path(outline, f"cells {kind}", (0, 0, self.width, self.height), attributes)
 
+    def number(self, rows: Sequence[int], number_of: Callable[[tuple[int, ...]], int]) -> None:
+        """Writes a number in each cell. `rows` has a bit for each cell that is filled dark."""
+        dims, middle = [*self.across.dims, *self.down.dims], (self.pitch - 1) / 2
+        for top, row, mask in zip(self.tops, self.down.cells, rows, strict=True):
+            for bit, (left, column) in enumerate(zip(self.lefts, self.across.cells, strict=True)):
+                element = tuple(index for _, index in sorted(zip(dims, column + row, strict=True)))
+                self.canvas.text(left + middle, top + middle, str(number_of(element)), "on-taken" * (mask >> bit & 1))
+
     def ring(self, element: Sequence[int], kind: str) -> None:
         column, row = (tuple(element[dim] for dim in axis.dims) for axis in (self.across, self.down))
         if column in self.across.cells and row in self.down.cells:
@@ -58,10 +66,11 @@ class GridPainter:
             self.canvas.text(self.width + 6, y, f"d{dim}", f"{colours.get(dim, 'quiet')} strong", "start")
             free = -1.0
             for place, text in _first_cells(self.across, level):
-                end = self.lefts[place] + text_width(text)
-                if self.lefts[place] > free and (end <= self.width + 2 or not place):
-                    self.canvas.text_if_room(self.lefts[place], y, text, "quiet", "start")
-                    free = end + 4
+                start = self.lefts[place] + max((self.pitch - 1 - text_width(text)) / 2, 0)
+                end = start + text_width(text)
+                if start > free and end <= self.width + 2:
+                    self.canvas.text(start, y, text, "quiet", "start")
+                    free = end + 3.5
         x = -5.0
         for level, dim in reversed(list(enumerate(self.down.dims))):
             self.canvas.text(x, self.height + 11, f"d{dim}", f"{colours.get(dim, 'quiet')} strong", "end")

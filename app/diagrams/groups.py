@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from app.diagrams.canvas import Canvas, Diagram, group_class
 from app.diagrams.scene import number, numbers
-from app.diagrams.strip import MOST_DIGITS_IN_A_CELL, Span, Strip, show_span, span_between
+from app.diagrams.strip import CELL_HEIGHT, MOST_DIGITS_IN_A_CELL, Span, Strip, show_span, span_between
 from rewrite_core.contiguity import GroupSlice
 from rewrite_core.ir.geometry import Range, delinearize
 from rewrite_core.ir.notation import show_shape
 
 MOST_ROWS, MOST_COLUMNS, MOST_STACKED_CELLS = 12, 16, 128
-ROW_HEIGHT = 16
+ROW_HEIGHT = 18
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ def draw_group(group: GroupSlice, static: GroupSlice) -> GroupPicture:
     )  # fmt: skip
     canvas = Canvas()
     strip.draw(canvas)
+    if sides:
+        canvas.text(-7, CELL_HEIGHT / 2, "flat", "quiet", "end")
     stacks = [_draw_stack(strip, side) for side in sides if _can_stack(strip, side)]
     return GroupPicture(group, static, stacks, canvas.finish(f"In flat order, {static.summary}"))
 

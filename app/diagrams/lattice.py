@@ -35,13 +35,21 @@ class Axis:
 
 def choose_axes(shape: Sequence[int], landmarks: Sequence[Sequence[int]]) -> tuple[Axis, Axis]:
     """The axis across and the axis down. `landmarks` are elements to keep in view where a dim is elided."""
-    backwards = range(len(shape) - 1, -1, -1)
-    across, down = sorted(backwards[::2]), sorted(backwards[1::2])
+    across: list[int] = []
+    down: list[int] = []
+    for dim in reversed(range(len(shape))):
+        columns, rows = (math.prod(_count(shape[d]) for d in dims) for dims in (across, down))
+        goes_down = dim == len(shape) - 2 or (dim < len(shape) - 2 and rows * MOST_COLUMNS < columns * MOST_ROWS)
+        (down if goes_down else across).insert(0, dim)
     return _axis(across, shape, landmarks, MOST_COLUMNS), _axis(down, shape, landmarks, MOST_ROWS)
 
 
+def _count(extent: int) -> int:
+    return extent if extent <= LONGEST_WHOLE_DIM else TICKS_WHEN_ELIDED
+
+
 def _axis(dims: list[int], shape: Sequence[int], landmarks: Sequence[Sequence[int]], most: int) -> Axis:
-    counts = [shape[dim] if shape[dim] <= LONGEST_WHOLE_DIM else TICKS_WHEN_ELIDED for dim in dims]
+    counts = [_count(shape[dim]) for dim in dims]
     for fewest, level in itertools.product((2, 1), range(len(dims))):
         others = math.prod(counts) // counts[level]
         counts[level] = min(counts[level], max(fewest, most // others))

@@ -7,9 +7,11 @@ from app.diagrams.canvas import Canvas, Diagram, group_class, shorten, text_widt
 from rewrite_core.contiguity import GroupSlice
 from rewrite_core.ir.facts import Facts
 from rewrite_core.ir.geometry import Range, Shape, Window
+from rewrite_core.ir.index import Symbol
 from rewrite_core.ir.notation import show, show_shape
 from rewrite_core.ir.ops import Reshape
-from rewrite_core.reassociation import blocks_of
+from rewrite_core.ir.types import Static
+from rewrite_core.reassociation import Block, blocks_of
 
 LONGEST_LABEL = 22
 BOX_HEIGHT = 22
@@ -40,15 +42,26 @@ def draw_sliced_groups(groups: Sequence[GroupSlice]) -> Diagram:
 
 
 def draw_reshape(op: Reshape, facts: Facts) -> Diagram | None:
-    blocks = blocks_of(op, facts)
-    if not op.shape and not op.source.shape:
+    return _draw_blocks(op.source.shape, op.shape, blocks_of(op, facts))
+
+
+def draw_groups_between(
+    source: Sequence[Static], result: Sequence[Static], groups: Sequence[Sequence[int]]
+) -> Diagram | None:
+    """`groups` is the reassociation of an expand or a collapse between the two shapes."""
+    old, new = (tuple(Symbol("?").value if size is None else size for size in shape) for shape in (source, result))
+    blocks: list[Block] = [((dim,), tuple(group)) for dim, group in enumerate(groups)]
+    return _draw_blocks(old, new, blocks if len(new) >= len(old) else [(large, small) for small, large in blocks])
+
+
+def _draw_blocks(source: Shape, result: Shape, blocks: list[Block]) -> Diagram | None:
+    if not blocks or not (source or result):
         return None
     rows = [
-        (_dims(old, tuple(op.source.shape[d] for d in old)), _dims(new, tuple(op.shape[d] for d in new)))
-        for old, new in blocks
+        (_dims(old, tuple(source[d] for d in old)), _dims(new, tuple(result[d] for d in new))) for old, new in blocks
     ]
     joins = "; ".join(f"dims {list(old)} become dims {list(new)}" for old, new in blocks)
-    return _draw(rows, f"{show_shape(op.source.shape)} to {show_shape(op.shape)}: {joins}")
+    return _draw(rows, f"{show_shape(source)} to {show_shape(result)}: {joins}")
 
 
 def _dims(

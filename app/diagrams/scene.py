@@ -63,12 +63,13 @@ def scene_of_outcome(outcome: Outcome) -> Scene:
     return scene
 
 
-def scene_of_value(value: Value) -> Scene:
-    """A value and the ops that lead to it."""
-    near = set(nearby(value, LONGEST_DRAWN_CHAIN // 2))
-    ops = cone([value], lambda other: other in near and isinstance(other, Derived))
-    values = _with_inputs(ops) or [value]
-    return Scene(values, [], set(ops), facts_of(values))
+def scene_of_pair(before: Value, after: Value | None = None) -> Scene:
+    """One or two results, and the ops that lead to them."""
+    results = [value for value in (before, after) if value]
+    near = {value for result in results for value in nearby(result, LONGEST_DRAWN_CHAIN)}
+    ops = [cone([result], lambda value: value in near and isinstance(value, Derived)) for result in results]
+    sides = [_with_inputs(side) or [result] for side, result in zip(ops, results, strict=True)]
+    return Scene(sides[0], sides[1] if after else [], {op for side in ops for op in side}, facts_of(sides[0]))
 
 
 def numbers(indices: Iterable[Index]) -> tuple[int, ...]:

@@ -7,12 +7,12 @@ from typing import Literal
 from app.diagrams.canvas import Canvas, text_width
 from app.diagrams.ticks import pick_ticks
 
-WIDTH = 544
+WIDTH = 460
 CELL_HEIGHT = 20
 ELISION_WIDTH = 22
 ROW_SPACING = 5
 MOST_DIGITS_IN_A_CELL = 3
-MOST_TICKS_WHEN_ELIDED = 20
+MOST_TICKS_WHEN_ELIDED = 16
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Strip:
 
     @property
     def cell_width(self) -> int:
-        return 24 if self.digits == MOST_DIGITS_IN_A_CELL else 17
+        return 26 if self.digits == MOST_DIGITS_IN_A_CELL else 19
 
     def draw_cell(self, canvas: Canvas, x: float, y: float, index: int, height: int = CELL_HEIGHT) -> None:
         taken = self.taken(index)

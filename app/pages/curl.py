@@ -4,10 +4,11 @@ import shlex
 
 from pydantic import BaseModel
 
-from app.pages.tool import File, Site
+from app.pages.tool import Sheet, Site
+from rewrite_core.export import Export, File
 
 
-def curl_command(origin: str, site: Site, endpoint: str, request: BaseModel) -> File:
+def curl_sheet(origin: str, site: Site, endpoint: str, request: BaseModel) -> Sheet:
     """`origin` comes from the browser, which alone knows the address in front of a proxy.
 
     The JSON is one line in a quoted here-document, so the shell expands nothing in it and no line can end it early.
@@ -15,4 +16,5 @@ def curl_command(origin: str, site: Site, endpoint: str, request: BaseModel) -> 
     address = shlex.quote(f"{origin}{site.root}/api/v1/{endpoint}")
     body = request.model_dump_json(exclude_defaults=True)
     command = f"curl --silent --show-error --header 'Content-Type: application/json' --data-binary @- --url {address}"
-    return File("request.sh", f"{command} <<'JSON'\n{body}\nJSON\n", "The same request with curl")
+    script = File("request.sh", "text/x-shellscript", f"{command} <<'JSON'\n{body}\nJSON\n")
+    return Sheet("The same request with curl", Export([script]))

@@ -6,13 +6,16 @@ from typing import Any
 from pydantic import ValidationError
 
 from app.examples import gallery
+from app.pages.check import CHECK
 from app.pages.explore import EXPLORE
 from app.pages.forms import FormError, read_form
 from app.pages.links import LinkError, decode_link, encode_link
 from app.pages.templating import compile_templates, render
+from app.pages.tiles import TILES
 from app.pages.tool import Action, Site, State, Tool, View
+from app.pages.track import TRACK
 
-TOOLS: dict[str, Tool[Any]] = {tool.name: tool for tool in (EXPLORE,)}
+TOOLS: dict[str, Tool[Any]] = {tool.name: tool for tool in (EXPLORE, CHECK, TRACK, TILES)}
 # These bring a whole new state, so the old picture must go even if the new input has errors.
 _OPENING_VERBS = ("link", "example", "restore")
 
@@ -90,5 +93,6 @@ def _render(template: str, tool: Tool[State], view: View[State], site: Site, cha
         for field, editor in view.editors.items()
     }
     link = encode_link(view.state.link_json().encode(), site.link_bytes)
-    reply = {"link": link, "editors": editors, "file": view.file and vars(view.file)}
-    return render(template, **view.context, tool=tool, state=view.state, site=site, reply=reply, stale=stale)
+    reply = {"link": link, "editors": editors, "download": view.download and vars(view.download)}
+    shared = {"tool": tool, "site": site, "reply": reply, "stale": stale}
+    return render(template, **view.context, **shared, state=view.state, sheet=view.sheet)

@@ -7,7 +7,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from app.diagrams.canvas import group_class, shorten
 from rewrite_core.ir.types import show_dims
-from rewrite_core.report import count
+
+
+def _sentence(text: str) -> str:
+    """A sentence that starts with a name such as `tensor.cast` keeps its case."""
+    first = text.partition(" ")[0].rstrip(":,")
+    return (text[0].upper() + text[1:] if first.isalpha() else text).removesuffix(".") + "."
+
 
 _environment = Environment(
     loader=FileSystemLoader(Path(__file__).parents[1] / "templates"),
@@ -17,7 +23,7 @@ _environment = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_environment.filters |= {"group_class": group_class, "shorten": shorten, "count_of": count, "dims": show_dims}
+_environment.filters |= {"group_class": group_class, "shorten": shorten, "sentence": _sentence, "dims": show_dims}
 _environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

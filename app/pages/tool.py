@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from app.api.replies import RequestBody
+from app.diagrams.picture import Picture
 from app.examples import Example
 from app.pages.forms import FormError
 from rewrite_core import Limits
 from rewrite_core.diagnostics import apply_edits
+from rewrite_core.export import Export, File
 from rewrite_core.trace import Diagnostic
 
 Item = TypeVar("Item")
@@ -48,6 +50,10 @@ def pick(items: Sequence[Item], index: int) -> Item:
     return items[index]
 
 
+def lines_of(text: str | Sequence[str]) -> list[str]:
+    return [line.strip() for line in (text.splitlines() if isinstance(text, str) else text) if line.strip()]
+
+
 def apply_fix(text: str, diagnostics: Sequence[Diagnostic], diagnostic: int, fix: int) -> str:
     return apply_edits(text, [pick(pick(diagnostics, diagnostic).fixes, fix).edit])
 
@@ -60,13 +66,11 @@ class Editor:
 
 
 @dataclass
-class File:
-    """Text to show for copying and saving, or with `save` to save at once."""
+class Sheet:
+    """Files to show in a dialog, for copying or saving."""
 
-    name: str
-    text: str
-    title: str = ""
-    save: bool = False
+    title: str
+    export: Export
 
 
 class ToolState(RequestBody):
@@ -85,7 +89,13 @@ class View(Generic[State]):
     context: dict[str, Any]
     editors: dict[str, Editor] = field(default_factory=dict)
     failed: bool = False
-    file: File | None = None
+    sheet: Sheet | None = None
+    download: File | None = None
+
+    def save_diagram(self, picture: Picture | None, name: str) -> None:
+        if not picture or not (diagram := picture.named().get(name)):
+            raise FormError("That diagram is no longer drawn.")
+        self.download = File(f"{name}.svg", "image/svg+xml", diagram.standalone)
 
 
 @dataclass(frozen=True)

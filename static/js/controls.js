@@ -14,6 +14,7 @@ form.addEventListener("input", ({ target }) => {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-action]");
   for (const menu of form.querySelectorAll(".menu[open]")) menu.open = !button && menu.contains(target);
+  document.getElementById(target.dataset.jump)?.scrollIntoView();
   if (!button || button.ariaDisabled === "true") return;
   const { action } = button.dataset;
   send(action === "curl" ? `curl:${location.origin}` : action);

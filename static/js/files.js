@@ -1,8 +1,7 @@
 // Copying, and saving files, which the browser makes itself from text that it already has.
-import { fail, form, lastReply } from "./requests.js";
+import { fail, form, formFields, lastReply } from "./requests.js";
 
-const dialog = document.getElementById("file");
-let shown = null;
+const sheet = document.getElementById("sheet");
 
 function save({ name, text }) {
   const href = URL.createObjectURL(new Blob([text]));
@@ -10,43 +9,40 @@ function save({ name, text }) {
   URL.revokeObjectURL(href);
 }
 
-function show(file) {
-  shown = file;
-  document.getElementById("file-title").textContent = file.title;
-  document.getElementById("file-text").textContent = file.text;
-  dialog.showModal();
-}
-
-async function copy(button, text) {
+/** Browsers offer no clipboard to a page on plain HTTP, so `byHand` lets the user copy instead. */
+async function copy(button, text, byHand) {
   try {
     await navigator.clipboard.writeText(text);
   } catch {
-    // Browsers offer no clipboard to a page on plain HTTP.
-    if (!dialog.open) show({ name: "copied.txt", title: "Select and copy", text });
-    return getSelection().selectAllChildren(document.getElementById("file-text"));
+    return byHand();
   }
-  button.dataset.label ??= button.textContent;
+  const label = button.textContent;
+  if (label === "Copied") return;
   button.textContent = "Copied";
-  setTimeout(() => (button.textContent = button.dataset.label ?? button.textContent), 1200);
+  setTimeout(() => (button.textContent = label), 1200);
 }
 
 function saveInput() {
-  const fields = new FormData(form);
-  form.dispatchEvent(new CustomEvent("reslice:collect", { detail: fields }));
+  const fields = formFields();
   for (const { name } of form.querySelectorAll(".editor > textarea")) save({ name: `${name}.mlir`, text: fields.get(name) });
 }
 
 document.addEventListener("click", ({ target }) => {
-  if (target.dataset.copy) copy(target, document.getElementById(target.dataset.copy).textContent);
-  else if (target.id === "share") copy(target, `${location.origin}${location.pathname}#${lastReply().link}`);
+  const source = document.getElementById(target.dataset.copy ?? target.dataset.save);
+  if (target.dataset.copy) copy(target, source.textContent, () => getSelection().selectAllChildren(source));
+  else if (target.dataset.save) save({ name: target.dataset.name, text: source.textContent });
   else if (target.id === "download-input") saveInput();
-  else if (target.id === "file-save") save(shown);
-  else if (target.id === "file-close") dialog.close();
+  else if (target.id === "share") {
+    const address = `${location.origin}${location.pathname}#${lastReply().link}`;
+    copy(target, address, () => prompt("Copy this link", address));
+  }
 });
 
 form.addEventListener("reslice:replied", ({ detail: { reply } }) => {
-  if (reply.file) (reply.file.save ? save : show)(reply.file);
+  if (reply.download) save(reply.download);
+  if (sheet.hasChildNodes() && !sheet.open) sheet.showModal();
 });
+sheet.addEventListener("close", () => sheet.replaceChildren());
 
 /** Editors on Windows write UTF-16 with a byte order mark. */
 export async function readText(file) {

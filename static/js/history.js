@@ -1,7 +1,7 @@
 // Keeps the state in the address, so that links, back, forward and reload work.
-import { cancel, form, send, verbOf } from "./requests.js";
+import { cancel, form, formFields, send, verbOf } from "./requests.js";
 
-const OPENING = ["link", "example", "restore"];
+const WITHOUT_CHANGE = ["link", "example", "restore", "export", "output", "curl", "svg"];
 // A run of these makes one history entry, until the user pauses.
 const CONTINUOUS = ["edit", "slice", "slide"];
 const PAUSE = 2000;
@@ -23,14 +23,12 @@ function open() {
 /** What is too large for a link stays with the tab's own history entry. */
 function entryFor(link) {
   if (link) return [null, "", `${location.pathname}#${link}`];
-  const fields = new FormData(form);
-  form.dispatchEvent(new CustomEvent("reslice:collect", { detail: fields }));
-  return [{ fields: [...fields].filter(([, value]) => typeof value === "string") }, "", location.pathname];
+  return [{ fields: [...formFields()] }, "", location.pathname];
 }
 
 form.addEventListener("reslice:replied", ({ detail: { action, reply } }) => {
   const verb = verbOf(action);
-  if (OPENING.includes(verb) || reply.file) return;
+  if (WITHOUT_CHANGE.includes(verb)) return;
   clearTimeout(pendingWrite);
   if (reply.link && location.hash === `#${reply.link}`) return;
   const entry = entryFor(reply.link);

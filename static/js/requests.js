@@ -57,11 +57,17 @@ export function fail(message) {
 
 const announce = (name, detail) => form.dispatchEvent(new CustomEvent(name, { detail }));
 
+/** The form's fields, with the editors' text. */
+export function formFields() {
+  const fields = new FormData(form);
+  announce("reslice:collect", fields);
+  return fields;
+}
+
 form.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
   // The address holds the user's IR, which must not reach a proxy's log.
   delete ctx.request.headers["HX-Current-URL"];
-  if (ctx.issued.fields) ctx.request.body = new URLSearchParams(ctx.issued.fields);
-  else announce("reslice:collect", ctx.request.body);
+  ctx.request.body = new URLSearchParams(ctx.issued.fields ?? formFields());
   ctx.request.body.set("action", ctx.issued.action);
 });
 

@@ -7,7 +7,7 @@ from app.pages.explore.dragging import input_slices, place_slice
 from app.pages.explore.state import MOST_OPS, ExploreState
 from app.pages.explore.timeline import timeline_order
 from app.pages.forms import FormError
-from app.pages.tool import Action, apply_fix, pick
+from app.pages.tool import Action, apply_fix, lines_of, pick
 from rewrite_core import Exploration, Limits, Move
 from rewrite_core.diagnostics import apply_edits, diagnose
 from rewrite_core.syntax.reader import read
@@ -61,7 +61,7 @@ class Session:
                 state.mlir = apply_fix(state.mlir, diagnose(read(state.mlir, limits)), diagnostic, fix)
             case "assume":
                 condition = self._selected_refusal(self.explore()).condition
-                state.assume = "\n".join(filter(None, [state.assume.strip(), condition]))
+                state.assume = "\n".join(lines_of([state.assume, condition or ""]))
                 state.values = {}
             case "suggestion":
                 self._apply_suggestion()

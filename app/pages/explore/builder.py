@@ -1,6 +1,7 @@
 """The builder: what each op's card shows, and the edits that its buttons make."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from app.pages.explore.state import ExploreState, OpForm, entries_text, spaced
@@ -77,7 +78,7 @@ def _static(sizes: list[int | str | None]) -> list[Static]:
 
 
 def follow_typing(state: ExploreState, limits: Limits) -> None:
-    """Fits what has no text field to what was typed: the slice op to the source's kind, and the groups to the shapes."""
+    """Fits what has no text field to what was typed: a slice op to the source's kind, and groups to shapes."""
     for form in state.ops:
         if form.op in ("extract_slice", "subview"):
             form.op = "subview" if state.source.kind == "memref" else "extract_slice"
@@ -120,7 +121,7 @@ def add_op(state: ExploreState, choice: int, limits: Limits) -> None:
 
 
 def _first_draft(op: OpName, dims: list[Static]) -> OpForm:
-    def text(sizes: list[Static], joint: str = ", ") -> str:
+    def text(sizes: Sequence[Static], joint: str = ", ") -> str:
         return entries_text(list(sizes), joint)
 
     rank, last = len(dims), dims[-1] if dims else 1

@@ -1,25 +1,24 @@
 """The files that an exploration can be saved as."""
 
-from app.diagrams.picture import Picture
-from app.pages.curl import curl_command
+from app.pages.curl import curl_sheet
 from app.pages.explore.state import ExploreState
 from app.pages.forms import FormError
-from app.pages.tool import Action, File, Site
+from app.pages.tool import Action, Sheet, Site
 from rewrite_core import Exploration
+from rewrite_core.export import Export, File, TextFormat, export
+
+_TITLES: dict[TextFormat, str] = {"lit": "A lit test", "command": "The mlir-opt command", "markdown": "Markdown"}
 
 
-def export(
-    state: ExploreState, action: Action, exploration: Exploration, picture: Picture | None, site: Site
-) -> File | None:
+def export_sheet(state: ExploreState, action: Action, exploration: Exploration, site: Site) -> Sheet | None:
     match action.verb:
         case "curl":
-            return curl_command(action.argument, site, "rewrite", state.request)
-        case "svg":
-            if not picture or action.argument not in picture.named():
-                raise FormError("That diagram is no longer drawn.")
-            return File(f"{action.argument}.svg", picture.named()[action.argument].standalone, save=True)
+            return curl_sheet(action.argument, site, "rewrite", state.request)
         case "output":
-            return File("rewritten.mlir", exploration.trace.mlir, "The rewritten MLIR")
-        case "input":
-            return File("input.mlir", state.text(site.limits), save=True)
+            return Sheet("The rewritten MLIR", Export([File("rewritten.mlir", "text/plain", exploration.trace.mlir)]))
+        case "export":
+            for format_, title in _TITLES.items():
+                if format_ == action.argument:
+                    return Sheet(title, export(exploration, format_, site.limits))
+            raise FormError("There is no such format.")
     return None

@@ -8,7 +8,7 @@ from app.api.replies import RequestBody
 from app.api.rewrite import RewriteRequest
 from app.examples import Example
 from app.pages.forms import EditorText
-from app.pages.tool import ToolState
+from app.pages.tool import ToolState, lines_of
 from rewrite_core import Limits, Move
 from rewrite_core.chain import Chain, ChainOp, ChainSource, OpName, write_chain
 from rewrite_core.explorer import Profile
@@ -131,7 +131,7 @@ class ExploreState(ToolState):
             profile=self.profile,
             rules=self.rules,
             moves=self.moves,
-            assume=[line for line in self.assume.splitlines() if line.strip()],
+            assume=lines_of(self.assume),
         )
 
     def link_json(self) -> str:
@@ -146,7 +146,7 @@ class ExploreState(ToolState):
 def state_of_example(example: Example | None) -> ExploreState:
     assert example
     request = RewriteRequest.model_validate(example.request)
-    assume = request.assume if isinstance(request.assume, str) else "\n".join(request.assume)
+    assume = "\n".join(lines_of(request.assume))
     rules = request.rules and list(request.rules)
     state = ExploreState(
         mlir=request.mlir or "", assume=assume, profile=request.profile, rules=rules, moves=request.moves

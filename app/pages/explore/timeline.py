@@ -93,7 +93,5 @@ def _possibility(finding: Finding) -> Answer:
 
 def _llvm(finding: Finding) -> Answer:
     verdict = finding.llvm
-    answer, tone = ("Yes", "good") if verdict.applies else ("No", "bad")
-    if verdict.defect:
-        answer, tone = "It has a defect here", "bad"
-    return Answer("Does LLVM 22 do it?", answer, tone, verdict.summary)  # type: ignore[arg-type]
+    answer = "It has a defect here" if verdict.defect else "Yes" if verdict.applies else "No"
+    return Answer("Does LLVM 22 do it?", answer, "good" if answer == "Yes" else "bad", verdict.summary)

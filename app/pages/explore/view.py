@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.diagrams.picture import Picture, draw_scene
-from app.diagrams.scene import Scene, scene_of_outcome, scene_of_value
+from app.diagrams.scene import Scene, scene_of_outcome, scene_of_pair
 from app.pages.explore import timeline
 from app.pages.explore.actions import Session
 from app.pages.explore.builder import describe_builder
 from app.pages.explore.dragging import Handle, find_handle
-from app.pages.explore.exports import export
+from app.pages.explore.exports import export_sheet
 from app.pages.explore.state import ExploreState
 from app.pages.tool import Action, Editor, Site, View
 from rewrite_core import Exploration
@@ -41,7 +41,7 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
     with site.limits.running():  # a clock of its own, so that steps found in time are still drawn
         drawing = _draw(exploration, state, bool(finding))
         builder = describe_builder(state, site.limits) if state.mode == "builder" else None
-        file = export(state, action, exploration, drawing and drawing.picture, site)
+        sheet = export_sheet(state, action, exploration, site)
     functions = timeline.entries_by_function(trace, order)
     context = {
         "trace": trace,
@@ -55,7 +55,10 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
         "detail": finding and _detail(finding, state.selected, exploration),
     }
     editor = Editor(state.mlir, trace.diagnostics, finding.lines if finding else ())
-    return View(state, context, {"mlir": editor if state.mode == "mlir" else Editor(state.mlir)}, failed, file)
+    view = View(state, context, {"mlir": editor if state.mode == "mlir" else Editor(state.mlir)}, failed, sheet)
+    if action.verb == "svg":
+        view.save_diagram(drawing.picture if drawing else None, action.argument)
+    return view
 
 
 def _scene(exploration: Exploration, selected: int | None) -> Scene | None:
@@ -66,7 +69,7 @@ def _scene(exploration: Exploration, selected: int | None) -> Scene | None:
     ops = {program.label(site): program.op(site) for site in program.sites()}
     drawable = [op for op in ops.values() if isinstance(op, Derived) and not isinstance(op, Dim)]
     movable = [ops[move.at] for move in exploration.trace.available[:1]]
-    return next((scene_of_value(op) for op in movable or drawable[-1:]), None)
+    return next((scene_of_pair(op) for op in movable or drawable[-1:]), None)
 
 
 def _draw(exploration: Exploration, state: ExploreState, has_selection: bool) -> Drawing | None:
