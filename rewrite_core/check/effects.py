@@ -15,8 +15,10 @@ _ALWAYS_DEFINED = re.compile(
 _OP_NAME = re.compile(r'"?([A-Za-z_][\w$]*\.[\w$.]+)"?|(call|call_indirect|assert|return)')
 
 
-def op_named(token: str) -> str | None:
+def op_named(token: str, following: str = "") -> str | None:
     """Where an opaque op starts is not known, so whatever looks like an op's name counts as one."""
+    if token.startswith('"') and following == "(":
+        return token.strip('"') or token
     found = _OP_NAME.fullmatch(token)
     return found and (found[1] or found[2])
 

@@ -13,7 +13,7 @@ from rewrite_core.ir.geometry import Shape, linearize
 from rewrite_core.ir.graph import cone
 from rewrite_core.ir.index import INLINED_SIZE, Index, Symbol, size_of, symbols_in, terms_of
 from rewrite_core.ir.notation import show_list
-from rewrite_core.ir.ops import Constant, Number, Unknown, Value
+from rewrite_core.ir.ops import Constant, Empty, Number, Poison, Unknown, Value
 from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.limits import LimitError
@@ -32,6 +32,12 @@ def symbols_of(value: Value) -> list[Symbol]:
     """Those that an op which takes the value can observe."""
     memory = (*value.addressing.strides, value.addressing.offset) if value.addressing else ()
     return symbols_in([value.index] if isinstance(value, Number) else [*value.shape, *memory])
+
+
+def buffer_of(view: Value) -> Value:
+    while view.operands:
+        view = view.operands[0]
+    return view
 
 
 class Graph:
@@ -109,7 +115,7 @@ class Graph:
             return holder.index
         if (literal := literal_at(here)) and (number := literals.as_integer(literal, holder.type.element)) is not None:
             return number
-        if here not in self._symbols:
+        if here not in self._symbols or isinstance(holder, Empty | Poison):  # no two of those need be equal
             symbol = self._symbols[here] = Symbol(holder.name + show_list(at) * bool(at))
             self.read_as_numbers.add(holder)
             if holder in self.inputs and holder.type.layout is None and not symbols_in(at):

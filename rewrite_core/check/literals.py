@@ -34,7 +34,7 @@ def as_integer(literal: str, element: str) -> int | None:
 def _integer(literal: str, bits: int, signed: bool) -> str:
     number = int(literal == "true") if literal in ("true", "false") else int(literal, 16 if "x" in literal else 10)
     number %= 1 << bits
-    return str(number - (1 << bits) if signed and number >> (bits - 1) else number)
+    return str(number - (1 << bits) if signed and bits > 1 and number >> (bits - 1) else number)
 
 
 def _float(literal: str, layout: str) -> str:

@@ -6,13 +6,11 @@ only where the syntax is sure, or `use(%a)` would match `use(%b)`.
 """
 
 import re
-from collections.abc import Sequence
 
 from rewrite_core.check.tokens import MENTION, Token
 from rewrite_core.check.units import Unit, partners
 from rewrite_core.ir.site import Site
 from rewrite_core.syntax.cursor import REFERENCE
-from rewrite_core.syntax.scope import Binding
 
 _REFERENCE = re.compile(REFERENCE)
 Key = tuple[int | str, int]  # a slot or a name, and the number of the result
@@ -28,7 +26,6 @@ class Names:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
         self._defined: dict[int, tuple[int, int]] = {}  # by position: the slot, and the first result's number
-        self._spellings = {b.name for t in (*unit.header, *unit.body) for b in _definitions(t)}
         tokens, partner = unit.body, partners(unit.body)
         opened: list[int] = []
         for number, token in enumerate(tokens):
@@ -40,6 +37,12 @@ class Names:
                 opener = opened[-1] if opened and tokens[opened[-1]].text == "(" else None
                 if not (token.binds and self._surely_binds(number, opener, partner)):
                     self._take_as_free(token)
+        self.definitions = {
+            binding.name: binding
+            for token in (*unit.header, *unit.body)
+            if not token.use
+            for binding in (token.op.statement.results if token.op else token.binds)
+        }
 
     def _surely_binds(self, number: int, opener: int | None, partner: dict[int, int]) -> bool:
         def text(index: int) -> str:
@@ -73,16 +76,10 @@ class Names:
         if site.position in self._defined:
             slot, first = self._defined[site.position]
             return slot, first + int(number or 0)
-        if name in self._spellings:
+        if name in self.definitions:
             raise UnsureError(
                 f"{name} is used on line {self.unit.line(site.position)}, where its definition is not in sight"
             )
         if not self.unit.start <= site.position <= self.unit.end:
             raise UnsureError(f"{name} is defined outside the function that uses it")
         return name, int(number or 0)
-
-
-def _definitions(token: Token) -> Sequence[Binding]:
-    if token.op:
-        return token.op.statement.results
-    return [binding for binding in token.binds if token.defines_results or binding.type_position is not None]

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from rewrite_core.check.graph import Graph
+from rewrite_core.check.graph import Graph, buffer_of
 from rewrite_core.check.results import Matcher
 from rewrite_core.check.side import Side, Step
 from rewrite_core.check.skeleton import Block, Skeleton, align
 from rewrite_core.check.units import Unit
-from rewrite_core.ir.graph import cone
 from rewrite_core.ir.ops import Value
 from rewrite_core.ir.site import Site
 from rewrite_core.syntax.assumptions import Assumption
@@ -23,7 +22,7 @@ class Pairing:
         self.before = Side(self.skeleton, self.graph, self.skeleton)
         self.after = Side(theirs, self.graph, self.skeleton)
         matcher = Matcher(self.before, self.after)
-        self.matches, self.doubts = matcher.matches, matcher.doubts
+        self.matches, self.doubts, self.hides_inputs = matcher.matches, matcher.doubts, matcher.hides_inputs
         self._check_loads()
 
     def _check_loads(self) -> None:
@@ -62,4 +61,4 @@ class Pairing:
 def _loads(side: Side) -> Iterator[tuple[Step, Value]]:
     for step in side.steps:
         if step.name == "memref.load" and step.value and step.place.epoch:
-            yield step, cone([step.value])[0]
+            yield step, buffer_of(step.value)

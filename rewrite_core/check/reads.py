@@ -16,6 +16,7 @@ from rewrite_core.syntax.scope import Binding
 from rewrite_core.syntax.type_reader import TypeReader
 
 _OP_NAME = re.compile(r'"?[\w.]+"?')
+_EXACT = re.compile(r"(?<![%\w])(?:exact|isExact)\b")  # makes a division with a remainder poison
 _SCALAR = re.compile(r"(true|false)\b|(-?(?:0x[0-9a-fA-F]+|[0-9][-+0-9.eE]*))\s*:")
 
 
@@ -53,7 +54,8 @@ class ReadOps:
         """`cursor` is at the op's name. None leaves the op opaque."""
         if statement.end is not None:
             known = statement.value or self.document.symbols[statement.sites[0]].definition is not None
-            return Modelled(statement, statement.end) if known else None
+            exact = "div" in statement.name and _EXACT.search(cursor.text, cursor.position, statement.end)
+            return Modelled(statement, statement.end) if known and not exact else None
         if [binding.count for binding in statement.results] != [1]:
             return None
         try:

@@ -1,7 +1,7 @@
 """Looks for a simple assumption under which a pair that differs is equivalent."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from rewrite_core.check.ledger import mentioned
@@ -10,7 +10,7 @@ from rewrite_core.check.replay import Witness
 from rewrite_core.check.side import Step
 from rewrite_core.ir.conditions import VSCALE, AnyOf, Condition, all_of, at_least, conjuncts, equal, holds, indices_in
 from rewrite_core.ir.facts import Facts
-from rewrite_core.ir.index import Operation, Symbol, as_symbol, atoms_in, mod, symbols_in
+from rewrite_core.ir.index import Index, Operation, Symbol, as_symbol, atoms_in, mod, symbols_in
 from rewrite_core.ir.notation import show_condition
 from rewrite_core.limits import LimitError, Limits
 from rewrite_core.proof.decide import decide
@@ -56,21 +56,26 @@ def _candidates(prover: Prover, failures: Sequence[Failure], nameable: set[Symbo
     """Weak ones first: what the proof lacked, then bounds, alignment, equal values, and fixed values."""
     claims = [failure.obligation.claim for failure in failures]
     lacking = [part for claim in claims for part in _plain_parts(claim)]
-    yield from lacking
-    yield all_of(part for part in lacking if nameable.issuperset(mentioned([part])))
+    yield from (part for part in lacking if all(isinstance(n, int) for n in _divisors(indices_in([part]))))
+    yield all_of(
+        part for part in lacking if nameable.issuperset(mentioned([part])) and not _divisors(indices_in([part]))
+    )
     ops = [step.value for step in (*prover.given, *prover.pairing.after.steps) if step.value]
     indices = [index for op in ops for index in (*op.indices, *op.shape)]
     symbols = [s for s in dict.fromkeys([*mentioned(claims), *symbols_in(indices)]) if s in nameable][:MOST_SYMBOLS]
     values = [symbol.value for symbol in symbols]
     yield from (at_least(value, lowest) for lowest in (0, 1) for value in values)
     yield all_of(at_least(size, 1) for op in ops for size in op.shape if as_symbol(size))
-    divisors = [
-        a.right for a in atoms_in([*indices_in(claims), *indices]) if isinstance(a, Operation) and a.kind == "floordiv"
-    ]
+    divisors = _divisors([*indices_in(claims), *indices])
     constants = list(dict.fromkeys(n for n in (*divisors, *indices) if isinstance(n, int) and n > 1))[:MOST_SYMBOLS]
     yield from (equal(mod(value, n), 0) for n in sorted(constants) for value in values)
     yield from (equal(left, right) for left, right in itertools.combinations(values, 2))
     yield from (equal(value, n) for n in (0, 1, *constants) for value in values)
+    yield from lacking
+
+
+def _divisors(indices: Iterable[Index]) -> list[Index]:
+    return [atom.right for atom in atoms_in(indices) if isinstance(atom, Operation) and atom.kind == "floordiv"]
 
 
 def _plain_parts(claim: Condition) -> Iterator[Condition]:

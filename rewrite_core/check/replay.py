@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from rewrite_core.check import literals
-from rewrite_core.check.elements import Position, first_difference, integers, is_static, is_unspecified, literal_of
+from rewrite_core.check.elements import (
+    Position,
+    agree,
+    first_difference,
+    integers,
+    is_static,
+    is_unspecified,
+    literal_of,
+)
 from rewrite_core.check.graph import limited
 from rewrite_core.check.ledger import mentioned
 from rewrite_core.check.pairing import Pairing
@@ -20,6 +28,7 @@ from rewrite_core.ir.ops import Value
 from rewrite_core.limits import check_time
 from rewrite_core.proof.decide import decide
 from rewrite_core.proof.meaning import Read, origin, starts_inside
+from rewrite_core.syntax.loops import LOOPS
 
 
 class Run:
@@ -73,7 +82,7 @@ def replay(pairing: Pairing, given: Sequence[Step], model: Mapping[Symbol, int],
     if loops:
         run = Run(pairing, inputs | {loop.counter: model.get(loop.counter, 0) for _, loop in loops})
     reached = all(loop.exact and run.holds(all_of(loop.counter.facts)) is True for _, loop in loops)
-    if not (reached and all(inner.loops for inner in blocks[:-1])):
+    if not (reached and all(inner.loops for inner in blocks[:-1]) and _same_bounds(pairing, run)):
         blocks, loops, run = blocks[-1:], [], whole
     steps = [step for step in pairing.after.steps if step.place.block in blocks]
     for step in steps:
@@ -86,6 +95,13 @@ def replay(pairing: Pairing, given: Sequence[Step], model: Mapping[Symbol, int],
     if outside and all(_always(pairing, whole, step, whole.starts_inside(step)) for step in given):
         return Witness("outside", run, outside, loops=loops)
     return None
+
+
+def _same_bounds(pairing: Pairing, run: Run) -> bool:
+    """Whether the second program's loops take the same values as the first one's."""
+    bounds = [m for m in pairing.matches if m.user and m.user.name in LOOPS and m.before.type.kind == "scalar"]
+    changed = [(run.values[m.before], run.values[m.after]) for m in bounds if m.before is not m.after]
+    return all(is_static(before, after) and agree(before, after, ()) for before, after in changed)
 
 
 def _always(pairing: Pairing, run: Run, step: Step, condition: Condition) -> bool:

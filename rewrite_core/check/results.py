@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rewrite_core.check import effects
+from rewrite_core.check.graph import buffer_of
 from rewrite_core.check.names import UnsureError
 from rewrite_core.check.side import Side, Step
 from rewrite_core.check.skeleton import Opaque, Place
@@ -36,6 +37,7 @@ class Matcher:
         self.before, self.after = before, after
         self.matches: list[Match] = []
         self.doubts: list[str] = []  # about pairs that cannot even be compared
+        self.hides_inputs = False  # an opaque op takes a free name whose type is not known there
         self._results = 0
         for ours, theirs in zip(before.skeleton.items, after.skeleton.items, strict=True):
             if ours.token.use and theirs.token.use:
@@ -60,12 +62,17 @@ class Matcher:
         lines = before.unit.line(positions[0]), after.unit.line(positions[1])
         what = f"an operand of {before.skeleton.describe(user)}" if user else f"result {self._results}"
         if not (left and right):
-            if before.skeleton.names.key(ours) != after.skeleton.names.key(theirs):
+            key = before.skeleton.names.key(ours)
+            self.hides_inputs |= isinstance(key[0], str)
+            if key != after.skeleton.names.key(theirs):
                 self.doubts.append(f"{what} is {ours.name} before, and another value, {theirs.name}, after")
         elif left != right and (user or _contents(left) != _contents(right)):
             self.doubts.append(f"{what} has type {left} before and {right} after")
         else:
             values = before.value(ours, left), after.value(theirs, right)
+            views = user and left.kind == "memref" and values[0] is not values[1]
+            if views and buffer_of(values[0]) is not buffer_of(values[1]):
+                self.doubts.append(f"{what} is a view of another buffer after")  # even an empty one can be freed
             self.matches.append(Match(*values, (ours.name, theirs.name), lines, place, user, self._results))
         self._results += not user
 
@@ -118,9 +125,9 @@ def _partners(ours: list[Step], theirs: list[Step]) -> list[tuple[Step, Step]]:
     wanted = _without_constants(ours) or ours
     if all((step.place.block, step.site.name) in named for step in wanted):
         return [(step, named[key]) for step in ours if (key := (step.place.block, step.site.name)) in named]
-    for left, right in ((ours, theirs), (wanted, _without_constants(theirs))):
-        if len(left) == len(right) and (left is wanted or len(wanted) == len(ours) or not _without_constants(theirs)):
-            return list(zip(left, right, strict=True))
+    for partners in (_without_constants(theirs), theirs):
+        if len(partners) == len(wanted):
+            return list(zip(wanted, partners, strict=True))
     raise UnsureError(
         f"the results of a fragment are its unused values, and the first has {len(ours)} but the second "
         f"{len(theirs)}; give them the same names, or return them"
@@ -131,12 +138,7 @@ def _aliases(side: Side) -> dict[str, Site]:
     unit = side.unit
     comments = unit.document.source.comments_within(unit.start, unit.end)
     found = [alias for comment in comments if (alias := _ALIAS_COMMENT.fullmatch(comment))]
-    bindings = (
-        [b for token in (*unit.header, *unit.body) for b in (token.op.statement.results if token.op else token.binds)]
-        if found
-        else []
-    )
-    defined = {binding.name: binding for binding in bindings}
+    defined = side.skeleton.names.definitions
     aliases = {}
     for alias in found:
         name, _, number = alias[2].partition("#")

@@ -9,10 +9,9 @@ from rewrite_core.check.skeleton import Place, Skeleton
 from rewrite_core.ir.conditions import VSCALE, Condition, all_of, at_least, indices_in, map_indices
 from rewrite_core.ir.geometry import Range
 from rewrite_core.ir.index import Index, Symbol, as_symbol, substitute, symbols_in
-from rewrite_core.ir.ops import Constant, Dim, Poison, Slice, TensorReshape, Value, Windowed
+from rewrite_core.ir.ops import Constant, Dim, Poison, Slice, TensorReshape, Value
 from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import INDEX, Type
-from rewrite_core.ir.verify import POISON_POSITION
 from rewrite_core.limits import check_time
 from rewrite_core.proof.meaning import defined
 from rewrite_core.syntax.document import Statement
@@ -61,9 +60,6 @@ class Side:
                 self._add(op, places.place_at(slot))
             elif places is skeleton:
                 self._add_loop(op, places.place_at(slot))
-
-    def is_modelled(self, site: Site) -> bool:
-        return site in self._values or site in self._numbers
 
     def type_of(self, site: Site) -> Type | None:
         return self.unit.declared.get(site)
@@ -138,8 +134,6 @@ class Side:
     def _moved(self, op: Value) -> Value:
         if isinstance(op, Constant):
             return self.graph.constant(op.type, op.elements, op.site)
-        if isinstance(op, Windowed) and any(part.offset == POISON_POSITION for part in op.window):
-            return self.graph.intern(Poison(op.type, site=op.site))  # only a vector's position can be spelled so
         if isinstance(op, TensorReshape):
             shape = self._operand(op.shape_operand)
             for dim, size in enumerate(op.sizes):

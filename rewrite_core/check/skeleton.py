@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rewrite_core.check import effects
 from rewrite_core.check.names import Names, UnsureError
 from rewrite_core.check.reads import Modelled
-from rewrite_core.check.tokens import MENTION, Token
+from rewrite_core.check.tokens import MENTION, RESULTS, Token
 from rewrite_core.check.units import Unit
 from rewrite_core.ir.site import Site
 from rewrite_core.syntax.loops import LOOPS
@@ -72,7 +72,7 @@ class Skeleton:
                 self.ops.append((token.op, self.place.slot))
                 self._yield_implicitly(token.op, following)
             elif token.text not in ("scf.yield", "affine.yield") or following != "}":  # the printer leaves these out
-                self._step(previous, token)
+                self._step(previous, token, following)
 
     def place_at(self, slot: int) -> Place:
         return self.items[slot].place if slot < len(self.items) else self.place
@@ -88,10 +88,11 @@ class Skeleton:
             for site in op.statement.sites:
                 self._add(Token(MENTION, site.position, site))
 
-    def _step(self, previous: str, token: Token) -> None:
-        name, text = effects.op_named(token.text), token.text
-        if name or previous.endswith(" results"):
-            self._op, self._loops = Opaque(name or text, token.position, self.place), []
+    def _step(self, previous: str, token: Token, following: str) -> None:
+        text = token.text
+        name = effects.op_named(text, following) or text * previous.endswith(RESULTS)
+        if name:
+            self._op, self._loops = Opaque(name, token.position, self.place), []
             self.opaque.append(self._op)
         for binding in token.binds:
             symbol = self.unit.document.symbols.get(binding.site())
@@ -108,7 +109,7 @@ class Skeleton:
             block, self._op, _ = self._regions.pop()
         elif text[0] == "^" and previous != "{":
             block = Block(self._regions[-1][2] if self._regions else self.root, self._op.name)
-        stretch += bool(name and effects.may_not_return(name))
+        stretch += bool(name and (effects.may_not_return(name) or effects.is_return(name)))
         self.place = Place(slot, block, stretch, epoch + effects.may_write(text))
         if text[0] in "{^":
             self._op = self._op._replace(place=self.place)

@@ -16,10 +16,12 @@ from rewrite_core.syntax.scope import Binding
 from rewrite_core.syntax.source import STRING
 
 MENTION = "%"
+RESULTS = " results"
 _TOKEN = re.compile(
     rf"""(?P<mention>{REFERENCE})
     |(?P<alias>[!\#][A-Za-z_][\w$.-]*+)(?!<)(?P<defined>\s*=(?!=))?
     |(?P<location>loc\s*(?=\())
+    |(?P<no_offset>\]\s*,\s*offset\s*:\s*0(?=\s*>))
     |(?P<map>affine_(?:map|set)\s*<\s*\([^()]*\)(?:\s*\[[^\[\]]*\])?[^<>%]*(?:(?:(?<=-)>|[<>]=)[^<>%]*)*>)
     |(?P<shape>(?:tensor|memref|vector)\s*<(?:\s*\[?\s*(?:[0-9]+|[?*])\s*\]?\s*x)*+)
     |(?P<float>[0-9]{{1,40}}\.[0-9]{{0,40}}(?:[eE][-+]?[0-9]{{1,4}})?(?![\w.]))
@@ -54,6 +56,8 @@ def _plain(found: re.Match[str]) -> str:
     match found.lastgroup:
         case "shape":
             return "".join(found[0].split())
+        case "no_offset":
+            return "]"
         case "float":
             return f"{Decimal(found[0]).as_integer_ratio()}"
         case "map":
@@ -79,19 +83,19 @@ class Tokenizer:
         while found := _TOKEN.search(self.code, self.position):
             check_time()
             self.position = found.end()
-            tokens += self._read(found)
+            tokens += self._read(found, tokens[-1].text if tokens else "")
         return tokens
 
     def _cursor(self) -> Cursor:
         return Cursor(self.code, self.document.types.limits, self.position)
 
-    def _read(self, found: re.Match[str]) -> Sequence[Token]:
+    def _read(self, found: re.Match[str], previous: str) -> Sequence[Token]:
         start = found.start()
         match found.lastgroup:
             case "mention":
                 statement = self._statements.get(start)
                 return [self._statement(statement) if statement else self._mention(start)]
-            case "defined" if not self.code[self.document.source.line_start(start) : start].strip():
+            case "defined" if previous not in (":", "->", "as", ","):  # as in `memref.global @g : !type = dense<0>`
                 with suppress(ParseError):
                     self._define_alias(found["alias"])
                     return []
@@ -104,8 +108,6 @@ class Tokenizer:
                     cursor.bracketed()
                     self.position = cursor.consumed
                     return []
-            case "map" if "#" in found[0]:
-                return [Token(self.reads.types.resolved(found[0]), start)]
             case None if returns := _RETURN.fullmatch(found[0]):
                 with suppress(ParseError):
                     name = _SPELLINGS.get(returns[1], returns[1])
@@ -124,7 +126,7 @@ class Tokenizer:
             self.position = op.end
             return Token(statement.name, statement.start, op=op)
         count = sum(binding.count for binding in statement.results)
-        return Token(f"{count} results", statement.start, binds=statement.results)
+        return Token(f"{count}{RESULTS}", statement.start, binds=statement.results)
 
     def _returned(self, generic: bool) -> list[Token]:
         cursor = self._cursor()

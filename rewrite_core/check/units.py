@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from rewrite_core.check.effects import op_named
 from rewrite_core.check.tokens import Token, Tokenizer
 from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import Type
@@ -103,8 +104,9 @@ def _read_header(unit: Unit) -> None:
         end = partner[arrow + 1] + 1
     elif _spells(header, arrow, ["->"]):
         end = next((n for n in range(arrow, len(header)) if header[n].text == "attributes"), len(header))
-    # Results that carry attributes, or that another dialect may tie to arguments, stay in.
-    plain = not any(token.text in ("{", "%") for token in header[arrow:end]) and header[0].text == "func.func"
+    # Anything but plain types stays in: attributes, results tied to arguments, or an op after a declaration.
+    texts = [token.text for token in header[arrow:end]]
+    plain = header[0].text == "func.func" and not any(text[0] in "{%@" or op_named(text) for text in texts)
     unit.header = [header[0], *header[opener:arrow], *header[end if plain else arrow :]]
 
 

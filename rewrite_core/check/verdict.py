@@ -29,7 +29,7 @@ def compare(before: Unit, after: Unit, assumptions: Sequence[Assumption]) -> Com
     assumed = pairing.assumed(assumptions)
     undefined = None
     with suppress(OutOfTimeError), Limits(seconds=VACUITY_SECONDS).running():
-        undefined = never_defined([*assumed, *pairing.before.steps])
+        undefined = never_defined(sorted([*assumed, *pairing.before.steps], key=lambda step: step.place.slot))
     prover = Prover(pairing, [*assumed, *([replace(undefined, condition=False)] if undefined else [])])
     failures = list(itertools.islice(prover.failures(), MOST_FAILURES))
     if not failures and not pairing.doubts:
@@ -37,9 +37,9 @@ def compare(before: Unit, after: Unit, assumptions: Sequence[Assumption]) -> Com
     blocker = obstacle(pairing)
     witness = None if blocker else smallest_witness(prover, failures)
     if not witness:
-        return Comparison(
-            Report("unknown", pairing.doubts[0] if pairing.doubts else wording.doubt(pairing, failures[0], blocker))
-        )
+        reason = wording.doubt(pairing, failures[0], blocker) if not pairing.doubts else pairing.doubts[0]
+        remark = "; also, the first program is never defined" * bool(undefined)
+        return Comparison(Report("unknown", reason + remark, never_defined=bool(undefined)))
     example = wording.counterexample(pairing, witness)
     report = Report("different", example.summary, counterexample=example)
     if not pairing.doubts:
