@@ -1,5 +1,6 @@
-"""Prints each speed ratio beside its goal, then the times of the other endpoints. Files named as arguments are timed too."""
+"""Prints each speed ratio beside its goal, then other endpoints' times. Files given as arguments are timed too."""
 
+import compileall
 import functools
 import io
 import json
@@ -17,7 +18,7 @@ from xdsl.transforms.canonicalize import CanonicalizePass
 from benchmarks import inputs
 from benchmarks.measure import Client, Task, command, medians, peak_memory
 from rewrite_core import explore
-from tests.processes import RESLICE, running_server
+from tests.processes import RESLICE, ROOT, running_server
 
 MLIR_OPT = ["mlir-opt-22", "--canonicalize", "--split-input-file", "--allow-unregistered-dialect"]
 
@@ -39,9 +40,8 @@ def xdsl(make: Callable[[], str]) -> Task:
 def faster(name: str, goal: int, rounds: int, ours: Task, theirs: Task) -> None:
     mine, other = medians(rounds, ours, theirs)
     verdict = "met" if other / mine >= goal else "MISSED"
-    print(
-        f"{name}: {mine * 1e3:.1f} ms against {other * 1e3:.1f} ms, {other / mine:.1f}x faster (goal {goal}x, {verdict})"
-    )
+    times = f"{mine * 1e3:.1f} ms against {other * 1e3:.1f} ms"
+    print(f"{name}: {times}, {other / mine:.1f}x faster (goal {goal}x, {verdict})")
 
 
 def grows(name: str, goal: float, ratios: dict[str, float]) -> None:
@@ -108,6 +108,8 @@ def times(client: Client) -> None:
 
 if not shutil.which(MLIR_OPT[0]):
     sys.exit(f"The benchmark compares with {MLIR_OPT[0]}, which is not on PATH (Debian: mlir-22-tools).")
+for package in ("app", "rewrite_core"):  # as pip does for an installed package, such as xDSL
+    compileall.compile_dir(ROOT / package, quiet=1)
 with running_server([RESLICE, "serve", "--port", "{port}"]) as server:
     ratios(Client(server.port))
     times(Client(server.port))

@@ -48,14 +48,14 @@ class Engine:
     assumptions: Sequence[Assumption] = ()
     like_llvm: bool = False
     steps: list[Outcome] = field(default_factory=list)
-    _left: dict[Site, list[Outcome]] = field(default_factory=dict)  # what matched at an op that stayed
+    _refusals: dict[Site, list[Outcome]] = field(default_factory=dict)
 
     def run(self) -> None:
         automatic = [rule for rule in self.rules if not rule.on_request]
         work = list(self.program.sites())[::-1]
         while work:
             site = work.pop()
-            declined = self._left[site] = []
+            declined = self._refusals[site] = []
             for outcome in self._outcomes(site, automatic):
                 if not outcome.attempt.refusal:
                     work += (op.site for op in reversed(self._take(outcome).ops) if op.site)
@@ -80,21 +80,26 @@ class Engine:
                 raise MoveError(f"move {number}: {move.rule} does not match {move.at}")
             if outcome.attempt.refusal:
                 if outcome.attempt.rule.on_request:  # the survey lists only the other rules' refusals
-                    self._left[sites[0]] = [outcome]
+                    self._refusals[sites[0]] = [outcome]
                 raise DeclinedMoveError(f"move {number}: {move.rule} declines {move.at}: {outcome.attempt.reason}")
             self._take(outcome)
 
-    def survey(self, everything: bool) -> None:
-        """Looks at the finished program for further moves; with `everything`, also for those that `run` would make."""
-        rules = [rule for rule in self.rules if everything or rule.on_request]
+    def survey(self, everything: bool) -> list[Move]:
+        """The moves that the finished program allows. With `everything`, also the moves and refusals of `run`."""
+        rules, moves = [rule for rule in self.rules if everything or rule.on_request], []
         for site in list(self.program.sites()):
-            found = [o for o in self._outcomes(site, rules) if not (o.attempt.rule.on_request and o.attempt.refusal)]
-            if found:
-                self._left.setdefault(site, []).extend(found)
+            for found in self._attempts(site, rules):
+                reported = not found.rule.on_request
+                outcome = self._judged(site, found) if self.like_llvm or (found.refusal and reported) else None
+                if not found.refusal:
+                    moves.append(Move(found.rule.name, self.program.label(site)))
+                elif outcome and reported:
+                    self._refusals.setdefault(site, []).append(outcome)
+        return moves
 
-    def left(self) -> list[Outcome]:
-        """The refusals and the available moves, in program order."""
-        return [outcome for site in self.program.sites() for outcome in self._left.get(site, ())]
+    def refusals(self) -> list[Outcome]:
+        """Of the ops that are still there, in program order."""
+        return [outcome for site in self.program.sites() for outcome in self._refusals.get(site, ())]
 
     def _take(self, outcome: Outcome) -> Replacement:
         if len(self.steps) >= self.limits.steps:
@@ -105,6 +110,15 @@ class Engine:
         return outcome.replacement
 
     def _outcomes(self, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        return (self._judged(site, found) for found in self._attempts(site, rules))
+
+    def _judged(self, site: Site, found: Attempt) -> Outcome:
+        verdict = llvm.verdict(found, self.program.uses, self.program.entries[site].statement.value)
+        if self.like_llvm and not found.refusal and (not verdict.applies or verdict.defect):
+            found.refuse("profile", verdict.summary)
+        return Outcome(site, found, verdict)
+
+    def _attempts(self, site: Site, rules: Sequence[Rule]) -> Iterator[Attempt]:
         check_time()
         if not self.program.is_live(site):
             return
@@ -115,12 +129,8 @@ class Engine:
             if found := self._attempt(rule, site, op, facts):
                 if found.after and (obstacle := self.program.obstacle(site, found.after)):
                     found.refuse("unwritable", f"the result cannot be written: {obstacle}")
-                if found.refusal and rule.tidies and not self.program.entries[site].original:
-                    continue
-                verdict = llvm.verdict(found, self.program.uses, self.program.entries[site].statement.value)
-                if self.like_llvm and not found.refusal and (not verdict.applies or verdict.defect):
-                    found.refuse("profile", verdict.summary)
-                yield Outcome(site, found, verdict)
+                if not (found.refusal and rule.tidies and not self.program.entries[site].original):
+                    yield found
 
     def _attempt(self, rule: Rule, site: Site, op: Value, facts: Facts) -> Attempt | None:
         """Leans on the user's assumptions only if it must, and then on no more of them than it needs."""

@@ -53,15 +53,13 @@ def explore(source: str | Chain, options: Options | None = None) -> Exploration:
         valid = not any(diagnostic.severity == "error" for diagnostic in diagnostics)
         program = Program(document)
         engine = _engine(program, options, diagnostics)
-        complete = document.complete and _run(engine, options, diagnostics)
-        left = engine.left()
-        refused = [outcome for outcome in left if outcome.attempt.refusal]
+        moves = _run(engine, options, diagnostics) if document.complete else None
+        complete, available, refused = moves is not None, moves or [], engine.refusals()
         program.refresh()
         output, spans = splice(program, {outcome.site for outcome in refused})
         suggester = Suggester(program, output, spans)
         refusals = [report.describe_refusal(outcome, program, suggester.suggest(outcome)) for outcome in refused]
     steps = [report.describe_step(outcome, program) for outcome in engine.steps]
-    available = [Move(o.attempt.rule.name, program.label(o.site)) for o in left if not o.attempt.refusal]
     operations = _operations(document)
     errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
     summary = report.summarize(errors, steps, refusals, len(available), complete, len(operations))
@@ -103,7 +101,8 @@ def read_assumptions(
     return assumptions
 
 
-def _run(engine: Engine, options: Options, diagnostics: list[Diagnostic]) -> bool:
+def _run(engine: Engine, options: Options, diagnostics: list[Diagnostic]) -> list[Move] | None:
+    """Answers with the moves that remain, or None if a limit stopped the work."""
     try:
         try:
             engine.run() if options.moves is None else engine.play(options.moves)
@@ -111,14 +110,13 @@ def _run(engine: Engine, options: Options, diagnostics: list[Diagnostic]) -> boo
             diagnostics.append(Diagnostic("warning", 0, 0, str(error)))
         except MoveError as error:
             diagnostics.append(_option_error(str(error)))
-        engine.survey(everything=options.moves is not None)
+        return engine.survey(everything=options.moves is not None)
     except LimitError as error:
         limit = f" ({options.limits.seconds:g} seconds)" * ("time" in str(error))
         diagnostics.append(
             Diagnostic("warning", 0, 0, f"{error}{limit}; the steps so far are proved, but more may apply")
         )
-        return False
-    return True
+        return None
 
 
 def _operations(document: Document) -> list[Operation]:

@@ -40,7 +40,7 @@ from rewrite_core.ir.inequalities import SEARCH_DEPTH, Inequalities, Interval, c
 from rewrite_core.limits import check_time
 
 # Knowing less is always safe, and keeps a long chain of index ops from costing its square.
-MOST_SYMBOLS_FOLLOWED = 96
+MOST_SYMBOLS_FOLLOWED = 48
 
 
 class Facts:
@@ -50,23 +50,29 @@ class Facts:
     about, so static IR pays nothing.
     """
 
-    def __init__(self, conditions: Iterable[Condition] = ()) -> None:
-        self._given = conditions
-        self._unread: list[Condition] = []
-        self._conditions: list[Condition] = []
-        self._seen: set[Symbol] = set()
-        self._solved: dict[Symbol, Index] = {}
-        self._known = Inequalities()
-        self._absorbed: list[Condition] = []
-        self._open: list[AnyOf] = []
+    def __init__(self, conditions: Iterable[Condition] = (), base: Facts | None = None) -> None:
+        """`conditions` may be a generator, which then runs only if they are needed."""
+        self._given: Iterable[Condition] | None = conditions
+        self._base = base
+
+    def _start(self) -> None:
+        if self._given is None:
+            return
+        base, self._base = self._base, None
+        if base:
+            base._settle()
+        self._unread = [part for condition in self._given for part in conjuncts(condition)]
+        self._given = None
+        self._conditions: list[Condition] = list(base._conditions) if base else []
+        self._seen: set[Symbol] = set(base._seen) if base else set()
+        self._solved: dict[Symbol, Index] = dict(base._solved) if base else {}
+        self._known: Inequalities = Inequalities(base._known if base else None)
+        self._absorbed: list[Condition] = list(base._absorbed) if base else []
+        self._open: list[AnyOf] = list(base._open) if base else []
         self._normal_forms: dict[Operation, Index | None] = {}
 
     def assuming(self, *conditions: Condition) -> Facts:
-        self._settle()
-        more = Facts(conditions)
-        more._conditions, more._seen, more._solved = list(self._conditions), set(self._seen), dict(self._solved)
-        more._known, more._absorbed, more._open = Inequalities(self._known), list(self._absorbed), list(self._open)
-        return more
+        return Facts(conditions, self)
 
     @property
     def contradictory(self) -> bool:
@@ -85,11 +91,13 @@ class Facts:
         return self._normal(inline(index))
 
     def interval(self, index: Index) -> Interval:
-        normal = self.normal(index)
-        return self._known.interval(normal)
+        self._learn([index])
+        return self._known.interval(self.normal(index))
 
     def simplify(self, index: Index) -> Index:
         """The shorter of the expression and its normal form, where the latter can be written in the program."""
+        if isinstance(index, int):
+            return index
         normal = self.normal(index)
         if isinstance(normal, int) or (size_of(normal) < size_of(index) and all(s.site for s in symbols_in([normal]))):
             return normal
@@ -152,6 +160,7 @@ class Facts:
         return all(self._known.non_negative(side, depth) for side in sides)
 
     def _learn(self, indices: Iterable[Index]) -> None:
+        self._start()
         self._follow(indices)
         self._settle()
 
@@ -167,9 +176,7 @@ class Facts:
                     queue += (other for other in symbols_in(mentioned) if other not in self._seen)
 
     def _settle(self) -> None:
-        if self._given:
-            self._unread += (part for condition in self._given for part in conjuncts(condition))
-            self._given = ()
+        self._start()
         if not self._unread:
             return
         self._follow(indices_in(list(self._unread)))

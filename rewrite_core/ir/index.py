@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rewrite_core.ir.conditions import Condition
 
 # A longer definition is not inlined, so that reasoning about a long chain of index ops stays linear.
-INLINED_SIZE = 60
+INLINED_SIZE = 48
 MOST_TERMS = 4096
 
 _serial = itertools.count()

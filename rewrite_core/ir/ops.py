@@ -205,13 +205,13 @@ class Windowed(Derived):
     window: Window
     kept: tuple[int, ...]
 
-    @property
+    @functools.cached_property
     def indices(self) -> Shape:
         if self.source.type.kind in ("vector", "scalar"):  # a vector op's sizes follow from its types
             return tuple(part.offset for part in self.window)
         return tuple(index for part in self.window for index in part)
 
-    @property
+    @functools.cached_property
     def sizes(self) -> Shape:
         return tuple(part.size for part in self.window)
 

@@ -1,5 +1,6 @@
 """Proves that one value may replace another: wherever the first is defined, so is the second, and they are equal."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -88,7 +89,7 @@ def same_value(before: Value, after: Value, facts: Facts) -> Iterator[Obligation
     if 0 in before.shape:
         return
     at = tuple(0 if size == 1 else Symbol(f"i{dim}").value for dim, size in enumerate(before.shape))
-    facts = facts.assuming(*map(inside, at, before.shape), *(at_least(size, 1) for size in before.shape))
+    facts = Facts(itertools.chain(map(inside, at, before.shape), (at_least(size, 1) for size in before.shape)), facts)
     pairs: list[tuple[Element, Element, Facts]] = [(Read(before, at), Read(after, at), facts)]
     while pairs:
         check_time()

@@ -105,7 +105,13 @@ def mixed_list(cursor: Cursor, brackets: str = "[]") -> Mixed:
 
 
 def _groups(cursor: Cursor) -> Groups:
-    return tuple(listed(cursor, "[]", lambda c: tuple(listed(c, "[]", lambda c: c.integer("a dim number")))))
+    def group(cursor: Cursor) -> tuple[int, ...]:
+        plain = cursor.match(_PLAIN_LIST)
+        return tuple(
+            map(int, plain[1].split(",")) if plain else listed(cursor, "[]", lambda c: c.integer("a dim number"))
+        )
+
+    return tuple(listed(cursor, "[]", group))
 
 
 def attribute_dictionary(cursor: Cursor, fields: Fields) -> str:

@@ -29,7 +29,7 @@ class IndexOp(NamedTuple):
 
 def obstacle(indices: Iterable[Index]) -> str | None:
     """Why these expressions cannot be written as ops, if they cannot."""
-    expressions = list(indices)
+    expressions: list[Index] = [index for index in indices if not isinstance(index, int)]  # the verifier checks those
     for atom in atoms_in(list(expressions)):
         if not isinstance(atom, Symbol):
             expressions += atom.left, atom.right

@@ -27,6 +27,7 @@ class Entry:
     index_op: IndexOp | None = None
     attributes: str = ""
     live: bool = True
+    text: str | None = None  # `value` as printed, once that was needed
 
 
 @dataclass
@@ -108,6 +109,7 @@ class Program:
             self.forwarded and any(self._current_index(index) is not index for index in value.indices)
         ):
             value = entry.value = self._record(site, value.mapped(self._current, self._current_index))
+            entry.text = None
         return value
 
     def refresh(self) -> None:
@@ -116,14 +118,14 @@ class Program:
 
     def obstacle(self, site: Site, after: Value) -> str | None:
         """Why `after` cannot be written in place of the op at `site`, if it cannot."""
-        ops = new_ops(after)
+        ops = new_ops(after) if self.document.redefined else []
         indices = [index for op in ops for index in op.indices]
         needed = [after.site, *(o.site for op in ops for o in op.operands), *(s.site for s in symbols_in(indices))]
         if lost := next((other for other in needed if other in self.document.redefined), None):
             return f"{lost.name} is defined twice"
         if self._existing(after) and site in self.document.pinned:
             return f"{site.name} may be used in a place that cannot be renamed safely"
-        return obstacle(indices)
+        return None
 
     @staticmethod
     def _existing(after: Value) -> Site | None:
@@ -143,7 +145,7 @@ class Program:
 
     def preview(self, site: Site, after: Value) -> list[str] | None:
         """The lines that `replace` would write, if they need nothing that is gone."""
-        if self.obstacle(site, after):
+        if self.obstacle(site, after) or obstacle(index for op in new_ops(after) for index in op.indices):
             return None
         entries = self._draft(self.entries[site], after)
         used = (self.entries.get(self.resolve(operand)) for entry in entries for operand in entry.operands)
@@ -185,7 +187,8 @@ class Program:
 
     def text_of(self, entry: Entry) -> str:
         if entry.value:
-            return print_op(entry.value, entry.attributes)
+            entry.text = entry.text or print_op(entry.value, entry.attributes)
+            return entry.text
         assert entry.index_op
         names = (self.resolve(operand).name for operand in entry.operands)
         return f"{entry.results[0].name} = {entry.index_op.template.format(*names)}"

@@ -13,6 +13,7 @@ from rewrite_core.syntax.cursor import Cursor, ParseError, parse_integer, split_
 from rewrite_core.syntax.source import STRING
 
 _HEAD = re.compile(r"[!#]?[A-Za-z_][\w$.-]*")
+_PLAIN_TERM = re.compile(r"\w+<[\w?, ]*+(?:<\[[-0-9?, ]*+\][\w:?, ]*+>)?>")  # most types, in one match
 _ALIAS = re.compile(rf"{STRING}|[!#][A-Za-z_][\w$.-]*+(?!<)")
 _SPACING = re.compile(rf"({STRING})|\s+")
 _SHAPED = re.compile(r"(tensor|memref|vector)\s*<(.*)>", re.DOTALL)
@@ -25,7 +26,7 @@ CHARACTERS_PER_PART = 16
 
 
 def compact(text: str) -> str:
-    return _SPACING.sub(lambda found: found[1] or "", text)
+    return _SPACING.sub(lambda found: found[1] or "", text) if '"' in text else "".join(text.split())
 
 
 class TypeReader:
@@ -62,6 +63,8 @@ class TypeReader:
     @staticmethod
     def term(cursor: Cursor, what: str) -> str:
         """A name and the angle brackets after it."""
+        if plain := cursor.match(_PLAIN_TERM):
+            return plain[0]
         start = cursor.position
         cursor.take(_HEAD, what)
         if cursor.sees("<"):
