@@ -9,7 +9,7 @@ from rewrite_core.explorer import Exploration
 from rewrite_core.export.isolate import Isolation, UnexportableError
 from rewrite_core.export.result import Export, File
 from rewrite_core.ir.ops import Derived, Value
-from rewrite_core.limits import LimitError, Limits
+from rewrite_core.limits import LimitError, Limits, check_time
 from rewrite_core.llvm.pattern import Review, Uses
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD, Trigger
 from rewrite_core.llvm.v22 import LLVM_22
@@ -92,10 +92,14 @@ def _subjects(exploration: Exploration) -> Iterator[Subject]:
             ops = list(dict.fromkeys([next(producers), *ops]))
         yield Subject(name, outcome.attempt.rule.name, ops, verdict)
     if not (exploration.steps or exploration.refusals):
-        ops = [op for op in map(exploration.program.op, exploration.program.sites()) if isinstance(op, Derived)]
-        producers = {op.source for op in ops}
-        for number, op in enumerate((op for op in ops if op not in producers), 1):
-            yield Subject(f"ops_{number}", "", [op.source, op] if isinstance(op.source, Derived) else [op])
+        yield from _ends_of_chains(exploration.program)
+
+
+def _ends_of_chains(program: Program) -> Iterator[Subject]:
+    ops = [op for op in map(program.op, program.sites()) if isinstance(op, Derived)]
+    producers = {op.source for op in ops}
+    for number, op in enumerate((op for op in ops if op not in producers), 1):
+        yield Subject(f"ops_{number}", "", [op.source, op] if isinstance(op.source, Derived) else [op])
 
 
 def _cases(exploration: Exploration, limits: Limits, notes: list[str]) -> list[Case]:
@@ -123,6 +127,7 @@ def _case(subject: Subject, limits: Limits) -> Case:
         isolation = Isolation(subject.ops, by_value)
         text = isolation.function(subject.name, subject.ops if shared else subject.ops[-1:])
         document = read(text, limits)
+        check_time()
         ops = [statement.value for statement in document.statements if statement.value is not None]
         if any(problem.severity == "error" for problem in document.problems) or len(ops) != len(subject.ops):
             raise UnexportableError("its ops cannot be written as a function of their own")

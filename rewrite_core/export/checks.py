@@ -72,12 +72,14 @@ def rewritten(case: Case, review: Review, captures: Captures) -> list[Directive]
     """The ops that the rule builds; None unless LLVM is known to end with the same."""
     op = case.ops[-1]
     found = attempt(RULES_BY_NAME[case.rule], op, facts_at(op))
-    if review.pattern.result == "different" or review.harm or not found or found.refusal or not found.after:
+    if review.pattern.result == "different" or review.harm or review.stops_short:
+        return None
+    if not found or found.refusal or not found.after:
         return None
     if found.ops != case.ops:  # the pattern takes in more ops than the rule, and gets further
         return None
     fresh = new_ops(found.after)
-    if any(other.runs_under(case.trigger) for new in fresh for other in LLVM_22.firing(new, lambda _: 1)):
+    if LLVM_22.firing_under(case.trigger, fresh, lambda _: 1):
         return None
     result = _Result(case, review)
     if not result.static and len(fresh) > 1 and any(isinstance(new, Cast) for new in fresh[:-1]):

@@ -34,6 +34,7 @@ class Isolation:
         self.by_value = by_value
         self.stand_ins: dict[str, None] = {}
         self._arguments: list[str] = []
+        self._constants: list[str] = []
         self._lines: list[str] = []
         self._names: set[str] = set()
         self._values: dict[Value, Value] = {}
@@ -44,7 +45,7 @@ class Isolation:
     def function(self, name: str, results: Sequence[Value]) -> str:
         values = [self._values[result] for result in results]
         types = ", ".join(str(value.type) for value in values)
-        lines = [*self._lines, f"return {', '.join(value.name for value in values)} : {types}"]
+        lines = [*self._constants, *self._lines, f"return {', '.join(value.name for value in values)} : {types}"]
         signature = f"({', '.join(self._arguments)}) -> {f'({types})' if len(values) > 1 else types}"
         return f"func.func @{name}{signature} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
@@ -54,7 +55,9 @@ class Isolation:
         ):
             raise UnexportableError(f"the elements of {op.name} are not plain numbers")
         operands = {operand: self._operand(operand) for operand in op.operands}
-        indices = {index: self._index(index, op) for index in op.indices if not isinstance(index, int)}
+        indices: dict[Index, Index] = {
+            index: self._index(index, op) for index in op.indices if not isinstance(index, int)
+        }
         copy = op.mapped(operands.__getitem__, lambda index: indices.get(index, index))
         self._values[op] = replace(copy, type=self._type(op.type), site=self._site(op.name))
         self._lines.append(print_op(self._values[op]))
@@ -66,9 +69,9 @@ class Isolation:
         return self._values[value]
 
     def _index(self, index: Index, op: Value) -> Index:
-        if "vector" in (op.type.kind, *(operand.type.kind for operand in op.operands)):
-            if not any(symbol.site for symbol in symbols_in([index])):
-                return index  # the size of a scalable dim, which is no operand
+        on_vectors = any(operand.type.kind == "vector" for operand in op.operands)
+        if on_vectors and not any(symbol.site for symbol in symbols_in([index])):
+            return index  # the size of a scalable dim, which is no operand
         number = constant(index)
         key = resolved(index) if self.by_value or number is not None else index
         if key not in self._indices:
@@ -77,7 +80,7 @@ class Isolation:
             if number is None:
                 self._arguments.append(f"{name}: index")
             else:
-                self._lines.append(f"{name} = arith.constant {number} : index")
+                self._constants.append(f"{name} = arith.constant {number} : index")
         return self._indices[key]
 
     def _site(self, name: str) -> Site:

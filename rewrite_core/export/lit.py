@@ -49,7 +49,7 @@ def _fatal(case: Case, triggers: set[Trigger], limits: Limits) -> Review | None:
     check_time()
     ops = [*case.ops, *(outcome.attempt.op for outcome in (*exploration.steps, *exploration.refusals))]
     reviews = (review for op in ops for review in LLVM_22.firing(op, lambda _: 1))
-    return next((r for r in reviews if r.harm in ("invalid", "crash") and any(map(r.runs_under, triggers))), None)
+    return next((r for r in reviews if r.harm not in (None, "wrong") and any(map(r.runs_under, triggers))), None)
 
 
 def _prefix(trigger: Trigger) -> str:
@@ -72,13 +72,13 @@ def _function(case: Case, prefix: str) -> str:
 
 
 def _expectation(case: Case, captures: checks.Captures) -> tuple[list[str], list[checks.Directive]]:
-    firing = [(op, r) for op in case.ops for r in LLVM_22.firing(op, case.uses) if r.runs_under(case.trigger)]
+    firing = LLVM_22.firing_under(case.trigger, case.ops, case.uses)
     if not firing:
         return ["Negative test: the ops stay as they are."], checks.unchanged(case, captures)
     own = case.review if case.review and case.review.fires else None
-    if own and all(op is case.ops[-1] and case.rule in review.pattern.rules.split() for op, review in firing):
-        if directives := checks.rewritten(case, own, captures):
-            return [], directives
+    alone = all(op is case.ops[-1] and case.rule in review.pattern.rules.split() for op, review in firing)
+    if own and alone and (directives := checks.rewritten(case, own, captures)):
+        return [], directives
     remark = [] if own else [f"It rewrites these ops with {mention(firing[0][1])}."]
     if any(review.harm for _, review in firing):
         remark.append("The test records the faulty rewrite, so a fix to LLVM may make it fail.")

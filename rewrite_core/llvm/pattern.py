@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from rewrite_core.ir.ops import Value, op_name
-from rewrite_core.llvm.triggers import FOLD, Trigger
+from rewrite_core.llvm.triggers import CANONICALIZE, FOLD, Trigger
 from rewrite_core.trace import Check
 
 Uses = Callable[[Value], int]
-Harm = Literal["wrong", "invalid", "crash"]
+Harm = Literal["wrong", "invalid", "crash", "erratic"]
 Problem = str | Literal[False] | None
 
 
@@ -36,10 +36,12 @@ class Review:
     pattern: Pattern
     producer: Value
     uses: Uses
+    neighbours: Sequence[Value] = ()  # the other ops of the function, where they are known
     checks: list[Check] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     harm: Harm | None = None
     defect: str | None = None
+    stops_short: bool = False  # it makes only part of the rule's rewrite
 
     @property
     def fires(self) -> bool:
@@ -81,13 +83,20 @@ class Release:
             for pattern in self._by_ops.get(f"{name} {joint} {op_name(producer)}", ()):
                 yield pattern, producer
 
-    def firing(self, op: Value, uses: Uses) -> list[Review]:
-        reviews = (review(pattern, op, producer, uses) for pattern, producer in self.candidates(op))
-        return [found for found in reviews if found.fires]
+    def firing(self, op: Value, uses: Uses, neighbours: Sequence[Value] = ()) -> list[Review]:
+        """A fold leaves nothing to match, except under --canonicalize, which may change a producer first."""
+        reviews = (review(pattern, op, producer, uses, neighbours) for pattern, producer in self.candidates(op))
+        firing = [found for found in reviews if found.fires]
+        folded = any(found.pattern.trigger is FOLD for found in firing)
+        return [found for found in firing if not folded or found.runs_under(CANONICALIZE)]
+
+    def firing_under(self, trigger: Trigger, ops: Sequence[Value], uses: Uses) -> list[tuple[Value, Review]]:
+        """What the trigger starts with on a function of just these ops."""
+        return [(op, found) for op in ops for found in self.firing(op, uses, ops) if found.runs_under(trigger)]
 
 
-def review(pattern: Pattern, op: Value, producer: Value, uses: Uses) -> Review:
-    found = Review(pattern, producer, uses)
+def review(pattern: Pattern, op: Value, producer: Value, uses: Uses, neighbours: Sequence[Value] = ()) -> Review:
+    found = Review(pattern, producer, uses, neighbours)
     if pattern.conditions:
         pattern.conditions(op, producer, found)
     return found

@@ -4,12 +4,17 @@ from collections.abc import Sequence
 
 from rewrite_core.attempt import Attempt
 from rewrite_core.ir.ops import Cast, Value, op_name
-from rewrite_core.llvm.pattern import Release, Review, Uses, review
+from rewrite_core.llvm.pattern import Harm, Release, Review, Uses, review
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD
 from rewrite_core.llvm.v22 import LLVM_22
 from rewrite_core.trace import LlvmVerdict
 
-_HARMS = {"wrong": "miscompiles this", "invalid": "makes invalid IR of this", "crash": "crashes on this"}
+_HARMS = {
+    "wrong": "miscompiles this",
+    "invalid": "makes invalid IR of this",
+    "crash": "crashes on this",
+    "erratic": "is unreliable on this",
+}
 
 
 def verdict(attempt: Attempt, uses: Uses, written: Value | None = None, release: Release = LLVM_22) -> LlvmVerdict:
@@ -20,7 +25,7 @@ def verdict(attempt: Attempt, uses: Uses, written: Value | None = None, release:
     if not result.applies:
         _add_other_ways(result, rule, attempt.op, uses, release)
     if written is not None and written is not attempt.op:
-        _relate_to_input(result, found, written, uses, release)
+        _relate_to_input(result, found, attempt.op, written, uses, release)
     result.notes += release.cautions(rule, ops)
     return result
 
@@ -46,7 +51,7 @@ def describe(found: Review | None, ops: Sequence[Value], release: Release = LLVM
     if found.failures:
         summary = f"{release.name} does not do this: {name} {found.failures[0]}."
     elif found.harm:
-        summary = f"{release.name} {_HARMS[found.harm]} in {name}: {found.defect}."
+        summary = f"{release.name} {_fault(found, found.harm)}."
     else:
         summary = f"{release.name} does this with {name}."
     notes = []
@@ -61,6 +66,10 @@ def describe(found: Review | None, ops: Sequence[Value], release: Release = LLVM
     return LlvmVerdict(name, found.fires, summary, found.checks, trigger.command(), trigger.script, notes, found.defect)
 
 
+def _fault(found: Review, harm: Harm) -> str:
+    return f"{_HARMS[harm]} in {found.pattern.name}: {found.defect}"
+
+
 def mention(found: Review) -> str:
     trigger = found.pattern.trigger
     how = trigger.flag or f"transform.apply_patterns.tensor.{trigger.patterns}"
@@ -71,10 +80,14 @@ def _add_other_ways(result: LlvmVerdict, rule: str, op: Value, uses: Uses, relea
     for pattern, producer in release.candidates(op):
         if rule not in pattern.rules.split() and (found := review(pattern, op, producer, uses)).fires:
             result.notes.append(f"{release.name} rewrites {op.name} in another way, with {mention(found)}.")
-            result.defect = result.defect or found.defect
+            if found.harm and not result.defect:
+                result.summary += f" It also {_fault(found, found.harm)}."
+                result.defect = found.defect
 
 
-def _relate_to_input(result: LlvmVerdict, found: Review | None, written: Value, uses: Uses, release: Release) -> None:
+def _relate_to_input(
+    result: LlvmVerdict, found: Review | None, op: Value, written: Value, uses: Uses, release: Release
+) -> None:
     """The verdict is about the ops as they are now, but the user will run the command on the input."""
 
     def uses_in_input(value: Value) -> int:
@@ -84,14 +97,16 @@ def _relate_to_input(result: LlvmVerdict, found: Review | None, written: Value, 
     if found and found.fires:
         if any(other.pattern is found.pattern and other.harm == found.harm for other in firing):
             return
-        nearby = [*firing, *(other for op in written.operands for other in release.firing(op, uses_in_input))]
+        nearby = [*firing, *(other for value in written.operands for other in release.firing(value, uses_in_input))]
         preparing = [other for other in nearby if other.runs_under(CANONICALIZE)]
         if preparing and not any(other.harm for other in preparing) and _differs_by_casts(written, found):
             if not found.runs_under(CANONICALIZE):
                 result.command = found.pattern.trigger.command(canonicalize_first=True)
                 result.notes.append(f"--canonicalize must run first, for {preparing[0].pattern.name}.")
             return
-    if firing or result.applies:
+    if firing and not result.applies and written.site is op.site and op_name(written) == op_name(op):
+        result.summary += f" But on the input as written, it rewrites {op.name} with {mention(firing[0])}."
+    elif firing or result.applies:
         note = "These ops come from earlier steps, and this verdict is about them, not about the input."
         on_input = f" There {release.name} rewrites {written.name} with {mention(firing[0])}." if firing else ""
         result.notes.append(note + on_input)

@@ -5,22 +5,7 @@ import subprocess
 
 
 def run_lines(text):
-    return re.findall(r"RUN: (.*)", text)
-
-
-def failure(text, directory, mlir_opt, filecheck, with_pass=True):
-    """What the first failing RUN line says, or None."""
-    path = directory / "test.mlir"
-    path.write_text(text)
-    for line in run_lines(text):
-        (_, *optimize), (_, *check) = (part.replace("%s", str(path)).split() for part in line.split(" | "))
-        output = None
-        for command in ([mlir_opt, *(optimize if with_pass else optimize[:1])], [filecheck, *check]):
-            done = subprocess.run(command, input=output, capture_output=True, text=True, check=False)
-            if done.returncode:
-                return f"{command[0]}: {done.stderr}"
-            output = done.stdout
-    return None
+    return re.findall(r"RUN: *(.*)", text)
 
 
 def functions(text):
@@ -28,5 +13,25 @@ def functions(text):
     return [part for part in text.split("\n\n") if "func.func @" in part]
 
 
+def name_of(text):
+    """The name of the last function that the text mentions."""
+    return re.findall(r"func.func @(\w+)", text)[-1]
+
+
 def is_negative(function):
     return "Negative test" in function
+
+
+def failing_functions(text, directory, mlir_opt, filecheck, with_pass=True):
+    """The functions whose checks fail. mlir-opt itself must succeed."""
+    path, failing = directory / "test.mlir", set()
+    path.write_text(text)
+    assert run_lines(text)
+    for line in run_lines(text):
+        (_, file, *flags), (_, *check) = (part.replace("%s", str(path)).split() for part in line.split(" | "))
+        output = subprocess.run([mlir_opt, file, *flags * with_pass], capture_output=True, text=True, check=True).stdout
+        done = subprocess.run([filecheck, *check], input=output, capture_output=True, text=True, check=False)
+        numbers = re.findall(r"test\.mlir:(\d+):\d+: error", done.stderr)
+        assert done.returncode == bool(numbers), done.stderr
+        failing |= {name_of("\n".join(text.split("\n")[: int(number)])) for number in numbers}
+    return failing

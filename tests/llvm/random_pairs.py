@@ -15,14 +15,14 @@ from rewrite_core.ir.inference import (
     make_transpose,
     slice_type,
 )
-from rewrite_core.ir.ops import Broadcast, Cast, Dim, Expand, Insert, ShapeCast, Unknown
+from rewrite_core.ir.ops import Broadcast, Cast, Constant, Dim, Expand, Insert, ShapeCast, TensorReshape, Unknown
 from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import INDEX, Layout, Type
 from rewrite_core.ir.verify import verify
 from rewrite_core.syntax.printer import print_op
 
 OPS = {
-    "tensor": ["expand", "collapse", "slice", "insert", "insert_into", "cast"],
+    "tensor": ["expand", "collapse", "slice", "insert", "insert_into", "cast", "reshape"],
     "memref": ["expand", "collapse", "slice", "cast"],
     "vector": [
         "extract",
@@ -36,6 +36,8 @@ OPS = {
 }
 FAMILIES = [(kind, *pair) for kind, ops in OPS.items() for pair in itertools.product(ops, repeat=2)]
 FAMILIES += [(kind, op, "dim") for kind in ("tensor", "memref") for op in OPS[kind]]
+FAMILIES += [("tensor", "constant", op) for op in ("expand", "collapse", "reshape")]
+FAMILIES += [("vector", "constant", "shape_cast")]
 
 
 class Builder:
@@ -44,6 +46,8 @@ class Builder:
         self.dynamic, self.constants = rng.choice([0, 0, 0.3, 0.5]), rng.choice([0, 0, 0.6])
         self.indices, self.last_window = {}, None
         self.sizes = [rng.choice([1, 1, 2, 3, 4, 6]) for _ in range(rng.randint(1, 4))]
+        if kind == "tensor" and self.chance(0.05):
+            self.sizes[-1] = 0
         self.value = self.root = self.argument(self.sizes)
 
     def chance(self, probability):
@@ -85,7 +89,7 @@ class Builder:
     def factors(self, number):
         parts = []
         for _ in range(self.rng.choice([0, 0, 1, 1, 2])):
-            parts.append(self.rng.choice([n for n in range(1, number + 1) if number % n == 0]))
+            parts.append(self.rng.choice([n for n in range(1, max(number, 3) + 1) if number % n == 0]))
             number //= parts[-1]
         return self.rng.sample([*parts, number], len(parts) + 1)
 
@@ -103,11 +107,24 @@ class Builder:
             ]
         groups = consecutive_groups(map(len, parts))
         type_ = expand_type(self.value.type, groups, [n if isinstance(n, int) else None for n in shape])
+        if self.kind == "tensor" and self.chance(0.1):  # a static dim may have an SSA size too
+            shape = [self.operand(n, constant=True) if isinstance(n, int) else n for n in shape]
         self.emit(Expand(type_, self.value, groups, tuple(shape)), itertools.chain(*parts))
 
     def collapse(self):
         groups = self.groups()
         self.emit(make_collapse(self.value, groups), collapsed_dims(self.sizes, groups))
+
+    def reshape(self):
+        sizes = self.factors(math.prod(self.sizes))
+        shape = self.argument(type_=Type("tensor", (len(sizes),), "index"))
+        self.emit(TensorReshape(self.value.type.reshaped(self.hidden(sizes)), self.value, shape, tuple(sizes)), sizes)
+
+    def constant(self):
+        count = self.rng.choice([1, math.prod(self.sizes)])
+        if not 0 < math.prod(self.sizes) < 50:
+            raise InvalidError("too few or too many elements")
+        self.emit(Constant(self.value.type.reshaped(self.sizes), tuple(f"{n}.0" for n in range(count))), self.sizes)
 
     def cast(self):
         type_, layout = self.value.type, self.value.type.layout
@@ -123,8 +140,12 @@ class Builder:
             return self.last_window[1]
         window, sizes, entire, strided = [], [], self.chance(0.2), self.chance(0.2)
         for extent in self.sizes:
-            stride = self.rng.choice([1, 2, -1]) if strided else 1
-            most = (extent - 1) // abs(stride) + 1
+            if not extent:
+                window.append(Range(0, 0))
+                sizes.append(0)
+                continue
+            stride = self.rng.choice([1, 1, 2, 2, -1, -1, 0]) if strided else 1
+            most = (extent - 1) // abs(stride or 1) + 1
             size = most if entire else self.rng.choice([most, 1, self.rng.randint(1, most)])
             span = (size - 1) * abs(stride)
             offset = self.rng.randint(0, extent - 1 - span) + span * (stride < 0)
@@ -158,7 +179,7 @@ class Builder:
             dims.insert(self.rng.randint(0, len(dims)), (1, 1, False))
         window, extents, margin = [], [], self.rng.choice([0, 2])
         for size, dim, _ in dims:
-            offset, stride = (size - 1, -1) if self.chance(0.07) else (self.rng.randint(0, margin), 1)
+            offset, stride = (size - 1, -1) if size and self.chance(0.07) else (self.rng.randint(0, margin), 1)
             window.append(Range(self.index(offset, 0.3), self.operand(size) if dim is None else size, stride))
             extents.append(size + margin)
         dest, kept = self.argument(extents), tuple(n for n, dim in enumerate(dims) if dim[2])
@@ -174,6 +195,8 @@ class Builder:
             self.operand(n) if self.chance(self.dynamic / 2) else n
             for n in map(self.rng.randrange, value.type.dims[:length])
         ]
+        if self.chance(0.04):
+            indices[0] = self.operand(self.rng.choice([-1, 9]), constant=True) if self.chance(0.7) else -1
         window = (*(Range(index, 1) for index in indices), *whole(value.shape[length:]))
         return window, tuple(range(length, value.type.rank))
 
@@ -192,7 +215,9 @@ class Builder:
         self.emit(Insert(self.value.type, source, window, kept, self.value), self.sizes)
 
     def vector(self, sizes):
-        return self.value.type.reshaped(sizes, scalable=(len(sizes) - 1,) * bool(self.value.type.scalable))
+        """Scalable dims keep their distance from the end."""
+        scalable = [dim + len(sizes) - len(self.sizes) for dim in self.value.type.scalable]
+        return self.value.type.reshaped(sizes, scalable=tuple(max(dim, 0) for dim in scalable))
 
     def vector_insert(self):
         added = [self.rng.choice([1, 2]) for _ in range(self.rng.randint(1, 2))]

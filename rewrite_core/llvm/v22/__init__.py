@@ -27,8 +27,10 @@ def _shared(dialect: str) -> Iterator[Pattern]:
         yield Pattern("foldReshapeOp", FOLD, "reshape-constant", f"{op} of arith.constant", reshapes.of_constant)
         yield Pattern("foldReshapeOp", FOLD, rule, f"{op} of {inverse}", reshapes.round_trip)
         yield Pattern("ComposeReassociativeReshapeOps", CANONICALIZE, rule, f"{op} of {op}", reshapes.same_direction)
-    yield Pattern("ComposeCollapseOfExpandOp", CANONICALIZE, rule, f"{collapse} of {expand}", reshapes.collapse_of_expand)
-    yield Pattern("ComposeExpandOfCollapseOp", CANONICALIZE, rule, f"{expand} of {collapse}", reshapes.expand_of_collapse)
+    yield Pattern("ComposeCollapseOfExpandOp", CANONICALIZE, rule,
+                  f"{collapse} of {expand}", reshapes.collapse_of_expand)
+    yield Pattern("ComposeExpandOfCollapseOp", CANONICALIZE, rule,
+                  f"{expand} of {collapse}", reshapes.expand_of_collapse)
     yield Pattern("foldCastInterfaceOp", FOLD, "fold-no-op", f"{dialect}.cast", reshapes.same_type)
     yield Pattern("DimOp::fold", FOLD, "fold-dim", f"{dialect}.dim", slices.static_dim)
     yield Pattern("DimOfReifyRankedShapedTypeOpInterface", RESOLVE_DIMS, "fold-dim", f"{dialect}.dim of {expand}")
@@ -37,6 +39,7 @@ def _shared(dialect: str) -> Iterator[Pattern]:
 def _tensor() -> Iterator[Pattern]:
     slice_, insert, cast, dim = "tensor.extract_slice", "tensor.insert_slice", "tensor.cast", "tensor.dim"
     expand, collapse, reshape = "tensor.expand_shape", "tensor.collapse_shape", "tensor.reshape"
+    yield Pattern("ReshapeOp::fold", FOLD, "", reshape, reshapes.of_one_dim)
     yield Pattern("ReshapeOp::fold", FOLD, "compose-reshapes", f"{reshape} of {reshape}")
     yield Pattern("ReshapeOp::fold", FOLD, "reshape-constant", f"{reshape} of arith.constant", reshapes.of_splat)
     yield Pattern("BubbleUpExpandThroughParallelCollapse", SWAP, "swap-parallel-reshapes",
@@ -81,7 +84,8 @@ def _tensor() -> Iterator[Pattern]:
     yield Pattern("DropRedundantRankExpansionOnInsertSliceOfExtractSlice", DROP_RANK, "cast-like-insert",
                   f"{insert} of {slice_}", inserts.rank_expansion_of_slice)
     rule = "insert-directly"
-    yield Pattern("FoldInsertOfRankReducingInsert", REASSOCIATE, rule, f"{insert} of {collapse}", inserts.insert_of_collapse)
+    yield Pattern("FoldInsertOfRankReducingInsert", REASSOCIATE, rule,
+                  f"{insert} of {collapse}", inserts.insert_of_collapse)
     yield Pattern("FoldPaddingExpandIntoInsert", REASSOCIATE, rule, f"{insert} of {expand}", inserts.insert_of_expand)
     yield Pattern("MergeConsecutiveInsertSlice", MERGE, rule, f"{insert} of {insert}", inserts.static_insert_of_insert)
     yield Pattern("InsertSliceOfInsertSliceFolder", SUBSET, rule, f"{insert} of {insert}", inserts.insert_of_insert)
@@ -90,6 +94,7 @@ def _tensor() -> Iterator[Pattern]:
     yield Pattern("DimOp::fold", FOLD, "fold-dim", f"{dim} of {cast}", casts.of_widening_cast)
     yield Pattern("DimOfCastOp", CANONICALIZE, "fold-dim", f"{dim} of {cast}")
     yield Pattern("FoldEmptyTensorWithDimOp", CANONICALIZE, "fold-dim", f"{dim} of tensor.empty")
+    yield Pattern("DimOfReshapeOp", CANONICALIZE, "", f"{dim} of {reshape}")
     yield Pattern("DimOfDestStyleOp", CANONICALIZE, "fold-dim", f"{dim} of {insert}")
     for producer in (slice_, collapse):
         yield Pattern("DimOfReifyRankedShapedTypeOpInterface", RESOLVE_DIMS, "fold-dim", f"{dim} of {producer}")
@@ -154,10 +159,12 @@ def _vector() -> Iterator[Pattern]:
     yield Pattern("ShapeCastOp::fold", FOLD, rule, f"{cast} of {cast}")
     yield Pattern("ShapeCastOp::fold", FOLD, rule, f"{cast} of {transpose}", vectors.order_preserving)
     yield Pattern("FoldTransposeShapeCast", CANONICALIZE, rule, f"{transpose} of {cast}", vectors.order_preserving)
-    yield Pattern("FoldTransposeBroadcast", CANONICALIZE, rule, f"{transpose} of {broadcast}", vectors.transpose_of_broadcast)
+    yield Pattern("FoldTransposeBroadcast", CANONICALIZE, rule,
+                  f"{transpose} of {broadcast}", vectors.transpose_of_broadcast)
     yield Pattern("TransposeFolder", CANONICALIZE, "compose-transposes", f"{transpose} of {transpose}")
     rule = "compose-reshapes compose-broadcast"
-    yield Pattern("ShapeCastBroadcastFolder", CANONICALIZE, rule, f"{cast} of {broadcast}", vectors.shape_cast_of_broadcast)
+    yield Pattern("ShapeCastBroadcastFolder", CANONICALIZE, rule,
+                  f"{cast} of {broadcast}", vectors.shape_cast_of_broadcast)
     yield Pattern("foldBroadcastOfShapeCast", FOLD, rule, f"{broadcast} of {cast}", vectors.broadcast_of_shape_cast)
     yield Pattern("BroadcastFolder", CANONICALIZE, rule, f"{broadcast} of {broadcast}")
 # fmt: on

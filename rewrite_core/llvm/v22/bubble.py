@@ -91,6 +91,6 @@ def _spread_offset(offset: int, outer_dims: list[int], dims: Sequence[Static], r
         elif extent is None and offset and any(dims[outer] != 1 for outer in outer_dims if outer < dim):
             review.goes_wrong(
                 "wrong",
-                f"it puts offset {offset} in dynamic dim {dim}, which is out of bounds when that has size {offset} or less",
+                f"it puts offset {offset} in dynamic dim {dim}, which is out of bounds up to size {offset}",
             )
         offset = offset // extent if extent else 0

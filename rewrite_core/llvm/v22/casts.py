@@ -70,6 +70,10 @@ def subview_of_cast(op: Slice, cast: Cast, review: Review) -> None:
     unclear = kept_by_subview(op) is None
     review.need("strides that tell which dims are dropped", unclear and f"those of {op.type} do not")
     note_guessed_dims(review, op)
+    zero = (
+        f"it can infer no type for stride 0, in dim {dim}" for dim, part in enumerate(op.window) if part.stride == 0
+    )
+    review.goes_wrong("crash", first(zero))
     if problem := rejection(verify_window, cast.source.type, op.window):
         review.goes_wrong("invalid", f"it drops the cast unchecked, and then {problem}")
 

@@ -3,6 +3,7 @@
 import math
 
 from rewrite_core.ir.geometry import Shape, delinearize, linearize
+from rewrite_core.ir.index import evaluate
 from rewrite_core.ir.notation import show, show_list
 from rewrite_core.ir.ops import Broadcast, Insert, ShapeCast, Slice, Transpose, Value, Windowed
 from rewrite_core.ir.types import Static, show_dims
@@ -12,43 +13,64 @@ from rewrite_core.llvm.v22.operands import constant, first, identical, rejection
 from rewrite_core.rules.chains import LONGEST_CHAIN
 
 
+def _base_shape(value: Value) -> list[int]:
+    """LLVM computes with these, and forgets vscale."""
+    return [size or 0 for size in value.type.dims]
+
+
 def element_count(value: Value) -> int:
-    """As LLVM counts, without vscale."""
-    return math.prod(size or 0 for size in value.type.dims)
+    return math.prod(_base_shape(value))
 
 
 def _position(op: Windowed) -> Shape:
     return tuple(part.offset for part in op.window[: len(op.window) - len(op.kept)])
 
 
+def _static_position(op: Windowed) -> list[Static]:
+    """Once constants are folded into it. One that is out of bounds stays an operand."""
+    dims = (op if isinstance(op, Insert) else op.source).type.dims
+    numbers = zip(map(constant, _position(op)), dims, strict=False)
+    return [number if POISON_POSITION <= (number or 0) < (size or 0) else None for number, size in numbers]
+
+
 def _need_constant_position(review: Review, *ops: Windowed) -> bool:
-    dynamic = (f"{op.name} has {show(index)}" for op in ops for index in _position(op) if constant(index) is None)
+    dynamic = (
+        f"{op.name} has {show(index)}"
+        for op in ops
+        for index, number in zip(_position(op), _static_position(op), strict=True)
+        if number is None
+    )
     return review.need("constant positions", first(dynamic))
 
 
-def _need_trailing_dims(review: Review, op: Slice, source: Value) -> None:
+def _not_trailing(op: Value, source: Value) -> Problem:
     dims, wanted = source.type.dims, op.type.dims
-    review.need(
-        "a result whose shape ends the source's shape",
-        bool(wanted) and dims[-len(wanted) :] != wanted and f"{show_dims(wanted)} does not end {show_dims(dims)}",
-    )
+    return bool(wanted) and dims[-len(wanted) :] != wanted and f"{show_dims(wanted)} does not end {show_dims(dims)}"
+
+
+def _need_trailing_dims(review: Review, op: Slice, source: Value) -> None:
+    review.need("a result whose shape ends the source's shape", _not_trailing(op, source))
+
+
+def _padded_position(op: Windowed) -> list[int]:
+    return [number or 0 for number in _static_position(op)] + [0] * op.type.rank
 
 
 def poison_position(op: Windowed, _: Windowed, review: Review) -> None:
-    position = _position(op)
-    review.need("an index of -1", POISON_POSITION not in map(constant, position) and f"it has {show_list(position)}")
+    position, numbers, cast = _position(op), _static_position(op), op.source
+    review.need("an index of -1", POISON_POSITION not in numbers and f"it has {show_list(position)}")
+    # A -1 that is an operand becomes static after this fold has looked, and the next fold computes with it.
+    if review.fires and isinstance(op, Slice) and isinstance(cast, ShapeCast) and POISON_POSITION not in position:
+        flat = evaluate(linearize(_padded_position(op), _base_shape(cast)), {})
+        digits = [-evaluate(digit, {}) for digit in delinearize(max(-flat, 0), _base_shape(cast.source))]
+        if None not in numbers and not _not_trailing(op, cast.source) and min(digits, default=0) < POISON_POSITION:
+            review.goes_wrong("invalid", f"it first carries the -1 through {cast.name}, and gets index {min(digits)}")
 
 
 def constant_position(op: Windowed, _: Windowed, review: Review) -> None:
-    foldable = any(not isinstance(index, int) and constant(index) is not None for index in _position(op))
-    review.need("a constant operand", not foldable and f"{op.name} has none")
-    dims = (op if isinstance(op, Insert) else op.source).type.dims
-    outside = (
-        f"it makes {show(index)} a static position, which is out of bounds for a dim of {size}"
-        for index, size in zip(_position(op), dims, strict=False)
-        if not POISON_POSITION <= (constant(index) or 0) < (size or 0)
-    )
-    review.goes_wrong("invalid", first(outside))
+    pairs = list(zip(_position(op), _static_position(op), strict=True))
+    foldable = any(not isinstance(index, int) and number is not None for index, number in pairs)
+    review.need("a constant operand that is in bounds", not foldable and f"the position is {show_list(_position(op))}")
 
 
 def extract_of_extract(op: Slice, inner: Slice, review: Review) -> None:
@@ -83,17 +105,17 @@ def extract_of_writes(op: Slice, _: Insert | Transpose, review: Review) -> None:
 def _follow_position(op: Slice) -> Problem:
     """LLVM follows the position up through all inserts and transposes, and folds only if the whole walk succeeds."""
     free: list[Static] = [-1 - number for number in range(len(op.kept))]
-    position, value = [*map(constant, _position(op)), *free], op.source
+    position, value = [*_static_position(op), *free], op.source
     for _ in range(LONGEST_CHAIN):
         if isinstance(value, Transpose):
             position = [position[value.permutation.index(dim)] for dim in range(len(position))]
             value = value.source
         elif isinstance(value, Insert):
-            written = list(map(constant, _position(value)))
+            written = _static_position(value)
             if written == position[: len(written)]:
                 break
             if not any(a is not None and a != b and b not in free for a, b in zip(written, position, strict=False)):
-                return f"{value.name} writes at {show_list(_position(value))}, which may overlap {show_list(_position(op))}"
+                return f"{value.name} writes at {show_list(_position(value))}, which may be part of it"
             value = value.dest
         else:
             break
@@ -127,9 +149,8 @@ def extract_of_shape_cast(op: Slice, cast: ShapeCast, review: Review) -> None:
     if review.failures or not cast.type.scalable:
         return
     source, rank = cast.source, op.type.rank
-    position = [constant(index) or 0 for index in _position(op)] + [0] * rank
-    sizes, source_sizes = ([size or 0 for size in value.type.dims] for value in (cast, source))
-    split = delinearize(linearize(position, sizes), source_sizes)
+    position = _padded_position(op)
+    split = delinearize(linearize(position, _base_shape(cast)), _base_shape(source))
     if source.shape[len(split) - rank :] != op.shape:
         review.goes_wrong("invalid", f"it ignores which dims are scalable, and extracts {op.type} from {source.type}")
     elif linearize(split, source.shape) != linearize(position, cast.shape):
@@ -160,13 +181,15 @@ def overwritten_insert(op: Insert, earlier: Insert, review: Review) -> None:
 def filling_chain(op: Insert, _: Insert, review: Review) -> None:
     """Its result is a `vector.from_elements`, which none of our rules builds."""
     review.need("a vector that is not scalable", bool(op.type.scalable) and f"it is {op.type}")
+    later = (f"{v.name} writes into it" for v in review.neighbours if isinstance(v, Insert) and v.dest is op)
+    review.need("the last insert of a chain", first(later))
     chain = [op]
     while isinstance(dest := chain[-1].dest, Insert) and len(chain) < LONGEST_CHAIN:
         chain.append(dest)
     shared = (f"{insert.name} has {review.uses(insert)}" for insert in chain[1:] if review.uses(insert) > 1)
     review.need("earlier inserts with one use", first(shared))
     if _need_constant_position(review, *chain):
-        starts = {tuple(map(constant, _position(insert))): element_count(insert.source) for insert in chain}
+        starts = {tuple(_static_position(insert)): element_count(insert.source) for insert in chain}
         outermost = (n for at, n in starts.items() if not any(at[:length] in starts for length in range(len(at))))
         written, count = sum(outermost), element_count(op)
         review.need("inserts that write every element", written < count and f"they write {written} of {count}")

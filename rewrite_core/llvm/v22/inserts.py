@@ -3,6 +3,7 @@
 from rewrite_core.ir.notation import show, show_shape
 from rewrite_core.ir.ops import Collapse, Expand, Insert, Slice
 from rewrite_core.ir.types import show_dims
+from rewrite_core.ir.verify import verify_slice
 from rewrite_core.llvm.pattern import Review
 from rewrite_core.llvm.v22.operands import (
     constant,
@@ -14,6 +15,7 @@ from rewrite_core.llvm.v22.operands import (
     need_same_type,
     need_same_window,
     need_unit_strides,
+    rejection,
     resolved,
     static_sizes,
 )
@@ -113,3 +115,5 @@ def rank_expansion_of_slice(op: Insert, taken: Slice, review: Review) -> None:
         matched < len(op.window) and f"it makes {show_shape(op.sizes)} of a slice of {show_shape(taken.sizes)}",
     )
     _need_cast_like(review, op)
+    if review.fires and (problem := rejection(verify_slice, taken.source.type, taken.window, op.type)):
+        review.goes_wrong("invalid", f"it gives the slice the insert's type, but {problem}")

@@ -16,6 +16,11 @@ def same_type(op: Derived, _: Derived, review: Review) -> None:
     need_same_type(review, "the same type before and after", op.source.type, op.type)
 
 
+def of_one_dim(op: Derived, _: Derived, review: Review) -> None:
+    same_type(op, op, review)
+    review.need("a rank of 0 or 1", op.type.rank > 1 and f"it is {op.type.rank}")
+
+
 def of_constant(op: Derived, _: Constant, review: Review) -> None:
     if None in op.type.dims:
         review.goes_wrong("crash", f"it builds a constant of the dynamic type {op.type}")

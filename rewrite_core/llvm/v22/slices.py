@@ -89,6 +89,10 @@ def _clash(pairs: Iterable[tuple[Static, Static]]) -> bool:
     return any(None not in pair and pair[0] != pair[1] for pair in pairs)
 
 
+def _only_first_is_static(pairs: Iterable[tuple[Static, Static]]) -> bool:
+    return any(left is not None and right is None for left, right in pairs)
+
+
 def slice_constants(op: Slice, _: Slice, review: Review) -> None:
     window = _need_constant_operands(review, op, op.source)
     kept = _without_first_units(op, window)
@@ -96,7 +100,7 @@ def slice_constants(op: Slice, _: Slice, review: Review) -> None:
         return
     # A cast hides the wrong shape. If that only adds static sizes, another pattern moves them into the slice.
     pairs = [(static(window[dim].size), size) for dim, size in zip(kept, op.type.dims, strict=True)]
-    if any(guessed is not None and size is None for guessed, size in pairs):
+    if _only_first_is_static(pairs):
         invalid = _clash(pairs)
     else:
         sizes = {dim: size for dim, size in zip(kept, op.type.dims, strict=True) if size is not None}
@@ -108,8 +112,10 @@ def slice_constants(op: Slice, _: Slice, review: Review) -> None:
 def insert_constants(op: Windowed, _: Windowed, review: Review) -> None:
     window = _need_constant_operands(review, op, op)
     kept = _without_first_units(op, window)
-    invalid = _clash(zip((static(window[dim].size) for dim in kept), op.source.type.dims, strict=True))
-    review.goes_wrong("invalid" if invalid else "wrong", misplaced_dims(op, kept))
+    pairs = list(zip((static(window[dim].size) for dim in kept), op.source.type.dims, strict=True))
+    # It casts the source to the wrong shape, but another pattern drops that cast if it adds no static size.
+    if _only_first_is_static(pairs) or rejection(verify_slice, op.type, window, op.source.type):
+        review.goes_wrong("invalid" if _clash(pairs) else "wrong", misplaced_dims(op, kept))
 
 
 def note_guessed_dims(review: Review, op: Slice) -> None:
@@ -123,7 +129,13 @@ def note_guessed_dims(review: Review, op: Slice) -> None:
 
 
 def subview_constants(op: Slice, _: Slice, review: Review) -> None:
-    _need_constant_operands(review, op, op.source)
+    window = _need_constant_operands(review, op, op.source)
+    if zero := [dim for dim, part in enumerate(window) if part.stride == 0]:
+        # It folds the offsets, the sizes and the strides in turn, and stops once a static stride is 0.
+        others = any(new[:2] != old[:2] for new, old in zip(window, op.window, strict=True))
+        blocked = not others or any(part.stride == 0 for part in op.window)
+        review.need("strides other than 0", blocked and f"dim {zero[0]} has 0")
+        review.stops_short = True
     note_guessed_dims(review, op)
 
 
@@ -180,4 +192,6 @@ def dim_of_slice(_: Dim, inner: Slice, review: Review) -> None:
 def dim_of_subview(op: Dim, inner: Slice, review: Review) -> None:
     kept = kept_by_subview(inner)
     if inner.type.dims[op.dim] is None and (kept is None or kept[op.dim] != inner.kept[op.dim]):
-        review.goes_wrong("crash", f"it drops the wrong unit dim of {show_shape(inner.sizes)}, and reads another size")
+        review.goes_wrong(
+            "erratic", f"it drops the wrong unit dim of {show_shape(inner.sizes)}, so it reads another operand or none"
+        )

@@ -36,7 +36,7 @@ def shape_cast_of_broadcast(op: ShapeCast, broadcast: Broadcast, review: Review)
         rank = source.type.rank
         steps = (weights(value.shape)[len(value.shape) - rank :] for value in (broadcast, op))
         moved = (
-            f"dim {dim} of {source.name} advances every {show(right)} elements, but in its one broadcast every {show(wrong)}"
+            f"dim {dim} of {source.name} advances every {show(right)} elements, but every {show(wrong)} in its result"
             for dim, (size, right, wrong) in enumerate(zip(source.shape, *steps, strict=True))
             if size != 1 and right != wrong
         )
@@ -64,3 +64,5 @@ def transpose_of_broadcast(op: Transpose, broadcast: Broadcast, review: Review) 
         if not low <= op.permutation[dim] < high
     )
     review.need("a transpose that stays within each run of broadcast dims", first(crossing))
+    if problem := rejection(verify_broadcast, broadcast.source.type, op.type):
+        review.goes_wrong("invalid", f"it takes a scalable [1] for a unit dim, and then {problem}")
