@@ -42,8 +42,10 @@ def _identity(element: Read) -> tuple[Value | None, str | Index | Shape]:
 
 def agree(before: Value, after: Value, at: Position) -> bool:
     check_time()
-    ours = origin(before, at)
-    return is_unspecified(ours) or _identity(ours) == _identity(origin(after, at))
+    ours, theirs = origin(before, at), origin(after, at)
+    if is_unspecified(ours):
+        return isinstance(ours.value, Poison) or not isinstance(theirs.value, Poison)
+    return _identity(ours) == _identity(theirs)
 
 
 def is_static(*values: Value) -> bool:

@@ -44,6 +44,10 @@ class Ledger:
     def known(self, conditions: Iterable[Condition], at: Place) -> list[Condition]:
         return [part for condition in conditions for part in conjuncts(condition) if self.knows(part, at)]
 
+    def everything(self, at: Place, most: int) -> list[Condition]:
+        """Nothing, if there are more facts than `most`."""
+        return self.known(self._places, at) if len(self._places) <= most else []
+
     def connected(self, symbols: Iterable[Symbol], at: Place) -> Iterator[Condition | None]:
         """The facts that share a symbol with these, directly or not; None for each one that is not known here."""
         queue = list(dict.fromkeys(symbols))

@@ -12,7 +12,7 @@ from rewrite_core.check.graph import symbols_of
 from rewrite_core.check.ledger import Ledger, mentioned
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.results import Match
-from rewrite_core.check.side import Step, requirement
+from rewrite_core.check.side import Step
 from rewrite_core.check.skeleton import Place
 from rewrite_core.ir.conditions import Condition, all_of, at_least, equal
 from rewrite_core.ir.facts import Facts
@@ -20,7 +20,7 @@ from rewrite_core.ir.graph import nearby
 from rewrite_core.ir.index import symbols_in
 from rewrite_core.ir.ops import Number, Value, Windowed
 from rewrite_core.limits import check_time
-from rewrite_core.proof.meaning import FACT_HOPS, starts_inside
+from rewrite_core.proof.meaning import FACT_HOPS, defined, strictly_defined
 from rewrite_core.proof.prover import Obligation, Proof, discharge, same_value, stays_defined
 
 # A proof is tried first with about this many facts, so that its cost does not grow with the function.
@@ -38,7 +38,7 @@ class Failure:
 class Prover:
     def __init__(self, pairing: Pairing, assumed: Sequence[Step]) -> None:
         self.pairing, self.given = pairing, [*pairing.before.steps, *assumed]
-        self.ledger, self.strict = Ledger(), Ledger()  # `strict` also has empty slices start inside their sources
+        self.ledger, self.strict = Ledger(), Ledger()  # `strict` also has what `strictly_defined` asks
         self._users: defaultdict[Value, list[Value]] = defaultdict(list)
         for step in self.given:
             self._learn(step)
@@ -48,7 +48,7 @@ class Prover:
 
     def _learn(self, step: Step) -> None:
         self.ledger.add(step.condition, step.place)
-        self.strict.add(all_of((step.condition, not step.value or starts_inside(step.value))), step.place)
+        self.strict.add(all_of((step.condition, not step.value or strictly_defined(step.value))), step.place)
 
     def failures(self) -> Iterator[Failure]:
         """An op of the second program becomes a fact only once it is proved defined."""
@@ -57,7 +57,7 @@ class Prover:
             check_time()
             if failure := self._defined(step):
                 yield failure
-            elif failure := self._starts_inside(step):
+            elif failure := self._strictly_defined(step):
                 self.ledger.add(step.condition, step.place)
                 late.append(failure)
             else:
@@ -74,13 +74,18 @@ class Prover:
             return self._prove(
                 step, lambda facts: [Obligation("defined", all_of(missing), facts, nothing)], [], missing
             )
-        return self._prove(step, lambda facts: stays_defined(op, op.shape, facts), self._around(op), missing)
 
-    def _starts_inside(self, step: Step) -> Failure | None:
+        def claims(facts: Facts) -> Iterator[Obligation]:
+            # The split into empty and not empty covers every case only for a size that cannot be negative.
+            return stays_defined(op, tuple(size for size in op.shape if facts.proves(at_least(size, 0))), facts)
+
+        return self._prove(step, claims, self._around(op), missing)
+
+    def _strictly_defined(self, step: Step) -> Failure | None:
         op = step.value
-        if not isinstance(op, Windowed) or not (missing := self.strict.missing(starts_inside(op), step.place)):
+        if not op or not (missing := self.strict.missing(strictly_defined(op), step.place)):
             return None
-        filled = all_of(at_least(size, 1) for size in op.sizes)
+        filled = isinstance(op, Windowed) and all_of(at_least(size, 1) for size in op.sizes)
 
         def claims(facts: Facts) -> Iterator[Obligation]:
             if not facts.proves(filled):
@@ -139,8 +144,8 @@ class Prover:
     def _contexts(
         self, ledger: Ledger, at: Place, near: list[Value], parts: list[Condition]
     ) -> Iterator[list[Condition]]:
-        """Ever more facts. The last has all that could matter, unless the first program is never defined."""
-        stated = [condition for value in near for condition in (requirement(value), starts_inside(value))]
+        """Ever more facts. Those that share no symbol with the claim matter only if they contradict each other."""
+        stated = [condition for value in near for condition in (defined(value), strictly_defined(value))]
         local = dict.fromkeys(ledger.known(stated, at))
         loops = [self.pairing.before.loops[site].counter for block in at.block.chain() for site in block.loops]
         local.update(dict.fromkeys(fact for counter in loops for fact in counter.facts))
@@ -152,7 +157,10 @@ class Prover:
         first = list(itertools.islice(connected, len(local) + FEW_FACTS))
         if len(first) == len(local) + FEW_FACTS:
             yield list(local)
-        yield list(local | dict.fromkeys(part for part in (*first, *connected) if part is not None))
+        related = local | dict.fromkeys(part for part in (*first, *connected) if part is not None)
+        yield list(related)
+        if unrelated := [part for part in ledger.everything(at, FEW_FACTS) if part not in related]:
+            yield [*related, *unrelated]
 
 
 def _until_they_meet(before: Value, after: Value) -> list[Value]:

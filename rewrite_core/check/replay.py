@@ -18,7 +18,7 @@ from rewrite_core.check.graph import limited
 from rewrite_core.check.ledger import mentioned
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.results import Match
-from rewrite_core.check.side import Loop, Step, requirement
+from rewrite_core.check.side import Loop, Step
 from rewrite_core.check.skeleton import Block
 from rewrite_core.ir.conditions import VSCALE, Condition, all_of, equal, map_indices
 from rewrite_core.ir.facts import Facts
@@ -27,7 +27,7 @@ from rewrite_core.ir.index import Index, Symbol, substitute
 from rewrite_core.ir.ops import Value
 from rewrite_core.limits import check_time
 from rewrite_core.proof.decide import decide
-from rewrite_core.proof.meaning import Read, origin, starts_inside
+from rewrite_core.proof.meaning import Read, defined, origin, starts_inside
 from rewrite_core.syntax.loops import LOOPS
 
 
@@ -56,7 +56,7 @@ class Run:
         return map_indices(condition, self.index)
 
     def is_defined(self, step: Step) -> Condition:
-        return requirement(self.values[step.value]) if step.value else self.holds(step.condition)
+        return defined(self.values[step.value]) if step.value else self.holds(step.condition)
 
     def starts_inside(self, step: Step) -> Condition:
         return not step.value or starts_inside(self.values[step.value])

@@ -9,17 +9,12 @@ from rewrite_core.check.skeleton import Place, Skeleton
 from rewrite_core.ir.conditions import VSCALE, Condition, all_of, at_least, indices_in, map_indices
 from rewrite_core.ir.geometry import Range
 from rewrite_core.ir.index import Index, Symbol, as_symbol, substitute, symbols_in
-from rewrite_core.ir.ops import Constant, Dim, Poison, Slice, TensorReshape, Value
+from rewrite_core.ir.ops import Constant, Dim, Slice, TensorReshape, Value
 from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.limits import check_time
 from rewrite_core.proof.meaning import defined
 from rewrite_core.syntax.document import Statement
-
-
-def requirement(op: Value) -> Condition:
-    """Poison may be passed around and overwritten, so making it is defined."""
-    return isinstance(op, Poison) or defined(op)
 
 
 @dataclass(frozen=True)
@@ -119,7 +114,7 @@ class Side:
         else:
             value = self._moved(value)
         self._values[site] = value
-        self.steps.append(Step(statement.name, site, place, requirement(value), value, statement))
+        self.steps.append(Step(statement.name, site, place, defined(value), value, statement))
 
     def _add_numbers(self, statement: Statement) -> Condition:
         if isinstance(op := statement.value, Dim):

@@ -14,7 +14,7 @@ from rewrite_core.ir.conditions import VSCALE, all_of, at_least, conjuncts, insi
 from rewrite_core.ir.graph import cone
 from rewrite_core.ir.index import symbols_in
 from rewrite_core.ir.notation import show, show_condition, show_list, show_shape
-from rewrite_core.ir.ops import Cast, Collapse, Insert, Number, Reshape, Unknown, Value, Windowed
+from rewrite_core.ir.ops import Cast, Collapse, Insert, Number, Poison, Reshape, Unknown, Value, Windowed
 from rewrite_core.ir.site import Site
 from rewrite_core.proof.meaning import origin
 
@@ -85,7 +85,7 @@ def _observe(witness: Witness, match: Match, side: int) -> Observation:
     element = origin(value, witness.at)
     seen.literal = literal_of(element)
     if seen.literal is not None or is_unspecified(element):
-        seen.text = f"is {seen.literal or 'unspecified'}"
+        seen.text = f"is {seen.literal or ('poison' if isinstance(element.value, Poison) else 'unspecified')}"
     else:
         seen.source, seen.index = element.value.name, integers(element.at)
         seen.text = f"reads {seen.source}{show_list(element.at) * bool(element.at)}"

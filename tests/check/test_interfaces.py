@@ -1,0 +1,103 @@
+"""The endpoint and the command, and input that is wrong, damaged or large."""
+
+import json
+import random
+
+import pytest
+
+from app.cli import main
+from rewrite_core import Limits, explore
+from rewrite_core.check import check
+from tests.check.pairs import function, give, part, twice, use
+from tests.check.test_equivalent import PAIRS
+from tests.support.fuzzing import mangled
+
+BEFORE = function(part("%s", "%x", "%i"), give("%s"))
+AFTER = function(part("%s", "%x", 0), give("%s"))
+INVALID = function(part("%s", "%x", 7), give("%s"))
+
+
+def test_the_endpoint_refutes_and_takes_the_assumption_back(client):
+    reply = client.post("/api/v1/check", json={"before": BEFORE, "after": AFTER}).json()
+    assert (reply["verdict"], reply["counterexample"]["values"]["%i"]) == ("different", 1)
+    again = client.post("/api/v1/check", json={"before": BEFORE, "after": AFTER, "assume": reply["assumption"]})
+    assert again.json()["verdict"] == "equivalent"
+
+
+def test_a_request_without_a_program_is_malformed(client):
+    assert client.post("/api/v1/check", json={"after": AFTER}).status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("after", "status", "said"),
+    [
+        (BEFORE, 0, "equivalent: "),
+        (AFTER, 1, "equivalent if %i == 0"),
+        (INVALID, 2, "after.mlir:2:"),
+        (function("test.op"), 3, "unknown: "),
+    ],
+)
+def test_the_command_exits_by_verdict(tmp_path, capsys, after, status, said):
+    paths = [tmp_path / "before.mlir", tmp_path / "after.mlir"]
+    for path, text in zip(paths, (BEFORE, after), strict=True):
+        path.write_text(text)
+    assert main(["check", *map(str, paths)]) == status
+    assert said in "".join(capsys.readouterr())
+
+
+def test_the_command_prints_what_the_endpoint_returns(tmp_path, capsys, client):
+    text = BEFORE.replace("@f", "@src") + AFTER.replace("@f", "@tgt")
+    (path := tmp_path / "pair.mlir").write_text(text)
+    assert main(["check", str(path), "--json"]) == 1
+    assert json.loads(capsys.readouterr().out) == client.post("/api/v1/check", json={"before": text}).json()
+
+
+@pytest.mark.parametrize(
+    ("texts", "side", "line", "message"),
+    [
+        ((INVALID, AFTER), "before", 2, "out of bounds"),
+        ((BEFORE, INVALID), "after", 2, "out of bounds"),
+        ((BEFORE, function(give("%x"))), "after", 2, "has type tensor<8xf32>"),
+        ((BEFORE, function("%v = memref.load %m[%i, %i] : memref<8xf32>")), "after", 2, "has rank 1"),
+        ((BEFORE, None), "before", 0, "@src and @tgt"),
+        (("hello", "hello"), "before", 0, "no function or op"),
+        ((BEFORE, AFTER, ["%z > 0"]), "before", 0, "no value %z"),
+    ],
+)
+def test_bad_input_gets_a_diagnostic(texts, side, line, message):
+    found = check(*texts).report
+    assert (found.verdict, found.valid) == ("unknown", False)
+    assert [(d.side, d.line, message in d.message) for d in found.diagnostics] == [(side, line, True)]
+
+
+@pytest.mark.parametrize(
+    ("limits", "named"),
+    [(Limits(seconds=-1), "time limit was reached (-1 seconds)"), (Limits(nesting=0), "limit of 0")],
+)
+def test_a_limit_is_named(limits, named):
+    found = check(BEFORE, BEFORE, limits=limits).report
+    assert (found.verdict, found.valid) == ("unknown", True)
+    assert named in found.reason
+
+
+def test_a_long_function_with_one_fault():
+    before = function(*(f"{twice(f'%s{n}', '%x', '%i', n % 3)}\n{use(f'%s{n}')}" for n in range(200)))
+    after = explore(before).trace.mlir
+    assert check(before, after).report.verdict == "equivalent"
+    assert "%s150" in check(before, after.replace("(%s150)", "(%s149)")).report.reason
+
+
+def test_a_long_chain_of_index_ops():
+    step = "%v{} = affine.apply affine_map<(d0)[s0] -> (d0 floordiv 3 + d0 mod 5 + s0)>(%v{})[%n]"
+    lines = ["%v0 = arith.addi %i, %n : index", *(step.format(n + 1, n) for n in range(200))]
+    before, after = (function(*lines, give(f"%v{n}", "index")) for n in (200, 0))
+    assert check(before, before).report.verdict == "equivalent"
+    assert check(before, after).report.verdict != "equivalent"
+
+
+def test_damaged_input_gets_an_answer():
+    rng, verdicts = random.Random(1), set()
+    for sides in list(PAIRS.values()) * 10:
+        before, after = (side if isinstance(side, str) else function(*side) for side in sides)
+        verdicts.add(check(before, mangled(after, rng)).report.verdict)
+    assert {"equivalent", "unknown"} <= verdicts
