@@ -92,7 +92,7 @@ def _requirements(op: Value) -> Iterator[Condition]:
         case Collapse(groups=groups) if groups:
             yield from _contiguous_in_memory(op)
         case Reshape():
-            yield from map(equal, op.shape, op.sizes if isinstance(op, TensorReshape) else op.shape)
+            yield from map(equal, op.shape, op.sizes if isinstance(op, TensorReshape) else op.indices)
             yield from (at_least(size, 0) for size in op.shape)
             yield equal(product(op.shape), product(op.source.shape))
         case Cast():

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from rewrite_core.ir.conditions import VSCALE, Condition, at_least, inside, unequal
+from rewrite_core.ir.conditions import VSCALE, Condition, at_least, equal, inside, unequal
 from rewrite_core.ir.facts import Facts
 from rewrite_core.ir.geometry import delinearize, linearize
 from rewrite_core.ir.index import Index, ceildiv, floordiv, inline, maximum, minimum, mod
@@ -84,7 +84,8 @@ def _binary(cursor: Cursor, fields: Fields, operands: Operands, generic: bool) -
         fields.operands.append(reference(cursor))
         cursor.expect(",")
         fields.operands.append(reference(cursor))
-        cursor.match(_FLAGS)
+        if (flag := cursor.match(_FLAGS)) and flag[0] == "exact":
+            fields.attributes["isExact"] = ""
         attribute_dictionary(cursor, fields)
         if cursor.match(_UNMODELLED_TYPE):
             return None
@@ -96,6 +97,10 @@ def _binary(cursor: Cursor, fields: Fields, operands: Operands, generic: bool) -
     left, right = operands.indices(fields.operands)
     name = fields.name.removeprefix("arith.")
     conditions = [unequal(right, 0)] if "div" in name or "rem" in name else []
+    if "isExact" in fields.attributes:  # poison if there is a remainder
+        if name in _BITWISE:
+            return None
+        conditions.append(equal(mod(left, right), 0))
     if name in _SIGNED:
         return IndexResults([_SIGNED[name](left, right)], conditions)
     facts = Facts()

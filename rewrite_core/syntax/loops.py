@@ -56,6 +56,8 @@ def _affine_bound(cursor: Cursor, fields: Fields, operands: Operands, word: str)
 def read_custom_loop(cursor: Cursor, fields: Fields, operands: Operands) -> tuple[list[Reference], list[Bounds]]:
     if fields.name in ("scf.for", "affine.for"):
         unsigned, variable = cursor.accept("unsigned"), reference(cursor)
+        if cursor.accept("loc"):
+            cursor.bracketed()
         cursor.expect("=")
         lower = (
             _affine_bound(cursor, fields, operands, "max")

@@ -9,7 +9,6 @@ OLD_NAMES = {
     "linalg.tensor_expand_shape": "tensor.expand_shape",
     "linalg.tensor_collapse_shape": "tensor.collapse_shape",
     "constant": "arith.constant",
-    "std.constant": "arith.constant",
     "addi": "arith.addi",
     "subi": "arith.subi",
     "muli": "arith.muli",

@@ -93,7 +93,7 @@ class _Scanner:
                         self._old_spelling(found.start())
                 case "block":
                     self._block(found)
-                case "alias":
+                case "alias" if not self._before(found.start()).rstrip().endswith((":", "->", ",", " as")):
                     self._alias(found["alias"])
                 case "string" if not re.fullmatch(STRING, found[0]):
                     self.report("error", found.start(), "this string is never closed")
@@ -126,12 +126,15 @@ class _Scanner:
         self.document.pinned.update(self.shadowed)
         self.shadowed.clear()
         if function := outer.coming_function:
-            before = self.code[max(position - 40, 0) : position].rstrip()
+            before = self._before(position).rstrip()
             if before.endswith("(") if function.generic else not outer.parens and not before.endswith("attributes"):
                 self.scope.function = function
 
     def _starts_line(self, position: int) -> bool:
-        return self.code[max(position - 200, 0) : position].rstrip(" \t")[-1:] in ("", "\n", "{")
+        return self._before(position).rstrip(" \t")[-1:] in ("", "\n", "{")
+
+    def _before(self, position: int) -> str:
+        return self.code[max(position - 200, 0) : position]
 
     def _bind(self, name: str, position: int, count: int = 1) -> Binding:
         binding = Binding(name, position, count)
@@ -175,8 +178,8 @@ class _Scanner:
 
     def _op(self, spelled: str, start: int, name_start: int, results: list[Binding]) -> None:
         generic, name, scope = spelled.startswith('"'), spelled.strip('"'), self.scope
-        if name in OLD_NAMES:
-            name = OLD_NAMES[name]
+        if old := OLD_NAMES.get(name.removeprefix("std.")):
+            name = old
             self._old_spelling(start)
         scope.start_op()
         self.shadowed.clear()

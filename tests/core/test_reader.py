@@ -81,6 +81,15 @@ REWRITES = {
         "%b = tensor.cast %a : tensor<4xf32> to tensor<4xf32>\n%r = d.dispatch(%b) -> %b = (%in: f32) { d.done }",
     )
     * 2,
+    "a global whose type is an alias": (
+        "!t = tensor<16xf32>\nd.global @g : !t = dense<0.0>\n" + PAIR.replace("tensor<16xf32>", "!t"),
+        "!t = tensor<16xf32>\nd.global @g : !t = dense<0.0>\n" + MERGED.replace("tensor<16xf32>", "!t") + "\n",
+    ),
+    "a loop variable with a location": ('affine.for %i loc("f":1:2) = 0 to 4 {}',) * 2,
+    "a use before an equals sign": (
+        "%b = tensor.cast %a : tensor<4xf32> to tensor<4xf32>\nd.write %b = %v\n%z = d.op",
+        "d.write %a = %v\n%z = d.op",
+    ),
     "unknown loops with the same variable": ("d.loop %i = max(%a) {}\nd.loop %i = max(%a) {}",) * 2,
     "a result that folds away": (
         "%b = tensor.cast %a : tensor<4xf32> to tensor<4xf32> d.next",
