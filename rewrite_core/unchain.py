@@ -95,7 +95,7 @@ class _Definitions:
             case Slice() if name == "vector.extract":
                 position = op.window[: len(op.window) - len(op.kept)]
                 return ChainOp("extract", position=self._entries(part.offset for part in position))
-            case Slice() | Insert() if name != "vector.insert":
+            case Slice() | Insert() if not name.startswith("vector."):
                 return self._windowed(op)
             case Transpose():
                 return ChainOp("transpose", permutation=list(op.permutation))

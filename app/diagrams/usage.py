@@ -10,11 +10,22 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from app.diagrams.lattice import Axis
-from app.diagrams.scene import data_operands, numbers
-from rewrite_core.ir.conditions import Condition, all_of, any_of, conjuncts, holds, indices_in, negation
+from app.diagrams.scene import data_operands, number
+from rewrite_core.ir.conditions import Condition, all_of, any_of, conjuncts, equal, holds, indices_in, negation
 from rewrite_core.ir.geometry import Shape
 from rewrite_core.ir.index import Symbol, symbols_in
-from rewrite_core.ir.ops import Broadcast, Collapse, Expand, Insert, Reshape, ShapeCast, Slice, Transpose, Value
+from rewrite_core.ir.ops import (
+    Broadcast,
+    Collapse,
+    Expand,
+    Insert,
+    Reshape,
+    ShapeCast,
+    Slice,
+    Transpose,
+    Value,
+    Windowed,
+)
 from rewrite_core.limits import LimitError, check_time
 from rewrite_core.proof.meaning import Choice, Read, read
 
@@ -27,7 +38,7 @@ class Usage:
     def __init__(self, values: Sequence[Value]) -> None:
         self._result = values[-1]
         self._users: dict[Value, list[Value]] = defaultdict(list)
-        self._copies: dict[Symbol, range] = {}  # which of a broadcast's copies is meant; any one will do
+        self._copies: dict[Symbol, range] = {}  # which copy of a repeated element is meant; any one will do
         for op in values:
             for operand in dict.fromkeys(data_operands(op)):
                 self._users[operand].append(op)
@@ -51,17 +62,20 @@ class Usage:
         if isinstance(op, Insert) and operand is op.dest:
             yield negation(is_written(op, at)), at
         if isinstance(op, Broadcast):
-            kept = dict(enumerate(at, len(op.shape) - len(at)))
-            sizes = dict(enumerate(operand.shape, len(op.shape) - len(at)))
-            copies = {d: Symbol("copy") for d, size in enumerate(op.shape) if sizes.get(d) != size}
-            self._copies |= {symbol: range(numbers(op.shape)[d]) for d, symbol in copies.items()}
-            yield True, tuple(copies[d].value if d in copies else kept[d] for d in range(len(op.shape)))
+            added = len(op.shape) - len(at)
+            stretched = [dim for dim, size in enumerate(op.shape) if dim < added or operand.shape[dim - added] != size]
+            yield True, self._any_copy(op, (0,) * added + at, stretched)
         elif operand is op.operands[0]:
             match read(mirror, at) if (mirror := _mirror(op, operand)) else Read(op, at):
                 case Choice(condition, Read(_, there), _):
-                    yield condition, there
-                case Read(_, there):
-                    yield True, there
+                    yield condition, self._any_copy(op, there, _dims_of_stride_zero(op))
+                case Read(_, there):  # of the writes that a stride of 0 makes to one element, the last stays
+                    yield all_of(equal(at[dim], operand.shape[dim] - 1) for dim in _dims_of_stride_zero(op)), there
+
+    def _any_copy(self, op: Value, at: Shape, repeating: list[int]) -> Shape:
+        copies = {dim: Symbol("copy") for dim in repeating}
+        self._copies |= {symbol: range(number(op.shape[dim])) for dim, symbol in copies.items()}
+        return tuple(copies[dim].value if dim in copies else index for dim, index in enumerate(at))
 
     def rows(self, condition: Condition, symbols: Sequence[Symbol], across: Axis, down: Axis) -> list[int]:
         """For each row, a bit for each column where the condition holds of the element's index, named by `symbols`."""
@@ -71,7 +85,7 @@ class Usage:
             columns, rows = (_cells_by_index(axis, symbols, mentioned) for axis in (across, down))
             copies = [symbol for symbol in mentioned if symbol in self._copies]
             if len(columns) * len(rows) * math.prod(self._copies[s].stop for s in copies) > MOST_EVALUATIONS:
-                raise LimitError("a broadcast has too many copies to follow")
+                raise LimitError("an element has too many copies to follow")
             choices = list(itertools.product(*([(s, copy) for copy in self._copies[s]] for s in copies)))
             for row, places in rows.items():
                 mask = 0
@@ -87,6 +101,13 @@ def is_written(op: Insert, at: Shape) -> Condition:
     found = read(op, at)
     assert isinstance(found, Choice)
     return found.condition
+
+
+def _dims_of_stride_zero(op: Value) -> list[int]:
+    """Counted in the smaller of a windowed op's two values."""
+    return (
+        [place for place, dim in enumerate(op.kept) if op.window[dim].stride == 0] if isinstance(op, Windowed) else []
+    )
 
 
 def _mirror(op: Value, operand: Value) -> Value | None:

@@ -33,6 +33,13 @@ function difference(old, text) {
   return { from: start, to: old.length - end, insert: text.slice(start, text.length - end) };
 }
 
+/** Left to itself, Chromium carries the selection's colours over in a style attribute, which the CSP forbids. */
+function typeOverSelection({ inputType, data }, view) {
+  if (inputType !== "insertText" || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data ?? ""), { userEvent: "input.type", scrollIntoView: true });
+  return true;
+}
+
 class Editor {
   constructor(host) {
     const area = host.querySelector("textarea");
@@ -51,6 +58,7 @@ class Editor {
       cm.EditorView.cspNonce.of(document.querySelector("meta[name=style-nonce]").content),
       cm.EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       cm.EditorView.lineWrapping,
+      cm.EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       cm.EditorView.updateListener.of(({ docChanged, state }) => {
         // A large file takes longer to analyse, so wait for a longer pause.
         if (docChanged && !this.replacing) typed(90 + Math.min(state.doc.length / 400, 600));

@@ -50,8 +50,9 @@ async function advance() {
   advance();
 }
 
-export function fail(message) {
-  failure.textContent = message;
+export function fail(message, canRetry = false) {
+  failure.querySelector("span").textContent = message;
+  failure.querySelector("button").hidden = !canRetry;
   failure.hidden = !message;
 }
 
@@ -77,7 +78,7 @@ form.addEventListener("htmx:after:request", (event) => {
   if (response.status < 400) return announce("reslice:replying", { ...issued, more: waiting.length > 0 });
   event.preventDefault();
   const ours = response.headers.get("content-type") === "application/json";
-  fail(ours ? JSON.parse(text).detail : `The server answered with status ${response.status}.`);
+  fail(ours ? JSON.parse(text).detail : `The server answered with status ${response.status}.`, response.status >= 500);
 });
 
 form.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
@@ -85,4 +86,4 @@ form.addEventListener("htmx:after:swap", ({ detail: { ctx } }) => {
   announce("reslice:replied", { ...ctx.issued, reply: lastReply() });
 });
 
-form.addEventListener("htmx:error", () => fail("The server cannot be reached. Your input is kept."));
+form.addEventListener("htmx:error", () => fail("The server cannot be reached. Your input is kept.", true));

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from app.pages.explore import builder
 from app.pages.explore.dragging import input_slices, place_slice
+from app.pages.explore.modes import open_in_builder, open_in_editor
 from app.pages.explore.state import MOST_OPS, ExploreState
 from app.pages.explore.timeline import timeline_order
 from app.pages.forms import FormError
@@ -12,7 +13,6 @@ from rewrite_core import Exploration, Limits, Move
 from rewrite_core.diagnostics import apply_edits, diagnose
 from rewrite_core.syntax.reader import read
 from rewrite_core.trace import Refusal
-from rewrite_core.unchain import NotAChainError, read_chain
 
 
 @dataclass
@@ -72,36 +72,11 @@ class Session:
         return pick(exploration.trace.refusals, self.state.selected - len(exploration.steps))
 
     def _switch_mode(self) -> None:
-        state = self.state
-        if self.action.argument == state.mode:
-            return
-        if state.mode == "mlir":
-            if obstacle := self._open_in_builder():
-                self.notice = f"The builder cannot show this input: {obstacle}."
-            return
-        text = state.text(self.limits)
-        earlier = state.model_copy(update={"mode": "mlir"})
-        # Text that the builder left unchanged keeps its names and comments.
-        if Session(earlier, self.action, self.limits)._open_in_builder() or earlier.text(self.limits) != text:
-            state.mlir = text
-        else:
-            state.moves = None
-        state.mode = "mlir"
-
-    def _open_in_builder(self) -> str | None:
-        state = self.state
-        try:
-            chain = read_chain(state.mlir, self.limits) if state.mlir.strip() else None
-        except NotAChainError as error:
-            return str(error)
-        if chain and len(chain.ops) > MOST_OPS:
-            return f"it has more than {MOST_OPS} ops"
-        state.mode, state.moves = "builder", None
-        if chain:
-            state.set_chain(chain)
-        else:
-            state.source.shape = state.source.shape or "8x16"
-        return None
+        state, mode = self.state, self.action.argument
+        if (state.mode, mode) == ("builder", "mlir"):
+            open_in_editor(state, self.limits)
+        elif (state.mode, mode) == ("mlir", "builder") and (obstacle := open_in_builder(state, self.limits)):
+            self.notice = f"The builder cannot show this input: {obstacle}."
 
     def _apply_suggestion(self) -> None:
         state, exploration = self.state, self.explore()
@@ -110,7 +85,7 @@ class Session:
         state.mode, state.mlir = "mlir", apply_edits(exploration.trace.mlir, suggestion.edits)
         state.moves, state.selected, state.values = None, 0, {}
         if was_in_builder:
-            self._open_in_builder()
+            open_in_builder(state, self.limits)
 
     def _change_moves(self) -> None:
         state, verb = self.state, self.action.verb

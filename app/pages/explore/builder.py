@@ -19,7 +19,7 @@ from rewrite_core.syntax.entries import parse_entries
 OPS_BY_KIND: dict[str, tuple[OpName, ...]] = {
     "tensor": ("expand_shape", "collapse_shape", "extract_slice", "insert_slice", "cast"),
     "memref": ("expand_shape", "collapse_shape", "subview", "cast"),
-    "vector": ("shape_cast", "extract", "extract_slice", "transpose", "broadcast"),
+    "vector": ("shape_cast", "extract", "transpose", "broadcast"),
 }
 _RESHAPES = ("expand_shape", "collapse_shape")
 

@@ -1,0 +1,101 @@
+"""Links, history, exports, and replies that are late or fail."""
+
+import random
+from pathlib import Path
+from xml.etree import ElementTree
+
+from playwright.sync_api import expect
+
+SIZES = "[name='ops.1.sizes']"
+
+
+def test_a_copied_link_opens_in_a_fresh_browser_and_reaches_no_header(open_tab):
+    tab = open_tab("/?example=runs-and-gaps", permissions=["clipboard-read", "clipboard-write"])
+    tab.fill(SIZES, "8, 2, 3")
+    tab.click("Copy link")
+    link = tab.page.evaluate("navigator.clipboard.readText()")
+    assert link == tab.page.url
+    fresh = open_tab(link)
+    expect(fresh[SIZES]).to_have_value("8, 2, 3")
+    expect(fresh["#outcome"]).to_contain_text("2 runs of 3")
+    sent = [(request.url.partition("#")[0], request.headers) for request in fresh.requests]
+    assert link.partition("#")[2] not in str(sent)
+
+
+def test_a_link_of_format_version_1_still_opens(open_tab):
+    tab = open_tab("/#" + (Path(__file__).parent / "link-version-1.txt").read_text().strip())
+    expect(tab["[name='source.shape']"]).to_have_value("10x12")
+    expect(tab["#assume"]).to_have_value("%off >= 3")
+    expect(tab["#profile-llvm-22"]).to_be_checked()
+    expect(tab["#slider-0"]).to_have_value("22")
+
+
+def test_back_forward_and_reload(open_tab):
+    tab = open_tab("/?example=runs-and-gaps")
+    tab.fill(SIZES, "8, 1, 5")
+    tab.click("MLIR")
+    tab.page.go_back()
+    expect(tab[SIZES]).to_have_value("8, 1, 5")
+    tab.page.go_back()
+    expect(tab[SIZES]).to_have_value("8, 2, 5")
+    tab.page.go_forward()
+    expect(tab["#verdict"]).to_have_text("applied")
+    tab.page.reload()
+    expect(tab[SIZES]).to_have_value("8, 1, 5")
+
+
+def test_input_too_large_for_a_link_can_be_downloaded_and_survives_a_reload(open_tab):
+    tab, rng = open_tab("/?example=tiles-of-4"), random.Random(0)
+    text = "".join(f"// {rng.randbytes(40).hex()}\n" for _ in range(1500))
+    tab["[type=file]"].set_input_files({"name": "large.mlir", "mimeType": "text/plain", "buffer": text.encode()})
+    expect(tab["#no-link"]).to_be_visible()
+    tab.page.reload()
+    with tab.page.expect_download() as download:
+        tab.click("Download the input")
+    assert download.value.path().read_text() == text
+
+
+def test_a_damaged_link_says_so(open_tab):
+    tab = open_tab("/#1.eJyrVs")
+    expect(tab["#failure"]).to_contain_text("cut short")
+    assert "422" in tab.errors.pop()
+
+
+def test_export_a_test_and_a_diagram(open_tab):
+    tab = open_tab()
+    for name, expected in (("lit test", "// RUN: "), ("Copy as curl", "/api/v1/rewrite")):
+        tab[".menu summary"].click()
+        tab.click(name)
+        with tab.page.expect_download() as download:
+            tab.click("Download")
+        assert expected in download.value.path().read_text()
+        tab.click("Close")
+    with tab.page.expect_download() as download:
+        tab.click("group-1")
+    assert "one run: 10..14" in ElementTree.parse(download.value.path()).getroot().itertext()
+
+
+def test_a_late_reply_never_overwrites_a_newer_one(open_tab):
+    tab, held = open_tab("/?example=runs-and-gaps"), []
+    tab.page.route("**/", lambda route: held.append(route), times=1)  # noqa: PLW0108 - Playwright needs a function
+    tab[SIZES].fill("8, 2, 3")
+    expect(tab[".busy"]).to_be_visible()
+    late = held[0].fetch()
+    tab.fill(SIZES, "8, 2, 4")
+    held[0].fulfill(response=late)
+    tab.page.wait_for_timeout(200)
+    expect(tab["#outcome"]).to_contain_text("2 runs of 4")
+    expect(tab[SIZES]).to_have_value("8, 2, 4")
+
+
+def test_a_failure_of_the_server_keeps_the_input_and_the_picture(open_tab):
+    tab = open_tab("/?example=runs-and-gaps")
+    tab.page.route("**/", lambda route: route.fulfill(status=503, json={"detail": "The server is busy."}), times=1)
+    tab.fill(SIZES, "8, 1, 5")
+    expect(tab["#failure"]).to_contain_text("The server is busy.")
+    expect(tab[SIZES]).to_have_value("8, 1, 5")
+    expect(tab["#verdict"]).to_have_text("refused")
+    assert "503" in tab.errors.pop()
+    tab.click("Try again")
+    expect(tab["#verdict"]).to_have_text("applied")
+    expect(tab["#failure"]).to_be_hidden()

@@ -1,0 +1,63 @@
+"""Drives a tool as its page does, without a browser or a worker."""
+
+import json
+from html.parser import HTMLParser
+from urllib.parse import urlencode
+
+from app.pages import jobs
+from app.pages.tool import Site
+from rewrite_core import Limits
+
+SITE = Site("", "nonce", Limits(), 1 << 21)
+
+
+class Parsed(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.fields, self.text, self._control = [], {}, "", None
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        attributes = dict(attrs)
+        self.tags.append((tag, attributes))
+        if tag == "input" and "name" in attributes and (attributes.get("type") != "radio" or "checked" in attributes):
+            self.fields[attributes["name"]] = attributes["value"]
+        elif tag == "select":
+            self._select = attributes.get("name")
+        elif tag == "textarea" or (tag == "option" and "selected" in attributes):
+            self._control = attributes.get("name") or self._select
+
+    def handle_data(self, data):
+        self.text += data
+        if self._control:
+            self.fields[self._control], self._control = data.removeprefix("\n"), None
+
+    def values(self, attribute):
+        return [attributes[attribute] for _, attributes in self.tags if attribute in attributes]
+
+    @property
+    def reply(self):
+        return json.loads(next(attributes["value"] for tag, attributes in self.tags if tag == "data"))
+
+
+class Visit:
+    def __init__(self, tool="explore", example="", site=SITE):
+        self.tool, self.site = tool, site
+        self.page = Parsed(jobs.page(tool, example, site))
+        self.fields = self.page.fields
+        self.texts = {name: self.fields[name] for name in self.page.reply["editors"]}
+
+    def post(self, action, typed=None):
+        return jobs.update(self.tool, urlencode(self.fields | (typed or {}) | {"action": action}).encode(), self.site)
+
+    def do(self, action, typed=None):
+        html = self.post(action, typed)
+        assert isinstance(html, str), html
+        self.page = Parsed(html)
+        for name, editor in self.page.reply["editors"].items():
+            self.texts[name] = (self.fields | (typed or {}))[name] if editor["text"] is None else editor["text"]
+        self.fields = self.page.fields | self.texts
+        return self.page
+
+    def paste(self, mlir):
+        return self.do("file", {"mlir": mlir})

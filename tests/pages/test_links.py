@@ -1,0 +1,57 @@
+import base64
+import zlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from app.examples import gallery
+from app.pages.explore import EXPLORE
+from app.pages.jobs import TOOLS, read_link
+from app.pages.links import LinkError, decode_link, encode_link
+from tests.pages.driving import Visit
+
+LIMIT = 10_000
+
+
+@given(st.binary(max_size=500))
+def test_a_link_gives_back_its_state(state):
+    assert decode_link(encode_link(state, LIMIT), LIMIT) == state
+
+
+@given(st.text(max_size=60), st.sampled_from(["", "1.", "#1.eJ"]))
+def test_other_text_is_a_link_error(text, start):
+    with pytest.raises(LinkError):
+        read_link(EXPLORE, start + text, LIMIT)
+
+
+def test_a_link_that_is_cut_short_says_so():
+    link = encode_link(b'{"mlir": "// a comment that is long enough"}', LIMIT)
+    for length in range(len(link) - 1):
+        with pytest.raises(LinkError, match="cut short"):
+            decode_link(link[:length], LIMIT)
+
+
+def test_a_later_version_is_named():
+    with pytest.raises(LinkError, match="format version 2"):
+        decode_link("2.abc", LIMIT)
+
+
+def test_the_decompressed_size_is_limited():
+    assert decode_link(encode_link(b" " * LIMIT, LIMIT), LIMIT) == b" " * LIMIT
+    assert encode_link(b" " * (LIMIT + 1), LIMIT) is None
+    with pytest.raises(LinkError, match="RESLICE_LINK_BYTES"):
+        decode_link("1." + base64.urlsafe_b64encode(zlib.compress(b" " * 10**7)).decode(), LIMIT)
+
+
+@pytest.mark.parametrize("example", gallery(), ids=lambda example: example.id)
+def test_an_example_and_its_link_open_the_same_page(example):
+    tool = next(tool.name for tool in TOOLS.values() if tool.endpoint == example.endpoint)
+    visit = Visit(tool, example.id)
+    link, shown = visit.page.reply["link"], visit.do("show").text
+    assert Visit(tool).do(f"link:{link}").text == shown
+
+
+def test_text_hidden_behind_the_builder_stays_out_of_the_link():
+    link = Visit().do("edit", {"mlir": "// secret"}).reply["link"]
+    assert b"secret" not in decode_link(link, LIMIT)
