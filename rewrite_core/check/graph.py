@@ -34,6 +34,12 @@ def symbols_of(value: Value) -> list[Symbol]:
     return symbols_in([value.index] if isinstance(value, Number) else [*value.shape, *memory])
 
 
+def spelling(op: Value, by_types: bool = False) -> tuple[object, ...]:
+    """All that makes an op what it is; with `by_types`, its operands count only by their types."""
+    parts = (getattr(op, field.name) for field in dataclasses.fields(op) if field.init and field.name != "site")
+    return type(op), *(part.type if by_types and isinstance(part, Value) else part for part in parts)
+
+
 def buffer_of(view: Value) -> Value:
     while view.operands:
         view = view.operands[0]
@@ -54,7 +60,7 @@ class Graph:
         self._in_memory: dict[tuple[Value, int], Value] = {}
 
     def intern(self, op: Value) -> Value:
-        key = type(op), *(getattr(op, f.name) for f in dataclasses.fields(op) if f.init and f.name != "site")
+        key = spelling(op)
         if key not in self._values:
             self._values[key] = op
             self.values.append(op)

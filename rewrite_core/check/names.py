@@ -25,6 +25,7 @@ class Names:
 
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
+        self.free: set[str] = set()  # of the names asked about so far
         self._defined: dict[int, tuple[int, int]] = {}  # by position: the slot, and the first result's number
         tokens, partner = unit.body, partners(unit.body)
         opened: list[int] = []
@@ -82,4 +83,5 @@ class Names:
             )
         if not self.unit.start <= site.position <= self.unit.end:
             raise UnsureError(f"{name} is defined outside the function that uses it")
+        self.free.add(name)
         return name, int(number or 0)

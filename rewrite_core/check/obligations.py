@@ -12,6 +12,7 @@ from rewrite_core.check.graph import symbols_of
 from rewrite_core.check.ledger import Ledger, mentioned
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.results import Match
+from rewrite_core.check.shortcuts import Shortcuts
 from rewrite_core.check.side import Step
 from rewrite_core.check.skeleton import Place
 from rewrite_core.ir.conditions import Condition, all_of, at_least, equal
@@ -25,6 +26,7 @@ from rewrite_core.proof.prover import Obligation, Proof, discharge, same_value, 
 
 # A proof is tried first with about this many facts, so that its cost does not grow with the function.
 FEW_FACTS = 48
+SHORT_CHAIN = 4
 Claims = Callable[[Facts], Iterable[Obligation]]
 
 
@@ -39,6 +41,7 @@ class Prover:
     def __init__(self, pairing: Pairing, assumed: Sequence[Step]) -> None:
         self.pairing, self.given = pairing, [*pairing.before.steps, *assumed]
         self.ledger, self.strict = Ledger(), Ledger()  # `strict` also has what `strictly_defined` asks
+        self._shortcuts = Shortcuts()
         self._users: defaultdict[Value, list[Value]] = defaultdict(list)
         for step in self.given:
             self._learn(step)
@@ -95,20 +98,28 @@ class Prover:
         return None if filled is True else self._prove(step, claims, self._around(op), missing, self.strict)
 
     def _same(self, match: Match) -> Failure | None:
-        before, after, graph = match.before, match.after, self.pairing.graph
-        if before is after or self.ledger.knows(False, match.place):
+        before, after, place = match.before, match.after, match.place
+        if before is after or self.ledger.knows(False, place):
             return None
+        goals = [(before, after)]
+        if max(before.depth, after.depth) > SHORT_CHAIN and not _needs_strides(match):
+            goals = self._shortcuts.goals(before, after, place)
+        in_parts = goals != [(before, after)] and not any(self._compare(match, *goal) for goal in goals)
+        failure = None if in_parts else self._compare(match, before, after)
+        if not failure:
+            self._shortcuts.note(before, after, place)
+        return failure
+
+    def _compare(self, match: Match, before: Value, after: Value) -> Failure | None:
+        graph = self.pairing.graph
         if isinstance(before, Number) or isinstance(after, Number):
             claim = equal(graph.integer_at(before, ()), graph.integer_at(after, ()))
             return self._prove(match, lambda facts: [Obligation("element", claim, facts, after)], [], [claim])
 
         def claims(facts: Facts) -> Iterator[Obligation]:
             yield from same_value(before, after, facts)
-            if match.user and effects.sees_strides(match.user.name):
-                ours, theirs = ((*a.strides, a.offset) if a else None for a in (before.addressing, after.addressing))
-                yield Obligation(
-                    "shape", bool(ours and theirs) and all_of(map(equal, ours or (), theirs or ())), facts, after
-                )
+            if _needs_strides(match):
+                yield Obligation("shape", _same_strides(before, after), facts, after)
 
         failure = self._prove(match, claims, _until_they_meet(before, after), [])
         return (
@@ -161,6 +172,17 @@ class Prover:
         yield list(related)
         if unrelated := [part for part in ledger.everything(at, FEW_FACTS) if part not in related]:
             yield [*related, *unrelated]
+
+
+def _needs_strides(match: Match) -> bool:
+    return bool(match.user and effects.sees_strides(match.user.name))
+
+
+def _same_strides(before: Value, after: Value) -> Condition:
+    if not (before.addressing and after.addressing):
+        return False
+    (our_strides, our_offset), (their_strides, their_offset) = before.addressing, after.addressing
+    return all_of((*map(equal, our_strides, their_strides), equal(our_offset, their_offset)))
 
 
 def _until_they_meet(before: Value, after: Value) -> list[Value]:

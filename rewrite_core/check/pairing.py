@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rewrite_core.check.graph import Graph, buffer_of
+from rewrite_core.check.names import UnsureError
 from rewrite_core.check.results import Matcher
 from rewrite_core.check.side import Side, Step
 from rewrite_core.check.skeleton import Block, Skeleton, align
@@ -23,6 +24,8 @@ class Pairing:
         self.after = Side(theirs, self.graph, self.skeleton)
         matcher = Matcher(self.before, self.after)
         self.matches, self.doubts, self.hides_inputs = matcher.matches, matcher.doubts, matcher.hides_inputs
+        if after.function and (undefined := sorted(theirs.names.free - self.skeleton.names.free)):
+            raise UnsureError(f"the second function uses {undefined[0]}, which it does not define")
         self._check_loads()
 
     def _check_loads(self) -> None:

@@ -12,11 +12,12 @@ from rewrite_core.ir.verify import require
 from rewrite_core.syntax.cursor import Cursor, ParseError
 from rewrite_core.syntax.document import Document, Problem, Statement
 from rewrite_core.syntax.fields import Fields, Reference, listed, read_generic, reference
-from rewrite_core.syntax.scope import Binding
+from rewrite_core.syntax.scope import Binding, Function
 from rewrite_core.syntax.type_reader import TypeReader
 
 _OP_NAME = re.compile(r'"?[\w.]+"?')
 _EXACT = re.compile(r"(?<![%\w])(?:exact|isExact)\b")  # makes a division with a remainder poison
+_UP_TO_ARGUMENTS = re.compile(r"[^(){}]*\(")
 _SCALAR = re.compile(r"(true|false)\b|(-?(?:0x[0-9a-fA-F]+|[0-9][-+0-9.eE]*))\s*:")
 
 
@@ -43,6 +44,7 @@ class ReadOps:
         self.uses = {use.start: use.site for use in document.uses}
         self.binders = {binding.position: binding for binding in document.bindings if not binding.free}
         self.declared = dict(document.declared)
+        self._results: list[Type] | None = None
 
     def note_type(self, binding: Binding) -> None:
         if binding.type_position is not None:
@@ -70,7 +72,20 @@ class ReadOps:
             pass  # a spelling that is not known here, so the op is compared as text
         return None
 
-    def returned(self, cursor: Cursor, generic: bool) -> list[tuple[int, Type]]:
+    def enter(self, function: Function) -> None:
+        """Notes the result types that a function declares, where they are a plain list."""
+        self._results, cursor = None, Cursor(self.document.source.code, self.types.limits, function.start)
+        with suppress(ParseError):
+            if function.arguments and function.arguments[-1].type_position:
+                cursor.move_to(function.arguments[-1].type_position)
+                self.types.read(cursor)
+            else:
+                cursor.take(_UP_TO_ARGUMENTS, "(")
+            cursor.expect(")")
+            cursor.expect("->")
+            self._results = listed(cursor, "()", self.types.read) if cursor.sees("(") else [self.types.read(cursor)]
+
+    def returned(self, cursor: Cursor, generic: bool, from_function: bool) -> list[tuple[int, Type]]:
         """The position and the type of each operand."""
         fields = Fields("return")
         if generic:
@@ -84,6 +99,9 @@ class ReadOps:
                 fields.operand_types.append(self.types.read(cursor))
         if fields.attributes:
             raise ParseError("attributes are compared as text")
+        if from_function and self._results not in (None, fields.operand_types):
+            message = "these are not the result types that the function declares; what it returns is compared"
+            self.document.problems.append(Problem("warning", cursor.consumed, message))
         operands = list(zip(fields.operands, fields.operand_types, strict=True))
         for operand, type_ in operands:
             self._used_as(operand, type_)
@@ -98,7 +116,7 @@ class ReadOps:
         type_ = Type("scalar", (), "i1") if found[1] else self.types.read(inner)
         if type_.kind != "scalar" or cursor.sees(":"):
             return None
-        self.declared[statement.sites[0]] = type_
+        self._has_type(statement.sites[0], type_, statement.start)
         return Modelled(statement, cursor.consumed, type_, found[1] or found[2])
 
     def _element(self, statement: Statement, cursor: Cursor, generic: bool) -> Modelled | None:
@@ -117,7 +135,7 @@ class ReadOps:
         require(type_.kind == kind and type_.ranked, f"it takes a ranked {kind}, not {type_}")
         require(len(indices) == type_.rank, f"{type_} has rank {type_.rank}, but there are {len(indices)} indices")
         sites = [self._used_as(source, type_), *(self._used_as(index, INDEX) for index in indices)]
-        self.declared[statement.sites[0]] = type_.scalar
+        self._has_type(statement.sites[0], type_.scalar, statement.start)
         return Modelled(statement, cursor.consumed, type_, operands=sites)
 
     def _used_as(self, operand: Reference, type_: Type) -> Site:
@@ -125,6 +143,10 @@ class ReadOps:
         if (known := self.declared.setdefault(site, type_)) != type_ and "!" not in known.element:
             self._report(operand.start, f"{operand.name} has type {known}, but is used here as {type_}")
         return site
+
+    def _has_type(self, site: Site, type_: Type, position: int) -> None:
+        if (used := self.declared.setdefault(site, type_)) != type_ and "!" not in used.element:
+            self._report(position, f"{site.name} has type {type_}, but is used as {used}")
 
     def _report(self, position: int, message: str) -> None:
         self.document.problems.append(Problem("error", position, message))

@@ -66,6 +66,8 @@ class Side:
 
     def value(self, site: Site, type_: Type) -> Value:
         if site in self._values:
+            if (known := self._values[site].type) != type_:
+                raise UnsureError(f"{site.name} has type {known}, but is used as {type_}")
             return self._values[site]
         if type_ == INDEX:
             return self.graph.scalar(self.number(site))

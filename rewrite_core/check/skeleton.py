@@ -160,6 +160,8 @@ def _parting(before: Skeleton, after: Skeleton, slot: int) -> str:
             item = items[-1] if items[0].token.defines_results else items[0]
             name = item.op.name or f"'{item.token.text[:40]}'"
             ops.append((name, f"{side}, line {skeleton.unit.line(item.token.position)}"))
+    if not ops:
+        return "the braces of the two texts do not match"
     if len(ops) == 1:
         return "{} ({}) is not modelled, and the other side does not have it there".format(*ops[0])
     (ours, here), (theirs, there) = ops

@@ -76,6 +76,7 @@ class Tokenizer:
         self.document, self.code = document, document.source.code
         self.reads = ReadOps(document)
         self.position = 0
+        self._functions = {function.start: function for function in document.functions}
         self._statements = {statement.start: statement for statement in document.statements if statement.results}
 
     def tokens(self) -> list[Token]:
@@ -110,8 +111,9 @@ class Tokenizer:
                     return []
             case None if returns := _RETURN.fullmatch(found[0]):
                 with suppress(ParseError):
-                    name = _SPELLINGS.get(returns[1], returns[1])
-                    return [Token(name, start), *self._returned(generic=found[0].startswith('"'))]
+                    return self._return(_SPELLINGS.get(returns[1], returns[1]), start, found[0].startswith('"'))
+            case None if start in self._functions:
+                self.reads.enter(self._functions[start])
         return [Token(_plain(found), start)]
 
     def _mention(self, position: int, type_: Type | None = None) -> Token:
@@ -128,11 +130,11 @@ class Tokenizer:
         count = sum(binding.count for binding in statement.results)
         return Token(f"{count}{RESULTS}", statement.start, binds=statement.results)
 
-    def _returned(self, generic: bool) -> list[Token]:
+    def _return(self, name: str, start: int, generic: bool) -> list[Token]:
         cursor = self._cursor()
-        operands = self.reads.returned(cursor, generic)
+        operands = self.reads.returned(cursor, generic, from_function=name == "return")
         self.position = cursor.consumed
-        return [self._mention(position, type_) for position, type_ in operands]
+        return [Token(name, start), *(self._mention(position, type_) for position, type_ in operands)]
 
     def _define_alias(self, name: str) -> None:
         cursor = self._cursor()

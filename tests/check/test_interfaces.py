@@ -59,6 +59,7 @@ def test_the_command_prints_what_the_endpoint_returns(tmp_path, capsys, client):
         ((BEFORE, INVALID), "after", 2, "out of bounds"),
         ((BEFORE, function(give("%x"))), "after", 2, "has type tensor<8xf32>"),
         ((BEFORE, function("%v = memref.load %m[%i, %i] : memref<8xf32>")), "after", 2, "has rank 1"),
+        ((BEFORE, function("%s = arith.constant 1.0 : f32", part("%t", "%s", 0))), "after", 2, "has type f32"),
         ((BEFORE, None), "before", 0, "@src and @tgt"),
         (("hello", "hello"), "before", 0, "no function or op"),
         ((BEFORE, AFTER, ["%z > 0"]), "before", 0, "no value %z"),
@@ -85,6 +86,28 @@ def test_a_long_function_with_one_fault():
     after = explore(before).trace.mlir
     assert check(before, after).report.verdict == "equivalent"
     assert "%s150" in check(before, after.replace("(%s150)", "(%s149)")).report.reason
+
+
+def test_a_long_chain_of_inserts_with_one_fault():
+    whole = "tensor<999xf32>"
+    put = "%v{} = tensor.insert_slice %s{} into %v{}[{}] [2] [1] : tensor<2xf32> into " + whole
+    lines = [f"{twice(f'%s{n}', '%x', 1, n % 3)}\n{put.format(n + 1, n, n, 2 * n)}" for n in range(30)]
+    before = function(*lines, give("%v30", whole), arguments=f"%x: tensor<8xf32>, %v0: {whole}")
+    after = explore(before).trace.mlir
+    assert check(before, after).report.verdict == "equivalent"
+    assert check(before, after.replace("%s20 into", "%s19 into")).report.counterexample.index == [40]
+
+
+def test_a_proof_in_one_region_is_not_reused_in_another():
+    chain = [f"%v{n + 1} = tensor.cast %v{n} : tensor<2xf32> to tensor<2xf32>" for n in range(6)]
+    uses = ["scf.if %p {", part("%whole", "%x", "%i", 8), use("%v6"), "}", use("%v6")]
+    before, after = (function(part("%v0", "%x", offset), *chain, *uses) for offset in ("%i", 0))
+    assert "test.use (line 13)" in check(before, after).report.reason
+
+
+def test_result_types_that_the_return_contradicts_get_a_warning():
+    found = check(BEFORE, BEFORE.replace(") {", ") -> tensor<3xf32> {")).report
+    assert [(d.severity, d.side, d.line) for d in found.diagnostics] == [("warning", "after", 3)]
 
 
 def test_a_long_chain_of_index_ops():

@@ -12,6 +12,7 @@ CARRY = "%r:2 = scf.for %j = %c0 to %n step %c1 iter_args({} = %x, {} = %y) -> (
 GLOBAL = "memref.global constant @g : memref<1xi32> = dense<{}>\n"
 MAPPED = [f"#m = affine_map<(d0) -> (d0 + {n})>\n" + function("test.op {map = #m}") for n in (0, 1)]
 ALLOCS = "%a = memref.alloc() : memref<0xi8>\n%b = memref.alloc() : memref<0xi8>"
+UNIT, METADATA = "memref<1xf32, strided<[?]>>", "memref.extract_strided_metadata"
 BYTES = "memref<0xi8>"
 
 PAIRS = {
@@ -153,6 +154,13 @@ PAIRS = {
         ["%c = arith.constant 2 : index", "%r = arith.divsi %i, %c : index"],
         ["%c = arith.constant 2 : index", "%r = arith.divsi %i, %c exact : index"],
         "arith.divsi",
+    ),
+    "an undefined name": (["%e = tensor.empty() : tensor<2xf32>", use("%e")], [use("%e")], "does not define"),
+    "a brace is missing": ("%r = test.op {\n}", "%r = test.op {", "braces"),
+    "the strides of a unit dim": (
+        [f"%s = memref.subview %m[0] [1] [%i] : memref<8xf32> to {UNIT}", f"%r:4 = {METADATA} %s : {UNIT}"],
+        [f"%s = memref.subview %m[0] [1] [%n] : memref<8xf32> to {UNIT}", f"%r:4 = {METADATA} %s : {UNIT}"],
+        METADATA,
     ),
     "a global": (GLOBAL.format(1) + function(), GLOBAL.format(2) + function(), "memref.global"),
     "a callee": (
