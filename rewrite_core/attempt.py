@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from rewrite_core.ir.facts import Facts
 from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.inference import InvalidError
-from rewrite_core.ir.notation import show_list
+from rewrite_core.ir.notation import show_condition, show_list
 from rewrite_core.ir.ops import Poison, Value
 from rewrite_core.ir.verify import verify
 from rewrite_core.limits import LimitError, OutOfTimeError
@@ -61,6 +61,11 @@ def attempt(rule: Rule, op: Value, facts: Facts) -> Attempt | None:
         raise
     except LimitError as error:
         result.refuse("unproved", f"could not be proved: {error}")
+    derivation = result.derivation
+    derivation.facts = facts
+    if derivation.doubts and result.refusal != "conditional":
+        result.reason = f"even if {show_condition(derivation.condition)}, {result.reason}"
+        derivation.condition, derivation.counterexample = True, {}
     return result
 
 
@@ -83,6 +88,8 @@ def _checked(result: Attempt, built: Value) -> Value:
         verify(new)
     if reason := obstacle(index for new in fresh for index in new.indices):
         derivation.refuse(f"the result cannot be written: {reason}", "unwritable")
+    if derivation.doubts:
+        raise DeclinedError("conditional", "; ".join(derivation.doubts))
     proof = result.proof = prove(op, after, derivation.facts)
     if proof.status == "refuted" and proof.failed and proof.failed.subject == "offset":
         derivation.refuse(f"the elements would be the same, but {_why_not(proof)}", "unwritable")

@@ -149,15 +149,17 @@ def _flatten(group: GroupSlice, facts: Facts) -> None:
     stride = window[moving[-1]].stride * weight[moving[-1]] if moving else 1
     offset = dot((part.offset for part in window), weight)
     group.flat = Range(*map(facts.simplify, (offset, product(sizes), stride)))
+    known = facts
     for dim in reversed(moving[:-1]):
         # One step in this dim must land just where the dims inside it leave off.
         inner = moving[-1]
         length = product(sizes[d] for d in moving if d > dim)
         even = equal(window[dim].stride * product(extents[dim + 1 : inner + 1]), window[inner].stride * length)
         condition = any_of((at_most(sizes[dim], 1), even))
-        if (found := outlook(condition, facts)).status != "holds":
+        if (found := outlook(condition, known)).status != "holds":
             partial = next((d for d in range(inner, dim, -1) if not facts.equal(sizes[d], extents[d])), dim)
             group.needs.append(Need("result", partial, condition, found))
+            known = known if found is FAILS else known.assuming(condition)
             if group.runs is None:
                 number = product(sizes[d] for d in moving if d <= dim)
                 group.runs = _runs(group.flat, number, length, window[dim].stride * weight[dim], facts)

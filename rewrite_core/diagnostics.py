@@ -20,8 +20,7 @@ def apply_edits(text: str, edits: list[Edit]) -> str:
 def _diagnostic(problem: Problem, document: Document) -> Diagnostic:
     source, fixes = document.source, []
     if problem.replacement:
-        end, text = problem.replacement
-        fixes.append(Fix(f"Write {text}", source.edit(problem.position, end, text)))
+        fixes.append(Fix(f"Write {problem.replacement[2]}", source.edit(*problem.replacement)))
     if problem.fields:
         fixes += [Fix(r.label, source.edit(*r.span, r.text), r.derivation) for r in repairs(problem.fields)]
     return Diagnostic(

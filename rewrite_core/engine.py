@@ -9,12 +9,14 @@ from dataclasses import dataclass, field
 
 from rewrite_core import llvm
 from rewrite_core.attempt import Attempt, attempt
-from rewrite_core.ir.conditions import Condition
+from rewrite_core.ir.conditions import Condition, equal
 from rewrite_core.ir.facts import Facts
+from rewrite_core.ir.graph import nearby
+from rewrite_core.ir.index import symbols_in
 from rewrite_core.ir.ops import Value
 from rewrite_core.ir.site import Site
 from rewrite_core.limits import LimitError, Limits, check_time
-from rewrite_core.proof.meaning import facts_at
+from rewrite_core.proof.meaning import FACT_HOPS, facts_at
 from rewrite_core.rules import RULES
 from rewrite_core.rules.rule import Rule
 from rewrite_core.syntax.assumptions import Assumption
@@ -142,6 +144,9 @@ class Engine:
         for assumption in self.assumptions:
             if (condition := assumption.at(statement, self.program.document)) is not None:
                 assumed[assumption.text] = condition
+        # Assumptions speak of the input's values, so they need what a step chose to forget of its own.
+        made = symbols_in(index for value in nearby(op, FACT_HOPS) for index in value.indices)
+        facts = facts.assuming(*(equal(s.value, s.original) for s in made if s.original and s.definition is None))
         helped = attempt(rule, op, facts.assuming(*assumed.values())) if assumed else None
         if not helped or (helped.refusal and found and helped.reason == found.reason):
             return found

@@ -79,6 +79,17 @@ def _valid_types(fields: Fields, source: Type) -> Iterator[tuple[Type, str, list
             "",
             ["the position removes the leading dims"],
         )
+    elif op == "extract_strided_slice" and 0 < len(sizes_given := lists.get("sizes", [])) <= source.rank:
+        dims = [*map(static, sizes_given), *source.dims[len(sizes_given) :]]
+        verify.require(
+            all(0 < (size or 0) <= (extent or 0) for size, extent in zip(dims, source.dims, strict=True)),
+            "out of bounds",
+        )
+        yield (
+            source.reshaped(dims, scalable=source.scalable),
+            "",
+            ["shape = the sizes, then the dims that they leave out"],
+        )
     elif op == "transpose":
         order = verify.verify_permutation(source, lists["permutation"])
         yield inference.vector_type(source, [shape[dim] for dim in order]), "", [f"the dims go in the order {order}"]

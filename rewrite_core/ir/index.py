@@ -28,7 +28,7 @@ _serial = itertools.count()
 class Symbol:
     """An unknown integer: an SSA value (`site`), a dim of one (`site` and `dim`), or a value with no spelling."""
 
-    __slots__ = ("counts_loop", "definition", "dim", "facts", "inlined", "name", "order", "site", "value")
+    __slots__ = ("counts_loop", "definition", "dim", "facts", "inlined", "name", "order", "original", "site", "value")
     size = 1
 
     def __init__(
@@ -36,6 +36,7 @@ class Symbol:
     ) -> None:
         self.name, self.site, self.dim, self.definition = name, site, dim, definition
         self.counts_loop = False
+        self.original: Index | None = None  # for a value that a step made: the same in terms of the input's values
         self.order: tuple[Any, ...] = (0, next(_serial))
         self.value = Poly({(self,): 1})
         # What holds wherever the symbol exists. Set by whoever creates it, since the facts mention the symbol.

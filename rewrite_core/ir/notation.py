@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from rewrite_core.ir.conditions import AllOf, AnyOf, Condition, NonNegative, Zero
+from rewrite_core.ir.conditions import AllOf, AnyOf, Condition, NonNegative, Zero, map_indices
 from rewrite_core.ir.geometry import Window, weights
-from rewrite_core.ir.index import Atom, Index, Operation, Poly, Symbol, terms_of
+from rewrite_core.ir.index import Atom, Index, Operation, Poly, Symbol, substitute, terms_of
 
 Names = Callable[[Symbol], str]
 # A coefficient, the factor's text ("" for the constant), and whether the factor needs brackets when multiplied.
@@ -113,7 +113,11 @@ def _comparison(index: Poly, relation: str, mirrored: str) -> str:
 
 
 def show_condition(condition: Condition) -> str:
-    """Text that the reader of assumptions accepts again."""
+    """Text that the reader of assumptions accepts again, so it names only values of the input."""
+    return _condition(map_indices(condition, lambda index: substitute(index, lambda symbol: symbol.original)))
+
+
+def _condition(condition: Condition) -> str:
     match condition:
         case NonNegative(index):
             return _comparison(index, ">=", "<=")
@@ -124,7 +128,7 @@ def show_condition(condition: Condition) -> str:
         ):
             return _comparison(hole, "!=", "!=")
         case AllOf(parts) | AnyOf(parts):
-            nested = [(show_condition(part), isinstance(part, AllOf | AnyOf)) for part in parts]
+            nested = [(_condition(part), isinstance(part, AllOf | AnyOf)) for part in parts]
             joint = " and " if isinstance(condition, AllOf) else " or "
             return joint.join(f"({text})" if compound else text for text, compound in nested)
     return "true" if condition else "false"

@@ -39,9 +39,9 @@ def _inputs(condition: Condition, model: Model) -> dict[Symbol, int]:
     symbols = symbols_in(indices_in([condition]))
     inputs = {}
     for symbol in symbols:
-        if symbol.definition is None or symbol.counts_loop or symbol.inlined is symbol.value:
+        if symbol.counts_loop or symbol.inlined is symbol.value:
             known = dict.fromkeys(symbols_in([symbol.inlined]), 0) | model
             inputs[symbol] = evaluate(symbol.inlined, known)
         elif len(symbols) < MOST_SYMBOLS_FOLLOWED:
-            symbols += (other for other in symbols_in([symbol.definition]) if other not in symbols)
+            symbols += (other for other in symbols_in([symbol.definition or 0]) if other not in symbols)
     return dict(sorted(inputs.items(), key=lambda item: item[0].order))

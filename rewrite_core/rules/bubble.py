@@ -17,6 +17,7 @@ def _bubble(op: Slice, reshape: Reshape, derivation: Derivation) -> Value:
     derivation.matched(reshape)
     groups = analyse(blocks_of(reshape, facts), source.shape, reshape.shape, op.window, facts)
     derivation.require_groups(groups)
+    facts = derivation.facts
     window = tuple(part for group in groups for part in group.source_window)
     if source.type.kind == "vector":
         position, found = ([part.offset for part in parts] for parts in (op.window, window))
@@ -120,6 +121,7 @@ def hoist_expand_above_slice(op: Expand, derivation: Derivation) -> Value | None
             new_extents, parts = (extent,), [part]
         extents.append((1,) * ones + tuple(map(facts.simplify, new_extents)))
         window += [Range(0, 1)] * ones + parts
+    facts = derivation.facts
     expanded = build.regroup(inner.source, [(1, sizes) for sizes in extents], facts)
     return make_slice(expanded, build.simplified(window, facts), kept)
 

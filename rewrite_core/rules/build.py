@@ -59,7 +59,7 @@ def expand(source: Value, groups: Groups, shape: Shape) -> Value:
 
 def insert(source: Value, dest: Value, window: Window, kept: Sequence[int]) -> Value:
     """Each size is static in the window exactly when it is in the source's type."""
-    parts = list(window)
+    parts = [part if dim in kept else part._replace(size=1) for dim, part in enumerate(window)]
     for dim, size in zip(kept, source.type.dims, strict=True):
         if size is not None and source.type.kind == "tensor":
             parts[dim] = parts[dim]._replace(size=size)

@@ -84,11 +84,19 @@ def read_through_insert(op: Slice, derivation: Derivation) -> Value | None:
     otherwise = f"the slice, {read}, is neither inside nor clear of the inserted window, {window}"
     if outlook(contained, facts).status == "fails":
         derivation.require(disjoint, f"the slice, {read}, misses the inserted window, {window}", otherwise)
+        return make_slice(written.dest, op.window, op.kept)
     derivation.require(contained, f"the slice, {read}, lies in the inserted window, {window}", otherwise)
     for dim, part in enumerate(written.window):
+        if dim not in written.kept and (size := op.window[dim].size) != 1:
+            derivation.require(
+                equal(size, 1),
+                f"dim {dim} is read once",
+                f"dim {dim}, which the inserted value lacks, is read {show(size)} times",
+            )
         distinct = any_of((at_most(part.size, 1), unequal(part.stride, 0)))
         if distinct is not True:
             derivation.require(distinct, f"dim {dim} writes each element once", f"dim {dim} is written with stride 0")
+    facts = derivation.facts
     inner = build.simplified((placed[dim][1] for dim in written.kept), facts)
     derivation.show(
         *(

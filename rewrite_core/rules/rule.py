@@ -17,7 +17,6 @@ from rewrite_core.proof.outlook import FAILS, Outlook, outlook
 from rewrite_core.trace import Check, CheckStatus, RefusalKind
 
 _CHECK_STATUS: dict[str, CheckStatus] = {"holds": "holds", "fails": "fails", "depends": "depends", "unknown": "depends"}
-_REFUSAL_KIND: dict[str, RefusalKind] = {"fails": "impossible", "depends": "conditional", "unknown": "unproved"}
 
 
 class DeclinedError(Exception):
@@ -39,6 +38,7 @@ class Derivation:
     lines: list[str] = field(default_factory=list)
     condition: Condition = True  # what would make a conditional refusal apply
     counterexample: dict[Symbol, int] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)  # one for each part of `condition`
 
     def matched(self, *producers: Value) -> None:
         self.involved = list(producers)
@@ -54,7 +54,7 @@ class Derivation:
         raise DeclinedError(kind, reason)
 
     def require(self, condition: Condition, claim: str, otherwise: str) -> None:
-        """Goes on only if the condition always holds. `claim` says that it does, `otherwise` that it does not."""
+        """The rule applies only if the condition always holds. `claim` says that it does, `otherwise` the opposite."""
         found = outlook(condition, self.facts)
         if found.status == "holds":
             self.passed(claim)
@@ -89,10 +89,15 @@ class Derivation:
                 self.require(defined(new), f"{groups} contiguous in memory", f"{groups} not contiguous in memory")
         return result
 
-    def _decline(self, found: Outlook, condition: Condition, reason: str) -> NoReturn:
-        if found is not FAILS:
-            self.condition, self.counterexample = condition, found.counterexample
-        raise DeclinedError(_REFUSAL_KIND[found.status], "could not be proved: " * (found.status == "unknown") + reason)
+    def _decline(self, found: Outlook, condition: Condition, reason: str) -> None:
+        """Where it depends on values, goes on as if the condition held, so that the refusal can name all it needs."""
+        if found.status == "unknown":
+            raise DeclinedError("unproved", f"could not be proved: {reason}")
+        if found is FAILS:
+            raise DeclinedError("impossible", reason)
+        self.condition, self.facts = all_of((self.condition, condition)), self.facts.assuming(condition)
+        self.counterexample = self.counterexample or found.counterexample
+        self.doubts.append(reason)
 
 
 def _text(found: Outlook, condition: Condition) -> str | None:

@@ -29,31 +29,34 @@ _BARE_NAME = re.compile(r"[A-Za-z_]\w*")
 _WORDS = {"%": "mod", "//": "floordiv", "&&": "and", "||": "or", "≤": "<=", "≥": ">="}
 _SIGN = re.compile(r"%(?=\s)|//|&&|\|\||[≤≥]")
 MOST_BRACKETS = 12
+Part = tuple[str, int] | None  # None for the value itself, or a "dim" or "stride" of it and its number
 
 
 @dataclass(frozen=True)
 class Assumption:
     text: str
     condition: Condition
-    placeholders: dict[tuple[str, int | None], Symbol]  # by value name, and the dim of it that is meant
+    placeholders: dict[tuple[str, Part], Symbol]  # by value name
 
     def at(self, statement: Statement, document: Document) -> Condition | None:
         """The condition on the values that these names mean at `statement`; None where one of them has none."""
         meanings: dict[Symbol, Index] = {}
-        for (name, dim), placeholder in self.placeholders.items():
+        for (name, part), placeholder in self.placeholders.items():
             base, _, number = name.partition("#")
             binding = statement.scope.lookup(base)
             if not binding or (binding.position >= statement.start and not binding.free):
                 return None
             site = binding.site(int(number or 0))
-            if dim is None:
+            if part is None:
                 meanings[placeholder] = document.symbol(site).value
                 continue
             if site not in document.values and (type_ := argument_type(document, binding)):
                 document.values[site] = Unknown.of(type_, site)
-            if site not in document.values or not 0 <= dim < len(document.values[site].shape):
+            value, (what, dim) = document.values.get(site), part
+            numbers = value and (value.shape if what == "dim" else value.addressing and value.addressing.strides)
+            if not numbers or not 0 <= dim < len(numbers):
                 return None
-            meanings[placeholder] = document.values[site].shape[dim]
+            meanings[placeholder] = numbers[dim]
         return map_indices(self.condition, lambda index: substitute(index, meanings.get))
 
 
@@ -69,7 +72,7 @@ class _Parser:
     def __init__(self, cursor: Cursor) -> None:
         self.cursor = cursor
         self.expressions = Expressions(cursor, self._variable)
-        self.placeholders: dict[tuple[str, int | None], Symbol] = {}
+        self.placeholders: dict[tuple[str, Part], Symbol] = {}
 
     def alternatives(self, depth: int) -> Condition:
         options = [[self._comparison(depth)]]
@@ -112,17 +115,17 @@ class _Parser:
         cursor = self.cursor
         if cursor.accept("vscale"):
             return conditions.VSCALE
-        called = cursor.sees(("min(", "max(", "dim("))
-        name, dim = self._name(), None
+        called = cursor.sees(("min(", "max(", "dim(", "stride("))
+        name, part = self._name(), None
         if called:
             cursor.expect("(")
-            first = self._name() if name == "%dim" else self.expressions.read()
+            first = self._name() if name in ("%dim", "%stride") else self.expressions.read()
             cursor.expect(",")
             second = self.expressions.read()
             cursor.expect(")")
             if not isinstance(first, str):
                 return (minimum if name == "%min" else maximum)(first, second)
             if not isinstance(second, int):
-                raise ParseError("dim needs a number, as in dim(%x, 0)")
-            name, dim = first, second
-        return self.placeholders.setdefault((name, dim), Symbol(name)).value
+                raise ParseError(f"{name[1:]} needs a number, as in {name[1:]}(%x, 0)")
+            name, part = first, (name[1:], second)
+        return self.placeholders.setdefault((name, part), Symbol(name)).value

@@ -48,7 +48,7 @@ class Problem:
     position: int
     message: str
     fields: Fields | None = None  # of an op whose types or reassociation may have a repair
-    replacement: tuple[int, str] | None = None  # the end of the text to replace, and what to put there
+    replacement: tuple[int, int, str] | None = None  # a range of the text, and what to put there
 
 
 @dataclass

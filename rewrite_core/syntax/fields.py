@@ -67,6 +67,7 @@ class Fields:
     groups: Groups = ()
     attributes: dict[str, str] = field(default_factory=dict)
     discardable: str = ""  # the attribute dictionary to carry over to a rewritten op
+    operand_span: tuple[int, int] | None = None  # of the first operand's type, in the custom form
     result_span: tuple[int, int] = (0, 0)
     groups_span: tuple[int, int] | None = None
     missing_joint: str = ""  # the word that should have led to the result type
@@ -91,7 +92,10 @@ def listed(cursor: Cursor, brackets: str, item: Callable[[Cursor], T]) -> list[T
 def _entry(cursor: Cursor) -> int | Reference:
     if cursor.sees("%"):
         return reference(cursor)
+    marked = cursor.accept("[")  # LLVM's parser takes a scalable mark here, and then ignores it
     number = cursor.integer("an integer or a value such as %i")
+    if marked:
+        cursor.expect("]")
     cursor.match(_TYPED_INTEGER)  # vector positions were once written [3 : i32]
     return number
 
@@ -186,7 +190,8 @@ def read_custom(cursor: Cursor, types: TypeReader, fields: Fields) -> None:
                 fields.discardable = attribute_dictionary(cursor, fields)
                 cursor.expect(word)
             case "T":
-                fields.operand_types = [types.read(cursor)]
+                start, fields.operand_types = cursor.position, [types.read(cursor)]
+                fields.operand_span = start, cursor.consumed
             case "to" | "into" if fields.operand_types:
                 fields.result_span, fields.missing_joint = (cursor.consumed, cursor.consumed), word
                 cursor.expect(word)

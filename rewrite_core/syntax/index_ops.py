@@ -229,7 +229,15 @@ def _dim(cursor: Cursor, fields: Fields, operands: Operands, generic: bool) -> R
         fields.operands.append(reference(cursor))
         fields.operand_types = _result_types(cursor, fields, operands)
     require(len(fields.operands) == 2, f"{fields.name} takes 2 operands")
-    source = operands.value(fields.operands[0], fields.operand_types[0])
+    type_, dialect = fields.operand_types[0], fields.name.partition(".")[0]
+    in_old_text = type_.kind == "tensor" and operands.document.old_spelling_at is not None  # memref.dim took tensors
+    if type_.kind == "scalar" and type_.element.startswith("!"):  # an alias whose line was not pasted
+        return None
+    require(
+        (type_.kind == dialect or in_old_text) and (type_.rank or not type_.ranked),
+        f"it takes a {dialect} that has dims, not {type_}",
+    )
+    source = operands.value(fields.operands[0], type_)
     position = operands.index(fields.operands[1])
     dim = inline(position)
     if not isinstance(dim, int) or not 0 <= dim < len(source.shape) or not source.type.ranked:

@@ -11,6 +11,8 @@ from rewrite_core.ir.index import (
     as_symbol,
     atoms_in,
     floordiv,
+    is_unwieldy,
+    substitute,
     symbols_in,
     terms_of,
 )
@@ -55,6 +57,8 @@ class Lowering:
     def _emit(self, index: Index, label: str, template: str, *operands: Symbol | Site) -> Symbol:
         site = self.fresh(label)
         symbol = self._made[index] = Symbol(site.name, site, definition=None if self.forget else index)
+        original = substitute(index, lambda part: part.original)
+        symbol.original = None if is_unwieldy(original) else original
         sites = [operand.site if isinstance(operand, Symbol) else operand for operand in operands]
         self.ops.append(IndexOp(symbol, site, template, [used for used in sites if used]))
         return symbol

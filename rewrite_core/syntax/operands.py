@@ -13,6 +13,12 @@ from rewrite_core.syntax.fields import Reference
 from rewrite_core.syntax.scope import Binding, Scope
 
 
+class TypeClashError(ParseError):
+    def __init__(self, reference: Reference, known: Type, used: Type) -> None:
+        super().__init__(f"{reference.name} has type {known}, but is used here as {used}", reference.start)
+        self.reference, self.known = reference, known
+
+
 class Operands:
     """Collects one op's uses, which count only if the whole op can be read."""
 
@@ -31,7 +37,7 @@ class Operands:
             if site not in self.document.declared:
                 self.document.declared[site] = argument_type(self.document, binding) or type_
             if (known := self.document.declared[site]) != type_:
-                raise ParseError(f"{reference.name} has type {known}, but is used here as {type_}", reference.start)
+                raise TypeClashError(reference, known, type_)
         return site
 
     def _free(self, name: str, position: int) -> Binding:

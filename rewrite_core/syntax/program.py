@@ -173,8 +173,10 @@ class Program:
             done, name = len(lowering.ops), op_name(op)
             dynamic = [(number, index) for number, index in enumerate(op.indices) if not isinstance(index, int)]
             # Products of strides whose signs are unknown would only make each later proof harder.
-            lowering.forget = isinstance(op, Windowed) and any(not isinstance(p.stride, int) for p in op.window)
-            written.update((i, lowering.operand(self._current_index(i), _role(op, n))) for n, i in dynamic)
+            unsigned = isinstance(op, Windowed) and any(not isinstance(part.stride, int) for part in op.window)
+            for number, index in dynamic:
+                lowering.forget = unsigned and _role(op, number) != "size"
+                written[index] = lowering.operand(self._current_index(index), _role(op, number))
             entries += [Entry(old.statement, [new.site], new.operands, None, False, new) for new in lowering.ops[done:]]
             site = old.results[0] if op is after else self._fresh(_noun(op, name), position)
             changed = dynamic or any(operand in named for operand in op.operands)

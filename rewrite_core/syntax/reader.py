@@ -205,7 +205,7 @@ class _Scanner:
         if meant := self.misses[name]:
             message = f"there is no op {name}; did you mean {meant}?"
             self.document.problems.append(
-                Problem("error", position, message, replacement=(position + len(name), meant))
+                Problem("error", position, message, replacement=(position, position + len(name), meant))
             )
 
     def _define(self, binding: Binding) -> None:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from rewrite_core.ir import verify
 from rewrite_core.ir.conditions import bounded_symbol
@@ -146,7 +147,10 @@ def _as_declared(op: Value, fields: Fields) -> Value:
 def _transpose(fields: Fields, operands: Operands) -> Value:
     source = operand(fields, operands)
     order = verify.verify_permutation(source.type, operands.indices(fields.lists["permutation"]))
-    return _as_declared(make_transpose(source, order), fields)
+    op, result = make_transpose(source, order), fields.result_types[0]
+    if result != op.type and replace(result, scalable=op.type.scalable) == op.type:  # LLVM 22 compares only the sizes
+        raise UnknownMeaningError(f"the scalable dims move with the others, which gives {op.type}")
+    return _as_declared(op, fields)
 
 
 def _strided_slice(fields: Fields, operands: Operands) -> Value:

@@ -13,7 +13,7 @@ from rewrite_core.syntax.cursor import Cursor, ParseError, UnknownMeaningError
 from rewrite_core.syntax.document import Document, Problem, Severity, Statement
 from rewrite_core.syntax.fields import FORMATS, Fields, read_custom, read_generic
 from rewrite_core.syntax.index_ops import IndexResults, Reading, read_index_op
-from rewrite_core.syntax.operands import Operands
+from rewrite_core.syntax.operands import Operands, TypeClashError
 from rewrite_core.syntax.shaped_ops import BUILDERS
 
 _LOCATION = re.compile(r"loc\s*(?=\()")
@@ -34,13 +34,7 @@ def read_statement(document: Document, statement: Statement, cursor: Cursor, gen
     except OutOfTimeError:
         raise
     except (ParseError, InvalidError, LimitError) as error:
-        position = error.position if isinstance(error, ParseError) else None
-        severity: Severity = "warning" if isinstance(error, UnknownMeaningError) else "error"
-        repairable = isinstance(error, InvalidError) or fields.missing_joint
-        position = position if position is not None and position >= start else max(start, statement.start)
-        document.problems.append(
-            Problem(severity, position, f"{statement.name}: {error}", fields if repairable else None)
-        )
+        document.problems.append(_problem(error, fields, max(start, statement.start)))
         return False
     if fields.old_spelling and document.old_spelling_at is None:
         document.old_spelling_at = statement.start
@@ -55,6 +49,18 @@ def read_statement(document: Document, statement: Statement, cursor: Cursor, gen
             statement.location = document.source.text[statement.end : cursor.consumed]
     _define(document, statement, reading)
     return True
+
+
+def _problem(error: Exception, fields: Fields, start: int) -> Problem:
+    """`start` is where the op's name is; an error inside an alias or an attribute is reported there."""
+    position = max(error.position or 0, start) if isinstance(error, ParseError) else start
+    severity: Severity = "warning" if isinstance(error, UnknownMeaningError) else "error"
+    replacement = None
+    if isinstance(error, TypeClashError) and fields.operand_span:
+        spans = dict(zip(fields.operands, (fields.operand_span, fields.result_span), strict=False))
+        replacement = (*spans[error.reference], str(error.known)) if error.reference in spans else None
+    repairable = isinstance(error, InvalidError) or fields.missing_joint
+    return Problem(severity, position, f"{fields.name}: {error}", fields if repairable else None, replacement)
 
 
 def _read(cursor: Cursor, fields: Fields, operands: Operands, generic: bool) -> Reading:

@@ -106,7 +106,7 @@ class TypeReader:
         self.saw_old_layout |= bool(old)
         element, *extras = split_top_level(rest) if "," in rest else [rest.strip()]
         type_ = Type(kind, dims, self._element(element), ranked, scalable)
-        if len(extras) > {"vector": 0, "tensor": 1}.get(kind, 2) or "" in extras:
+        if len(extras) > {"vector": 0, "tensor": ranked}.get(kind, 1 + ranked) or "" in extras:
             raise ParseError(f"unexpected ', {extras[-1][:40]}' in a {kind} type")
         for extra in extras:
             type_ = self._with_extra(type_, extra, text)
@@ -137,12 +137,16 @@ class TypeReader:
 
     def _with_extra(self, type_: Type, spelled: str, whole: str) -> Type:
         text = compact(self.resolved(spelled))
-        if type_.kind == "memref" and text.startswith("strided<"):
+        if text.startswith("strided<"):
+            if type_.kind != "memref" or not type_.ranked:
+                raise ParseError("only a ranked memref has a strided layout")
             return replace(type_, layout=self._strided(text, type_))
         if type_.kind == "memref" and text.startswith("affine_map<") and (map_ := self.affine_map(spelled)):
             layout, key = _layout_of(map_, type_.rank)
             return replace(type_, layout=layout, layout_map=key, spelling=" ".join(whole.split()) if key else "")
         if type_.kind == "memref":
+            if type_.attribute:
+                raise ParseError("a memref has only one memory space")
             if re.fullmatch(r"#[\w$-]+", text):
                 raise ParseError(
                     f"{text} is not defined, so it could be a layout or a memory space; paste its line too"

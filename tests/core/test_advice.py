@@ -112,6 +112,28 @@ def test_each_choice_of_dropped_dim_comes_with_its_arithmetic():
     assert "offset = 0 + 1*512 + 2*32 + 0*1 = 576" in found[0][0].derivation
 
 
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        (
+            "vector<2xf32>",
+            "%r = vector.extract_strided_slice %a {offsets = [1], sizes = [2], strides = [1]} : vector<4x3xf32> to vector<2x3xf32>",
+        ),
+        (
+            "tensor<9xf32>",
+            "func.func @f(%d: tensor<8xf32>) { %r = tensor.insert_slice %a into %d[0] [2] [1] : tensor<2xf32> into tensor<8xf32>",
+        ),
+    ],
+)
+def test_other_result_types_are_repaired_too(wrong, right):
+    assert [text for _, text in repairs_of(right[: right.rindex(" ") + 1] + wrong)] == [right]
+
+
+def test_a_user_of_a_repaired_value_follows_with_one_more_fix():
+    text = "%a = tensor.empty() : tensor<4xf32>\n%b = tensor.cast %a : tensor<5xf32> to tensor<?xf32>"
+    assert [text for _, text in repairs_of(text)] == [text.replace("5", "4")]
+
+
 def test_a_wrong_reassociation_is_repaired_from_the_shapes():
     line = "%r = tensor.collapse_shape %a [[0], [1, 2]] : tensor<2x3x4xf32> into tensor<6x4xf32>"
     assert [text for _, text in repairs_of(line)] == [

@@ -50,6 +50,16 @@ def test_every_available_move_can_be_made_and_is_right():
             assert_same(seed, program, moved.mlir)
 
 
+def test_assuming_a_refusal_s_condition_makes_the_rule_apply():
+    conditional = [(p, r) for _, p, trace in explored() for r in trace.refusals if r.kind == "conditional"]
+    assert len(conditional) > 20
+    for program, refusal in conditional:
+        trace = explore(program.text, Options(assume=[refusal.condition])).trace
+        assert not [d for d in trace.diagnostics if d.severity == "error"]
+        assert refusal.condition not in [again.condition for again in trace.refusals], program.text
+        assert any(finding.assumptions for finding in (*trace.steps, *trace.refusals))
+
+
 def test_the_output_is_a_fixed_point_and_the_same_every_time():
     for _, program, trace in explored()[:300]:
         assert not explore(trace.mlir).trace.steps
