@@ -23,6 +23,7 @@ Directive = tuple[str, str]  # a suffix of the prefix, such as "-NOT", and a pat
 ANY = "{{.*}}"
 _NAME = re.compile(r"%(\w+)")
 _PRINTED_NAME = "[a-zA-Z0-9_-]+"
+_CASTING_RULES = ("sink-cast", "compose-casts", "fold-constant-operands")
 # lit finds its keywords anywhere in a line, and the definition of a capture ends in a colon.
 _LIT_KEYWORDS = ("RUN", "XFAIL", "REQUIRES", "UNSUPPORTED", "ALLOW_RETRIES", "DEFINE", "MAX_RETRIES")
 
@@ -72,7 +73,7 @@ def rewritten(case: Case, review: Review, captures: Captures) -> list[Directive]
     """The ops that the rule builds; None unless LLVM is known to end with the same."""
     op = case.ops[-1]
     found = attempt(RULES_BY_NAME[case.rule], op, facts_at(op))
-    if review.pattern.result == "different" or review.harm or review.stops_short:
+    if review.pattern.result == "different" or review.harm or review.departs:
         return None
     if not found or found.refusal or not found.after:
         return None
@@ -82,7 +83,9 @@ def rewritten(case: Case, review: Review, captures: Captures) -> list[Directive]
     if LLVM_22.firing_under(case.trigger, fresh, lambda _: 1):
         return None
     result = _Result(case, review)
-    if not result.static and len(fresh) > 1 and any(isinstance(new, Cast) for new in fresh[:-1]):
+    casts = [new for new in fresh if isinstance(new, Cast)]
+    moves_a_cast = case.rule in _CASTING_RULES and casts == fresh[-1:] and not isinstance(op, Expand)
+    if casts and not result.static and not moves_a_cast:  # the rule may have proved a size that LLVM leaves dynamic
         return None
     return list(result.directives(found.after, captures))
 

@@ -7,14 +7,15 @@ from rewrite_core.explorer import Options, explore
 from rewrite_core.export import checks
 from rewrite_core.export.cases import Case, left_out
 from rewrite_core.export.result import File
-from rewrite_core.ir.ops import Cast, Value
+from rewrite_core.ir.ops import Insert, Slice, Value
 from rewrite_core.limits import Limits, check_time
 from rewrite_core.llvm.pattern import Review
-from rewrite_core.llvm.triggers import MAIN_SEQUENCE, Trigger, transform_module
+from rewrite_core.llvm.triggers import Trigger, transform_module
 from rewrite_core.llvm.v22 import LLVM_22
 from rewrite_core.llvm.verdicts import mention
 
 _WIDTH = 100
+_MAIN = "__transform_main"
 
 
 def comment(lines: Iterable[str], mark: str) -> str:
@@ -34,7 +35,7 @@ def lit_test(cases: list[Case], notes: list[str], limits: Limits) -> File | None
     if not triggers:
         return None
     single = len(triggers) == 1
-    sequences = {MAIN_SEQUENCE if single else trigger.name: trigger for trigger in triggers if trigger.patterns}
+    sequences = {_MAIN if single else trigger.entry_point: trigger for trigger in triggers if trigger.patterns}
     parts = [
         "".join(_run_line(trigger, single) for trigger in triggers),
         *(_function(case, "CHECK" if single else _prefix(case.trigger)) for case in kept),
@@ -57,7 +58,7 @@ def _prefix(trigger: Trigger) -> str:
 
 
 def _run_line(trigger: Trigger, single: bool) -> str:
-    flag = trigger.flag or "--transform-interpreter" + f"=entry-point={trigger.name}" * (not single)
+    flag = trigger.flag or "--transform-interpreter" + f"=entry-point={trigger.entry_point}" * (not single)
     prefixes = f" --check-prefixes=CHECK,{_prefix(trigger)}" * (not single)
     return f"// RUN: mlir-opt %s {flag} | FileCheck %s{prefixes}\n"
 
@@ -86,7 +87,9 @@ def _expectation(case: Case, captures: checks.Captures) -> tuple[list[str], list
 
 
 def _replaced(case: Case, firing: list[tuple[Value, Review]]) -> Value:
-    """An op whose text is sure to go. A pattern may write its consumer again, on other operands, or a cast."""
+    """An op whose text is sure to go. A consumer may come back on another operand of its producer's type."""
     op, review = next((pair for pair in firing if pair[1].producer is pair[0]), firing[0])
     producer = review.producer
-    return producer if producer in case.ops and case.uses(producer) == 1 and not isinstance(producer, Cast) else op
+    comes_back = any(operand.type == producer.type for operand in producer.operands)
+    becomes_slice = isinstance(op, Insert) and isinstance(producer, Slice) and producer is op.source
+    return producer if comes_back and not becomes_slice and case.uses(producer) == 1 else op

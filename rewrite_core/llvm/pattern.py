@@ -11,6 +11,7 @@ from rewrite_core.trace import Check
 
 Uses = Callable[[Value], int]
 Harm = Literal["wrong", "invalid", "crash", "erratic"]
+Result = Literal["same", "offsets as constants", "different"]
 Problem = str | Literal[False] | None
 
 
@@ -26,7 +27,7 @@ class Pattern(NamedTuple):
     rules: str
     ops: str
     conditions: Callable[[Any, Any, "Review"], None] | None = None
-    result: Literal["same", "offsets as constants", "different"] = "same"
+    result: Result = "same"
 
 
 @dataclass(slots=True)
@@ -41,7 +42,7 @@ class Review:
     failures: list[str] = field(default_factory=list)
     harm: Harm | None = None
     defect: str | None = None
-    stops_short: bool = False  # it makes only part of the rule's rewrite
+    departs: bool = False  # here its result is not the rule's, though it usually is
 
     @property
     def fires(self) -> bool:

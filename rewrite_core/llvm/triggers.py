@@ -12,7 +12,6 @@ _SEQUENCE = """\
     transform.yield
   }}
 """
-MAIN_SEQUENCE = "__transform_main"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +27,18 @@ class Trigger:
         return f"{self.name}.mlir"
 
     @property
+    def entry_point(self) -> str:
+        """Not the default, which the input may define too."""
+        return f"apply_{self.name}"
+
+    @property
     def flags(self) -> str:
         library = f"--transform-preload-library=transform-library-paths={self.script_file}"
-        return self.flag or f"{library} --transform-interpreter"
+        return self.flag or f"{library} --transform-interpreter=entry-point={self.entry_point}"
 
     @property
     def script(self) -> str | None:
-        return transform_module({MAIN_SEQUENCE: self}) if self.patterns else None
+        return transform_module({self.entry_point: self}) if self.patterns else None
 
     def command(self, file: str = INPUT_FILE, canonicalize_first: bool = False) -> str:
         return f"mlir-opt {file} {'--canonicalize ' * canonicalize_first}{self.flags}"

@@ -6,6 +6,7 @@ import pytest
 
 from rewrite_core import Options, explore
 from rewrite_core.check import check
+from rewrite_core.llvm.triggers import MERGE, transform_module
 from tests.llvm.oracle import CRASH, INVALID, run_command, run_each
 
 TRAPS = Path(__file__).parent / "cases" / "traps"
@@ -96,6 +97,12 @@ def test_canonicalize_runs_first_where_it_must(text, mlir_opt, tmp_path):
     assert "tensor.extract_slice %arg0[1, 1] [1, 2]" in run_command(mlir_opt, text, verdict, tmp_path)
     verdict.command = verdict.command.replace("--canonicalize ", "")
     assert "tensor.extract_slice %arg0" not in run_command(mlir_opt, text, verdict, tmp_path)
+
+
+def test_the_command_works_beside_a_script_in_the_input(mlir_opt, tmp_path):
+    verdict = bubble_verdict(slice_of_collapse(9))
+    text = slice_of_collapse(9) + transform_module({"__transform_main": MERGE})
+    assert "tensor.extract_slice %arg0[1, 1] [1, 2]" in run_command(mlir_opt, text, verdict, tmp_path)
 
 
 def test_canonicalize_is_not_asked_for_without_need():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rewrite_core.llvm.pattern import Pattern, Release
+from rewrite_core.llvm.pattern import Pattern, Release, Result
 from rewrite_core.llvm.triggers import (
     ALIAS,
     BUBBLE,
@@ -143,8 +143,9 @@ def _vector() -> Iterator[Pattern]:
     yield Pattern("ExtractOpFromBroadcast", CANONICALIZE, rule, pair, extracts.broadcast_instead)
     yield Pattern("StridedSliceBroadcast", CANONICALIZE, rule, f"{strided} of {broadcast}")
     yield Pattern("ExtractStridedSliceOp::fold", FOLD, "cast-like-slice", strided, reshapes.same_type)
-    yield Pattern("ContiguousExtractStridedSliceToExtract", CANONICALIZE, "absorb-reshape-into-slice",
-                  strided, extracts.contiguous_strided_slice)
+    name = "ContiguousExtractStridedSliceToExtract"
+    yield Pattern(name, CANONICALIZE, "", strided, extracts.contiguous_strided_slice)
+    yield Pattern(name, CANONICALIZE, "absorb-reshape-into-slice", f"{cast} of {strided}", extracts.shape_cast_of_rows)
 
     yield Pattern("InsertToBroadcast", CANONICALIZE, "cast-like-insert", insert, extracts.filling_insert, "different")
     yield Pattern("InsertChainFullyInitialized", CANONICALIZE, "", insert, extracts.filling_chain)
@@ -160,13 +161,15 @@ def _vector() -> Iterator[Pattern]:
     yield Pattern("ShapeCastOp::fold", FOLD, rule, f"{cast} of {transpose}", vectors.order_preserving)
     yield Pattern("FoldTransposeShapeCast", CANONICALIZE, rule, f"{transpose} of {cast}", vectors.order_preserving)
     yield Pattern("FoldTransposeBroadcast", CANONICALIZE, rule,
-                  f"{transpose} of {broadcast}", vectors.transpose_of_broadcast)
+                  f"{transpose} of {broadcast}", vectors.transpose_of_broadcast, "different")
     yield Pattern("TransposeFolder", CANONICALIZE, "compose-transposes", f"{transpose} of {transpose}")
-    rule = "compose-reshapes compose-broadcast"
-    yield Pattern("ShapeCastBroadcastFolder", CANONICALIZE, rule,
-                  f"{cast} of {broadcast}", vectors.shape_cast_of_broadcast)
-    yield Pattern("foldBroadcastOfShapeCast", FOLD, rule, f"{broadcast} of {cast}", vectors.broadcast_of_shape_cast)
-    yield Pattern("BroadcastFolder", CANONICALIZE, rule, f"{broadcast} of {broadcast}")
+    results: dict[str, Result] = {"compose-reshapes": "different", "compose-broadcast": "same"}
+    for rule, result in results.items():
+        yield Pattern("ShapeCastBroadcastFolder", CANONICALIZE, rule,
+                      f"{cast} of {broadcast}", vectors.shape_cast_of_broadcast, result)
+        yield Pattern("foldBroadcastOfShapeCast", FOLD, rule,
+                      f"{broadcast} of {cast}", vectors.broadcast_of_shape_cast, result)
+        yield Pattern("BroadcastFolder", CANONICALIZE, rule, f"{broadcast} of {broadcast}", None, result)
 # fmt: on
 
 

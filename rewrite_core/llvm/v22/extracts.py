@@ -94,6 +94,17 @@ def contiguous_strided_slice(op: Slice, _: Slice, review: Review) -> None:
     review.need("sizes of 1 and then whole dims", not rows and f"the sizes are {show_dims(op.type.dims)}")
 
 
+def shape_cast_of_rows(op: ShapeCast, inner: Slice, review: Review) -> None:
+    """The slice becomes an extract of all its leading unit dims but a last one, and a shape_cast that may cancel."""
+    contiguous_strided_slice(inner, inner, review)
+    dims = inner.type.dims
+    row = dims[next((dim for dim, size in enumerate(dims) if size != 1), len(dims) - 1) :]
+    review.need(
+        "a shape_cast that drops the leading unit dims",
+        op.type.dims != row and f"that gives {show_dims(row)}, not {show_dims(op.type.dims)}",
+    )
+
+
 def extract_of_writes(op: Slice, _: Insert | Transpose, review: Review) -> None:
     if _need_constant_position(review, op):
         review.need(

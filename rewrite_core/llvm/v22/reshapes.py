@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rewrite_core.ir.geometry import show_groups
 from rewrite_core.ir.ops import Collapse, Constant, Derived, Expand
-from rewrite_core.ir.types import Static, show_dims
+from rewrite_core.ir.types import Static, show_dims, static
 from rewrite_core.llvm.pattern import Problem, Review
 from rewrite_core.llvm.v22.operands import first, need_same_type, resolved
 
@@ -32,10 +32,10 @@ def of_splat(op: Derived, constant: Constant, review: Review) -> None:
     review.need("a static result", None in op.type.dims and f"it is {op.type}")
 
 
-def _sides(op: Expand, collapse: Collapse) -> list[tuple[Dims, Dims]]:
+def _sides(op: Expand, collapse: Collapse, dims: Dims) -> list[tuple[Dims, Dims]]:
     """What each group is before the collapse, and after the expand."""
     return [
-        ([collapse.source.type.dims[dim] for dim in merged], [op.type.dims[dim] for dim in split])
+        ([collapse.source.type.dims[dim] for dim in merged], [dims[dim] for dim in split])
         for merged, split in zip(collapse.groups, op.groups, strict=True)
     ]
 
@@ -98,7 +98,7 @@ def expand_of_collapse(op: Expand, collapse: Collapse, review: Review) -> None:
     source, result = collapse.source.type, op.type
     if not review.need("different outer ranks", source.rank == result.rank and f"both are {result.rank}"):
         return
-    sides = _sides(op, collapse) or [(source.dims, result.dims)]
+    sides = _sides(op, collapse, result.dims) or [(source.dims, result.dims)]
     review.need(
         "each group's higher-rank side to equal the other, or to merge into it in just one way",
         first(
@@ -159,13 +159,21 @@ def _earliest_run(dims: Dims, start: int, target: Static) -> range | None:
 
 
 def parallel(op: Expand, collapse: Collapse, review: Review) -> None:
+    sizes = [static(size) for size in op.output_shape]
     review.need("a rank above 0 between the ops", not op.groups and f"{collapse.name} has rank 0")
     review.need(
         "each group to be one dim on either side, or the same on both with at most one dynamic dim",
         first(
             f"group {number} goes from {show_dims(before)} to {show_dims(after)}"
-            for number, (before, after) in enumerate(_sides(op, collapse))
-            if 1 not in (len(before), len(after)) and (before != after or before.count(None) > 1)
+            for number, (before, after) in enumerate(_sides(op, collapse, sizes))
+            if (len(before) == 1) == (len(after) == 1) and (before != after or before.count(None) > 1)
         ),
     )
     _size_beside_zero(op, collapse, review)
+    retyped = (
+        f"it takes the new types from output_shape, which disagrees with {op.type} in dim {dim}"
+        for merged, split in zip(collapse.groups, op.groups, strict=True)
+        for dim in split
+        if sizes[dim] != op.type.dims[dim] and len(merged) <= len(split)
+    )
+    review.goes_wrong("invalid", first(retyped))

@@ -118,14 +118,17 @@ def insert_constants(op: Windowed, _: Windowed, review: Review) -> None:
         review.goes_wrong("invalid" if _clash(pairs) else "wrong", misplaced_dims(op, kept))
 
 
-def note_guessed_dims(review: Review, op: Slice) -> None:
-    """For the patterns that work out again which dims a subview drops."""
-    if review.fires and len(op.kept) < len(op.window):
-        kept = kept_by_subview(op)
-        if kept is None:
-            review.goes_wrong("crash", f"the strides do not tell it which unit dims of {show_shape(op.sizes)} go")
-        else:
-            review.goes_wrong("wrong", misplaced_dims(op, kept))
+def note_guessed_dims(review: Review, op: Slice, then_casts: bool = True) -> None:
+    """For the patterns that work out again which dims a subview drops, and may cast the result back to its type."""
+    if review.failures or len(op.kept) == len(op.window):
+        return
+    kept = kept_by_subview(op)
+    if kept is None:
+        review.goes_wrong("crash", f"the strides do not tell it which unit dims of {show_shape(op.sizes)} go")
+    elif tuple(kept) != op.kept:
+        clash = _clash(zip((constant(op.window[dim].size) for dim in kept), op.type.dims, strict=True))
+        review.goes_wrong("invalid" if then_casts and clash else "wrong", misplaced_dims(op, kept))
+        review.departs = True
 
 
 def subview_constants(op: Slice, _: Slice, review: Review) -> None:
@@ -135,17 +138,17 @@ def subview_constants(op: Slice, _: Slice, review: Review) -> None:
         others = any(new[:2] != old[:2] for new, old in zip(window, op.window, strict=True))
         blocked = not others or any(part.stride == 0 for part in op.window)
         review.need("strides other than 0", blocked and f"dim {zero[0]} has 0")
-        review.stops_short = True
+        review.departs = True
     note_guessed_dims(review, op)
 
 
-def _note_stale_offset(review: Review, op: Slice, inner: Slice) -> None:
-    """The merged offsets are folded, but the result keeps its type."""
+def _note_stale_layout(review: Review, op: Slice, inner: Slice) -> None:
+    """The offsets are folded and the strides are the first subview's, but the result keeps its type."""
     window = [part._replace(offset=resolved(part.offset)) for part in inner.window]
     for dim, part in zip(inner.kept, op.window, strict=True):
-        window[dim] = part._replace(offset=window[dim].offset + resolved(part.offset))
+        window[dim] = window[dim]._replace(offset=window[dim].offset + resolved(part.offset), size=part.size)
     if problem := rejection(verify_slice, inner.source.type, tuple(window), op.type):
-        review.goes_wrong("invalid", f"it folds the offsets and keeps the result type, but {problem}")
+        review.goes_wrong("invalid", f"it folds constants and keeps the result type, but {problem}")
 
 
 def strided_subviews(op: Slice, inner: Slice, review: Review) -> None:
@@ -161,10 +164,10 @@ def strided_subviews(op: Slice, inner: Slice, review: Review) -> None:
 
 def unit_stride_subviews(op: Slice, inner: Slice, review: Review) -> None:
     need_unit_strides(review, inner, op)
-    note_guessed_dims(review, inner)
-    offsets = (part.offset for view in (inner, op) for part in view.window)
-    if review.fires and any(not isinstance(offset, int) and constant(offset) is not None for offset in offsets):
-        _note_stale_offset(review, op, inner)
+    note_guessed_dims(review, inner, then_casts=False)
+    operands = (index for index in (*inner.indices, *op.indices) if not isinstance(index, int))
+    if review.fires and any(constant(index) is not None for index in operands):
+        _note_stale_layout(review, op, inner)
 
 
 def expand_of_slice(op: Expand, inner: Slice, review: Review) -> None:
