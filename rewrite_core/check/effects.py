@@ -3,7 +3,7 @@
 import re
 
 _PURE = ("arith.", "math.", "complex.", "index.", "tensor.")
-_RETURNS = (*_PURE, "linalg.", "memref.", "vector.", "affine.", "scf.", "bufferization.", "tosa.", "ub.poison")
+_RETURNS = (*_PURE, "linalg.", "memref.", "vector.", "affine.", "scf.", "bufferization.", "ub.poison")
 _MAY_LOOP_FOREVER = ("scf.while",)
 _WORDS_OF_PURE_OPS = re.compile(
     r"[su]?i[0-9]+|b?f[0-9]\w*|index|to|into|fastmath|fast|contract|overflow|ns?u?w|eq|ne|[sou](?:[lg][te]|eq|ne)"

@@ -22,8 +22,8 @@ class Pairing:
         self.graph = Graph()
         self.before = Side(self.skeleton, self.graph, self.skeleton)
         self.after = Side(theirs, self.graph, self.skeleton)
-        matcher = Matcher(self.before, self.after)
-        self.matches, self.doubts, self.hides_inputs = matcher.matches, matcher.doubts, matcher.hides_inputs
+        self.matcher = Matcher(self.before, self.after)
+        self.matches, self.doubts = self.matcher.matches, self.matcher.doubts
         if after.function and (undefined := sorted(theirs.names.free - self.skeleton.names.free)):
             raise UnsureError(f"the second function uses {undefined[0]}, which it does not define")
         self._check_loads()

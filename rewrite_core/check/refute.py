@@ -23,7 +23,7 @@ def obstacle(pairing: Pairing) -> Opaque | None:
     seen = [symbol for match in pairing.matches if match.user for symbol in symbols_of(match.before)]
     depends = any(symbol in pairing.graph.free or symbol in pairing.graph.definitions for symbol in seen)
     has_symbols = len(pairing.graph.free) > 1  # besides vscale
-    return demanding if depends or (pairing.hides_inputs and has_symbols) else None
+    return demanding if depends or (pairing.matcher.hides_inputs and has_symbols) else None
 
 
 def smallest_witness(prover: Prover, failures: Sequence[Failure]) -> Witness | None:

@@ -44,7 +44,9 @@ class Matcher:
                 sites, positions = (ours.token.use, theirs.token.use), (ours.token.position, theirs.token.position)
                 types = ours.token.type, theirs.token.type
                 self._match(sites, positions, types, ours.op.place, None if ours.is_result else ours.op)
-        for step, site, place in self._leftovers():
+        leftovers = list(self._leftovers())
+        self.compares_unused = bool(leftovers)
+        for step, site, place in leftovers:
             for ours_site, theirs_site in zip(_sites(step), site, strict=True):
                 self._match((ours_site, theirs_site), (ours_site.position, theirs_site.position), (None, None), place)
 

@@ -33,6 +33,7 @@ _AFFINE_WORDS = ("affine_map", "affine_set", "floordiv", "ceildiv", "mod")
 _SPELLINGS = {"func.call": "call", "func.return": "return", "builtin.module": "module", "func": "func.func"}
 _RETURN = re.compile(r'"?((?:\w+\.)?return)"?')
 _ALIAS_HEAD = re.compile(rf"(?:type\s+)?({STRING}|[!#@]?[\w$.+-]*)")
+_BEFORE_A_TYPE = (":", "->", "as", ",", "<", "(", "[", "{", "=")
 _ALIAS_JOINT = re.compile(r":|->")
 
 
@@ -75,7 +76,7 @@ class Tokenizer:
     def __init__(self, document: Document) -> None:
         self.document, self.code = document, document.source.code
         self.reads = ReadOps(document)
-        self.position = 0
+        self.position = self._function_end = 0
         self._functions = {function.start: function for function in document.functions}
         self._statements = {statement.start: statement for statement in document.statements if statement.results}
 
@@ -96,7 +97,7 @@ class Tokenizer:
             case "mention":
                 statement = self._statements.get(start)
                 return [self._statement(statement) if statement else self._mention(start)]
-            case "defined" if previous not in (":", "->", "as", ","):  # as in `memref.global @g : !type = dense<0>`
+            case "defined" if self._defines_alias(found, previous):
                 with suppress(ParseError):
                     self._define_alias(found["alias"])
                     return []
@@ -114,6 +115,7 @@ class Tokenizer:
                     return self._return(_SPELLINGS.get(returns[1], returns[1]), start, found[0].startswith('"'))
             case None if start in self._functions:
                 self.reads.enter(self._functions[start])
+                self._function_end = max(self._function_end, self._functions[start].end or 0)
         return [Token(_plain(found), start)]
 
     def _mention(self, position: int, type_: Type | None = None) -> Token:
@@ -135,6 +137,10 @@ class Tokenizer:
         operands = self.reads.returned(cursor, generic, from_function=name == "return")
         self.position = cursor.consumed
         return [Token(name, start), *(self._mention(position, type_) for position, type_ in operands)]
+
+    def _defines_alias(self, found: re.Match[str], previous: str) -> bool:
+        """Not in `memref.global @g : !type = dense<0>`, nor in a data layout's `<!llvm.ptr = 64>`."""
+        return "." not in found["alias"] and previous not in _BEFORE_A_TYPE and found.start() >= self._function_end
 
     def _define_alias(self, name: str) -> None:
         cursor = self._cursor()

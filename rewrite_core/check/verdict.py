@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rewrite_core.check import wording
+from rewrite_core.check.doubts import doubt
 from rewrite_core.check.obligations import Prover
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.refute import obstacle, smallest_witness
@@ -14,7 +15,7 @@ from rewrite_core.check.report import Comparison, Report
 from rewrite_core.check.side import Step
 from rewrite_core.check.units import Unit
 from rewrite_core.check.vacuity import never_defined
-from rewrite_core.limits import Limits, OutOfTimeError
+from rewrite_core.limits import LimitError, Limits
 from rewrite_core.syntax.assumptions import Assumption
 
 PROVED = (
@@ -28,7 +29,7 @@ def compare(before: Unit, after: Unit, assumptions: Sequence[Assumption]) -> Com
     pairing = Pairing(before, after)
     assumed = pairing.assumed(assumptions)
     undefined = None
-    with suppress(OutOfTimeError), Limits(seconds=VACUITY_SECONDS).running():
+    with suppress(LimitError), Limits(seconds=VACUITY_SECONDS).running():
         undefined = never_defined(sorted([*assumed, *pairing.before.steps], key=lambda step: step.place.slot))
     prover = Prover(pairing, [*assumed, *([replace(undefined, condition=False)] if undefined else [])])
     failures = list(itertools.islice(prover.failures(), MOST_FAILURES))
@@ -37,10 +38,12 @@ def compare(before: Unit, after: Unit, assumptions: Sequence[Assumption]) -> Com
     blocker = obstacle(pairing)
     witness = None if blocker else smallest_witness(prover, failures)
     if not witness:
-        reason = wording.doubt(pairing, failures[0], blocker) if not pairing.doubts else pairing.doubts[0]
+        reason = doubt(pairing, failures[0], blocker) if not pairing.doubts else pairing.doubts[0]
         remark = "; also, the first program is never defined" * bool(undefined)
         return Comparison(Report("unknown", reason + remark, never_defined=bool(undefined)))
     example = wording.counterexample(pairing, witness)
+    if before.function and pairing.matcher.compares_unused and example.kind != "undefined":
+        return Comparison(Report("unknown", f"nothing is returned, but the unused values differ: {example.summary}"))
     report = Report("different", example.summary, counterexample=example)
     if not pairing.doubts:
         report.assumption = find_assumption(prover, assumed, failures, witness)

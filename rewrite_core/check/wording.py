@@ -1,21 +1,17 @@
-"""Puts a witness, or a proof that failed, into words and plain data."""
+"""Puts a witness into words and plain data."""
 
 from rewrite_core.check.elements import integers, is_static, is_unspecified, literal_of
 from rewrite_core.check.graph import symbols_of
-from rewrite_core.check.ledger import mentioned
-from rewrite_core.check.obligations import Failure
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.replay import Run, Witness
 from rewrite_core.check.report import Argument, Counterexample, Observation
 from rewrite_core.check.results import Match
 from rewrite_core.check.side import Step
-from rewrite_core.check.skeleton import Opaque
 from rewrite_core.ir.conditions import VSCALE, all_of, at_least, conjuncts, inside
 from rewrite_core.ir.graph import cone
 from rewrite_core.ir.index import symbols_in
 from rewrite_core.ir.notation import show, show_condition, show_list, show_shape
-from rewrite_core.ir.ops import Cast, Collapse, Insert, Number, Poison, Reshape, Unknown, Value, Windowed
-from rewrite_core.ir.site import Site
+from rewrite_core.ir.ops import Cast, Collapse, Insert, Number, Poison, Reshape, Value, Windowed
 from rewrite_core.proof.meaning import origin
 
 
@@ -47,7 +43,7 @@ def counterexample(pairing: Pairing, witness: Witness) -> Counterexample:
             before = Observation(f"is defined, with shape {show_shape(shown.shape)}", shape=integers(shown.shape))
         event = f"the first program is defined, but {about.name} {about.site.name} (after, line {line}) is not: {why}"
     else:
-        before, after = (_observe(witness, about, side) for side in (0, 1))
+        before, after = (observe(witness, about, side) for side in (0, 1))
         subject = "the result" if sum(not match.user for match in pairing.matches) == 1 else f"result {about.result}"
         element = f"element {show_list(witness.at)} of " * bool(witness.at)
         event = f"{element}{subject} {before.text} before, but {after.text} after"
@@ -76,7 +72,7 @@ def _argument(name: str, declared: Value, bound: Value) -> Argument:
     return argument
 
 
-def _observe(witness: Witness, match: Match, side: int) -> Observation:
+def observe(witness: Witness, match: Match, side: int) -> Observation:
     value = witness.run.values[(match.before, match.after)[side]]
     seen = Observation(f"has shape {show_shape(value.shape)}", match.names[side], match.lines[side])
     seen.shape = integers(value.shape)
@@ -123,51 +119,3 @@ def _why_out_of_bounds(op: Windowed) -> str:
         return f"it writes {show_shape(op.source.shape)} into a slice of {show_shape(sizes)}"
     dim, (part, extent) = next(entry for entry in parts if inside(entry[1][0].offset, entry[1][1]) is False)
     return f"this empty slice starts at {show(part.offset)} in dim {dim}, which has size {show(extent)}"
-
-
-def doubt(pairing: Pairing, failure: Failure, obstacle: Opaque | None) -> str:
-    """Why a claim that was not proved is no counterexample either."""
-    about, proof, describe = failure.about, failure.proof, pairing.skeleton.describe
-    if isinstance(about, Step):
-        claim = (
-            f"{about.name} {about.site.name} (after, line {pairing.after.unit.line(about.site.position)}) is defined"
-        )
-    else:
-        what = f"the operand {about.names[0]} of {describe(about.user)}" if about.user else f"result {about.result}"
-        claim = f"{what} has the same {'shape' if failure.obligation.subject == 'shape' else 'elements'} on both sides"
-    if proof.status == "unknown":
-        return f"z3 did not decide within its limit whether {claim}"
-    symbols = [symbol for symbol in mentioned([failure.obligation.claim]) if symbol in proof.model]
-    where = ", ".join(f"{symbol.name} = {proof.model[symbol]}" for symbol in symbols[:8])
-    suspicion = f" (it may fail at {where})" * bool(where)
-    return f"it is not proved that {claim}{suspicion}: {_cause(pairing, failure, obstacle)}"
-
-
-def _cause(pairing: Pairing, failure: Failure, obstacle: Opaque | None) -> str:
-    about, graph, skeleton = failure.about, pairing.graph, pairing.skeleton
-    if isinstance(about, Match) and about.user:
-        return f"{about.user.name} is not modelled, so the difference may not show"
-    values = [about.before, about.after] if isinstance(about, Match) else [about.value] * bool(about.value)
-    symbols = mentioned([failure.obligation.claim])
-    leaves = [op.site for op in cone(filter(None, values)) if isinstance(op, Unknown) and op not in graph.inputs]
-    for site in filter(None, [*(symbol.site for symbol in symbols if symbol not in graph.free), *leaves]):
-        return _origin_of(pairing, site)
-    if long := next((symbol for symbol in symbols if symbol in graph.definitions), None):
-        return f"the definition of {long.name} is too long to reason with"
-    if obstacle:
-        return f"{skeleton.describe(obstacle)} is not modelled, and may rule out the inputs on which that fails"
-    if region := next((block.opener for block in about.place.block.chain() if block.parent and not block.loops), None):
-        return f"it is not known when the region of {region} runs"
-    return "no inputs were found on which the first program is surely defined and that fails"
-
-
-def _origin_of(pairing: Pairing, site: Site) -> str:
-    items = pairing.skeleton.items
-    for side in (pairing.before, pairing.after):
-        for slot, item in enumerate(side.skeleton.items):
-            if any(site in binding.sites.values() for binding in item.token.binds):
-                op = items[min(slot + item.token.defines_results, len(items) - 1)].op
-                if slot < len(side.unit.header):
-                    return f"that depends on what {site.name} holds after ops that may write to it"
-                return f"that depends on {site.name}, from {pairing.skeleton.describe(op)}, which is not modelled"
-    return f"that depends on {site.name}, which is not defined or may have been written to"

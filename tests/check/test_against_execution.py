@@ -9,6 +9,7 @@ import pytest
 
 from rewrite_core import explore
 from rewrite_core.check import check
+from tests.check.pairs import LOOP
 from tests.support.interpreter import UNSPECIFIED, difference, execute
 from tests.support.programs import random_program
 
@@ -35,12 +36,42 @@ def inputs_of(example):
     }
 
 
-def judged(seed):
+def rewritten(program, rng):
+    after = explore(program.text).trace.mlir
+    return rng.sample([program.text, mutated(after, rng) if rng.random() < 0.75 else after], 2)
+
+
+def shortened(program, rng):
+    """No op's result is returned, so all that counts is whether the second program's further ops are defined."""
+    header, *ops, _, _ = program.text.splitlines()
+    counts = rng.randint(0, len(ops)), len(ops)
+    start = header.rpartition(") -> ")[0] + ", %f: f32) -> f32 {"
+    return ["\n".join([start, *ops[:count], "return %f : f32", "}"]) for count in counts]
+
+
+def looped(program, rng):
+    """The last ops are in a loop that may not run. The second program has it start elsewhere, or is rewritten."""
+    header, *ops, returned, _ = program.text.splitlines()
+    names, _, types = returned.strip().removeprefix("return ").partition(" : ")
+    counter = rng.choice([*re.findall(r"(%\w+): index", header), "%none"])
+    start = [header.rpartition(") -> ")[0] + ", %n: index) {", LOOP]
+    program.inputs["%n"] = rng.randint(0, 3)
+
+    def text(first):
+        body = [re.sub(rf"{counter}\b", "%j", op) if number >= inside else op for number, op in enumerate(ops)]
+        loop = ["scf.for %j = %c0 to %n step %c1 {", *body[first:], f'"test.use"({names}) : ({types}) -> ()', "}"]
+        return "\n".join([*start, *body[:first], *loop, "return", "}"])
+
+    inside = rng.randint(0, len(ops))
+    before, after = (text(rng.randint(0, inside)) for _ in range(2))
+    after = explore(after).trace.mlir
+    return before, mutated(after, rng) if rng.random() < 0.3 else after
+
+
+def judged(make_pair, seed):
     """The verdict on one pair, once execution has found nothing against it."""
     rng, program = random.Random(seed), random_program(seed)
-    before, after = program.text, explore(program.text).trace.mlir
-    after = mutated(after, rng) if seed % 4 else after
-    before, after = (after, before) if seed % 3 == 0 else (before, after)
+    before, after = make_pair(program, rng)
     report = check(before, after).report
     story = f"seed {seed}: {report.reason}\n{before}{after}"
     if not report.valid:
@@ -58,8 +89,14 @@ def judged(seed):
     return report.verdict
 
 
-@pytest.mark.parametrize("first", range(0, 300, 100))
-def test_verdicts_agree_with_execution(first):
-    verdicts = Counter(map(judged, range(first, first + 100)))
-    assert min(verdicts["equivalent"], verdicts["different"]) >= 10
-    assert verdicts["unknown"] <= 3
+@pytest.mark.parametrize(
+    ("make_pair", "count", "expected"),
+    [
+        (rewritten, 300, {"equivalent", "different"}),
+        (shortened, 150, {"equivalent", "different"}),
+        (looped, 150, {"equivalent", "unknown"}),
+    ],
+)
+def test_verdicts_agree_with_execution(make_pair, count, expected):
+    verdicts = Counter(judged(make_pair, seed) for seed in range(count))
+    assert {verdict for verdict, times in verdicts.items() if times >= count / 20} - {"invalid"} == expected

@@ -13,6 +13,7 @@ GLOBAL = "memref.global constant @g : memref<1xi32> = dense<{}>\n"
 MAPPED = [f"#m = affine_map<(d0) -> (d0 + {n})>\n" + function("test.op {map = #m}") for n in (0, 1)]
 ALLOCS = "%a = memref.alloc() : memref<0xi8>\n%b = memref.alloc() : memref<0xi8>"
 UNIT, METADATA = "memref<1xf32, strided<[?]>>", "memref.extract_strided_metadata"
+LAYOUT = "module attributes {spec = #dlti.dl_spec<!llvm.ptr = N>} {\n" + function() + "}"
 BYTES = "memref<0xi8>"
 
 PAIRS = {
@@ -37,7 +38,7 @@ PAIRS = {
         "test.op",
     ),
     "another argument": ([use("%x", WHOLE)], [use("%y", WHOLE)], "test.use"),
-    "another slice": ([part("%s", "%x", 0), use("%s")], [part("%s", "%x", 1), use("%s")], "test.use"),
+    "another slice": ([part("%s", "%x", 0), use("%s")], [part("%s", "%x", 1), use("%s")], "reads %x[1] after"),
     "another result": (["%r:2 = test.op", "test.use %r#0"], ["%r:2 = test.op", "test.use %r#1"], "%r#1"),
     "swapped names": (
         ["%a = test.a", "%b = test.b", "test.use %a"],
@@ -162,6 +163,9 @@ PAIRS = {
         [f"%s = memref.subview %m[0] [1] [%n] : memref<8xf32> to {UNIT}", f"%r:4 = {METADATA} %s : {UNIT}"],
         METADATA,
     ),
+    "nothing is returned": ([part("%s", "%x", 0)], [part("%s", "%x", 1)], "the unused values differ"),
+    "what looks like an alias": (["test.op to !t = 1"], ["test.op to !t = 2"], "test.op"),
+    "a data layout": (LAYOUT.replace("N", "32"), LAYOUT.replace("N", "64"), "differ"),
     "a global": (GLOBAL.format(1) + function(), GLOBAL.format(2) + function(), "memref.global"),
     "a callee": (
         function("call @g() : () -> ()") + function("test.a", name="g", arguments=""),
