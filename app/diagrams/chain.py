@@ -36,5 +36,5 @@ def _draw_edge(canvas: Canvas, start: int, end: int) -> None:
     if end - start == PITCH:
         canvas.path(f"M16 {start + BOX_HEIGHT}V{end - 1}m-4 -5l4 5l4 -5", "line quiet")
     else:
-        outline = f"M0 {start + BOX_HEIGHT // 2}h-12V{end + BOX_HEIGHT // 2}h11m-5 -4l5 4l-5 4"
+        outline = f"M0 {start + BOX_HEIGHT - 9}h-12V{end + 9}h11m-5 -4l5 4l-5 4"
         canvas.path(outline, "line quiet", (-13, start, 0, end))

@@ -16,11 +16,11 @@ from app.diagrams.usage import Usage, is_written
 from rewrite_core.ir.geometry import linearize
 from rewrite_core.ir.index import Symbol
 from rewrite_core.ir.notation import show_shape
-from rewrite_core.ir.ops import Insert, Slice, Value, op_name
+from rewrite_core.ir.ops import Constant, Empty, Insert, Poison, Slice, Value, op_name
 from rewrite_core.proof.meaning import origin
 
 Element = tuple[int, ...]
-MOST_NUMBERED = 128
+MOST_NUMBERED, MOST_NUMBERED_IN_ALL = 64, 400
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Grid:
     static: Value
     name: str
     op: str | None
+    numbered: bool
     diagram: Diagram
     pointer: dict[str, Any]
 
@@ -38,13 +39,10 @@ class Grid:
 def draw_elements(
     scene: Scene, side: Sequence[Value], static: Mapping[Value, Value], marked: Element | None = None
 ) -> list[Grid]:
-    """`marked` is an element of the result, to be ringed in every value that it passes through.
-
-    With it, small values also have each element numbered by its place in the inputs.
-    """
+    """`marked` is an element of the result, to be ringed in every value that it passes through."""
     values = [static[value] for value in side]
     keys = {copy: key for key, copy in enumerate(static.values())}
-    first_numbers = {} if marked is None else _first_numbers(list(keys))
+    first_numbers = _first_numbers(static)
     usage, grids, pitch = Usage(values), [], LARGEST_PITCH
     for value, copy in zip(side, values, strict=True):
         name, symbols = scene.name(value), [Symbol(f"i{dim}") for dim in range(len(copy.shape))]
@@ -69,7 +67,8 @@ def draw_elements(
             across, down = _placed(painter.across, painter.lefts), _placed(painter.down, painter.tops)
             pointer |= {"pitch": painter.pitch, "across": across, "down": down}
         op = op_name(value) if value in scene.ops and value is not side[0] else None
-        grids.append(Grid(value, copy, name, op, canvas.finish(_describe(name, copy, values[-1])), pointer))
+        diagram = canvas.finish(_describe(name, copy, values[-1]))
+        grids.append(Grid(value, copy, name, op, bool(first_numbers), diagram, pointer))
     return grids
 
 
@@ -85,12 +84,14 @@ def _fill(painter: GridPainter, usage: Usage, value: Value, symbols: list[Symbol
     return rows
 
 
-def _first_numbers(values: list[Value]) -> dict[Value, int]:
-    """The number of each input's first element; none if any value is too large to number."""
-    sizes = {value: math.prod(numbers(value.shape)) for value in values}
-    inputs = [value for value in values if not value.operands]
-    starts = list(itertools.accumulate((sizes[value] for value in inputs), initial=0))
-    return dict(zip(inputs, starts, strict=False)) if max(starts[-1], *sizes.values()) <= MOST_NUMBERED else {}
+def _first_numbers(static: Mapping[Value, Value]) -> dict[Value, int]:
+    """The number of each input's first element. Empty where numbers would not fit, or would pass for a constant's."""
+    sizes = {copy: math.prod(numbers(copy.shape)) for copy in static.values()}
+    inputs = [copy for copy in sizes if not copy.operands]
+    starts = list(itertools.accumulate((sizes[copy] for copy in inputs), initial=0))
+    fits = max(starts[-1], *sizes.values()) <= MOST_NUMBERED and sum(sizes.values()) <= MOST_NUMBERED_IN_ALL
+    has_literals = any(isinstance(value, Constant | Empty | Poison) for value in static)
+    return dict(zip(inputs, starts, strict=False)) if fits and not has_literals else {}
 
 
 def _number_of(first_numbers: Mapping[Value, int], value: Value, element: Element) -> int:
@@ -115,7 +116,12 @@ def _landmarks(values: list[Value], value: Value) -> list[Element]:
 
 
 def _group_colours(scene: Scene, value: Value) -> dict[int, str]:
-    """Of a value that has the shape of either side of the scene's groups."""
+    """Of a value that has the shape of either side of the scene's groups, or is a slice of one."""
+    if value in scene.after[-1:] and value not in scene.before:
+        value = scene.before[-1]
+    if isinstance(value, Slice) and value in scene.ops:
+        colours = _group_colours(scene, value.source)
+        return {place: colours[dim] for place, dim in enumerate(value.kept) if dim in colours}
     for side in (
         [(g.dims, g.extents) for g in scene.groups],
         [(g.source_dims, g.source_extents) for g in scene.groups],

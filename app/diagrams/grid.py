@@ -8,7 +8,7 @@ from app.diagrams.canvas import LINE_HEIGHT, Canvas, text_width
 from app.diagrams.lattice import Axis
 
 WIDTH, HEIGHT = 320, 230
-SMALLEST_PITCH, LEGIBLE_PITCH, LARGEST_PITCH, NUMBERED_PITCH = 7, 10, 18, 24
+SMALLEST_PITCH, LEGIBLE_PITCH, LARGEST_PITCH, NUMBERED_PITCH = 7, 10, 18, 20
 
 
 def fitting_pitch(across: Axis, down: Axis) -> int:

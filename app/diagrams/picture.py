@@ -69,9 +69,9 @@ def draw_scene(scene: Scene, wanted: Mapping[str, int], marked: Element | None =
 
 def _reassociations(scene: Scene) -> list[Diagram]:
     if scene.groups:
-        return [draw_sliced_groups(scene.groups)]
+        return [draw_sliced_groups(scene)]
     reshapes = [op for op in scene.values if op in scene.ops and isinstance(op, Reshape)]
-    return [diagram for op in reshapes[:MOST_RESHAPES] if (diagram := draw_reshape(op, scene.facts))]
+    return [diagram for op in reshapes[:MOST_RESHAPES] if (diagram := draw_reshape(op, scene))]
 
 
 def _draw_sample(

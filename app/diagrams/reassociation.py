@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.diagrams.canvas import Canvas, Diagram, group_class, shorten, text_width
-from rewrite_core.contiguity import GroupSlice
-from rewrite_core.ir.facts import Facts
+from app.diagrams.scene import Scene
 from rewrite_core.ir.geometry import Range, Shape, Window
 from rewrite_core.ir.index import Symbol
 from rewrite_core.ir.notation import show, show_shape
-from rewrite_core.ir.ops import Reshape
+from rewrite_core.ir.ops import Collapse, Reshape, op_name
 from rewrite_core.ir.types import Static
 from rewrite_core.reassociation import Block, blocks_of
 
-LONGEST_LABEL = 22
+LONGEST_LABEL, LONGEST_NAME = 28, 12
+ROW_NAMES = ("source", "reshaped")
 BOX_HEIGHT = 22
 LOWER_ROW = 46
 DIM_SPACING, GROUP_SPACING = 4, 14
@@ -31,18 +31,22 @@ class _Dim:
         return max(text_width(f"d{self.number} {self.extent}") + 12, *(text_width(n) + 4 for n in ["", *self.notes]))
 
 
-def draw_sliced_groups(groups: Sequence[GroupSlice]) -> Diagram:
-    rows = []
+def draw_sliced_groups(scene: Scene) -> Diagram:
+    """The lower row is the side that is sliced, which is the source where a collapse follows the slice."""
+    groups, rows = scene.groups, []
+    names = ("collapsed", "source") if isinstance(scene.before[-1], Collapse) else ROW_NAMES
     for group in groups:
         blame = (group.blame.side, group.blame.dim) if group.blame else None
         source_window = () if group.blame else group.source_window
         upper = _dims(group.source_dims, group.source_extents, source_window, "source", blame)
         rows.append((upper, _dims(group.dims, group.extents, group.window, "result", blame)))
-    return _draw(rows, "; ".join(group.summary for group in groups))
+    return _draw(rows, "; ".join(group.summary for group in groups), names)
 
 
-def draw_reshape(op: Reshape, facts: Facts) -> Diagram | None:
-    return _draw_blocks(op.source.shape, op.shape, blocks_of(op, facts))
+def draw_reshape(op: Reshape, scene: Scene) -> Diagram | None:
+    side = ("before: " if op in scene.before else "after: ") * bool(scene.after)
+    names = scene.name(op.source), scene.name(op)
+    return _draw_blocks(op.source.shape, op.shape, blocks_of(op, scene.facts), names, side + op_name(op))
 
 
 def draw_groups_between(
@@ -54,14 +58,16 @@ def draw_groups_between(
     return _draw_blocks(old, new, blocks if len(new) >= len(old) else [(large, small) for small, large in blocks])
 
 
-def _draw_blocks(source: Shape, result: Shape, blocks: list[Block]) -> Diagram | None:
+def _draw_blocks(
+    source: Shape, result: Shape, blocks: list[Block], names: tuple[str, str] = ROW_NAMES, title: str = ""
+) -> Diagram | None:
     if not blocks or not (source or result):
         return None
     rows = [
         (_dims(old, tuple(source[d] for d in old)), _dims(new, tuple(result[d] for d in new))) for old, new in blocks
     ]
     joins = "; ".join(f"dims {list(old)} become dims {list(new)}" for old, new in blocks)
-    return _draw(rows, f"{show_shape(source)} to {show_shape(result)}: {joins}")
+    return _draw(rows, f"{show_shape(source)} to {show_shape(result)}: {joins}", names, title)
 
 
 def _dims(
@@ -87,10 +93,14 @@ def _width(dims: list[_Dim]) -> float:
     return sum(dim.width + DIM_SPACING for dim in dims) - DIM_SPACING
 
 
-def _draw(rows: list[tuple[list[_Dim], list[_Dim]]], description: str) -> Diagram:
+def _draw(
+    rows: list[tuple[list[_Dim], list[_Dim]]], description: str, names: tuple[str, str] = ROW_NAMES, title: str = ""
+) -> Diagram:
     canvas, x = Canvas(), 0.0
-    canvas.text(-8, BOX_HEIGHT / 2, "source", "quiet", "end")
-    canvas.text(-8, LOWER_ROW + BOX_HEIGHT / 2, "reshaped", "quiet", "end")
+    canvas.text(-8, BOX_HEIGHT / 2, shorten(names[0], LONGEST_NAME), "quiet", "end")
+    canvas.text(-8, LOWER_ROW + BOX_HEIGHT / 2, shorten(names[1], LONGEST_NAME), "quiet", "end")
+    if title:
+        canvas.text(0, -11, title, "", "start")
     for number, (upper, lower) in enumerate(rows):
         colour, label = group_class(number), f"group {number}"
         width = max(_width(upper), _width(lower), text_width(label) + 8)

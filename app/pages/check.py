@@ -47,12 +47,12 @@ def _act(state: CheckState, action: Action, limits: Limits) -> None:
             setattr(state, side, apply_fix(getattr(state, side), diagnostics, diagnostic, fix))
 
 
-def _draw(comparison: Comparison, limits: Limits) -> Picture | None:
+def _draw(comparison: Comparison, site: Site) -> Picture | None:
     example = comparison.report.counterexample
     if not example or not comparison.before:
         return None
     marked = tuple(example.index) if example.kind == "element" and example.index is not None else None
-    with limits.running():
+    with site.drawing():
         return draw_scene(scene_of_pair(comparison.before, comparison.after), {}, marked)
 
 
@@ -60,7 +60,7 @@ def _respond(state: CheckState, action: Action, site: Site) -> View[CheckState]:
     with site.limits.running():
         _act(state, action, site.limits)
         comparison = state.request.compare(site.limits)
-    report, picture = comparison.report, _draw(comparison, site.limits)
+    report, picture = comparison.report, _draw(comparison, site)
     editors = {side: Editor(getattr(state, side), _diagnostics(report, side)) for side in SIDES}
     if example := report.counterexample:
         second = "after" if state.after.strip() else "before"

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from app.examples import gallery
+from app.examples import Example, gallery
 from app.pages.check import CHECK
 from app.pages.explore import EXPLORE
 from app.pages.forms import FormError, read_form
@@ -31,9 +31,11 @@ class Rejection:
 def page(name: str, example: str, site: Site) -> str | Rejection:
     tool = TOOLS[name]
     try:
-        view = tool.respond(_example_state(tool, example), Action(), site)
+        found = _example(tool, example)
+        view = tool.respond(tool.start(found), Action(), site)
     except FormError as error:
         return Rejection(404, str(error))
+    view.context["example"] = found
     return _render(f"{name}/page", tool, view, site, set(), stale=False)
 
 
@@ -63,7 +65,7 @@ def _state(tool: Tool[State], action: Action, fields: dict[str, Any], site: Site
     if action.verb == "link":
         return read_link(tool, action.argument, site.link_bytes)
     if action.verb == "example":
-        return _example_state(tool, action.argument)
+        return tool.start(_example(tool, action.argument))
     try:
         return tool.state.model_validate(fields)
     except ValidationError as error:
@@ -73,12 +75,12 @@ def _state(tool: Tool[State], action: Action, fields: dict[str, Any], site: Site
         ) from None
 
 
-def _example_state(tool: Tool[State], name: str) -> State:
+def _example(tool: Tool[State], name: str) -> Example | None:
     """Without a name, the tool's first example."""
     example = next((e for e in gallery() if e.endpoint == tool.endpoint and name in ("", e.id)), None)
     if name and not example:
         raise FormError("The gallery has no such example.")
-    return tool.start(example)
+    return example
 
 
 def _render(template: str, tool: Tool[State], view: View[State], site: Site, changed: set[str], stale: bool) -> str:

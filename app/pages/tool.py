@@ -1,6 +1,7 @@
 """What the explorer, the checker and the other tools have in common."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -13,6 +14,7 @@ from rewrite_core.diagnostics import apply_edits
 from rewrite_core.export import Export, File
 from rewrite_core.trace import Diagnostic
 
+DRAWING_SECONDS = 2.0
 Item = TypeVar("Item")
 
 
@@ -24,6 +26,10 @@ class Site:
     nonce: str
     limits: Limits
     link_bytes: int
+
+    def drawing(self) -> AbstractContextManager[None]:
+        """A short clock of its own, so that what was found by the time limit is still drawn."""
+        return Limits(seconds=min(self.limits.seconds, DRAWING_SECONDS)).running()
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
-// Turns typing, clicks and keys into actions, and keeps the controls in step with each reply.
+// Turns typing and clicks into actions, and keeps the controls in step with each reply.
 import { form, send, typed } from "./requests.js";
 
 const TYPING_DELAY = 90;
-const STEPS = { ArrowLeft: "previous", ArrowRight: "next" };
 
 form.addEventListener("submit", (event) => event.preventDefault());
 
 form.addEventListener("input", ({ target }) => {
-  if (target.dataset.slider) send(`slide:${BigInt(target.valueAsNumber)}:${target.dataset.slider}`, { latestOnly: true });
+  if (target.dataset.slider)
+    send(`slide:${BigInt(target.valueAsNumber)}:${target.dataset.slider}`, { latestOnly: true });
   else if (target.name && !target.closest(".editor")) typed(TYPING_DELAY);
 });
 
@@ -18,13 +18,6 @@ document.addEventListener("click", ({ target }) => {
   if (!button || button.ariaDisabled === "true") return;
   const { action } = button.dataset;
   send(action === "curl" ? `curl:${location.origin}` : action);
-});
-
-document.addEventListener("keydown", (event) => {
-  const { target, key } = event;
-  const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-  const usesArrows = target.closest("input, select, textarea, .editor, dialog, .wide");
-  if (key in STEPS && !modified && !usesArrows && !event.defaultPrevented) document.getElementById(STEPS[key])?.click();
 });
 
 form.addEventListener("reslice:replying", ({ detail: { more } }) => {

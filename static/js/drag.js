@@ -25,7 +25,9 @@ function moved(part, distance) {
 }
 
 function resized(part, size) {
-  return part.resizable ? { ...part, size: clamp(size, 1n, (part.extent - 1n - part.offset) / part.stride + 1n) } : part;
+  return part.resizable
+    ? { ...part, size: clamp(size, 1n, (part.extent - 1n - part.offset) / part.stride + 1n) }
+    : part;
 }
 
 function spanning(part, from, to) {
@@ -34,7 +36,8 @@ function spanning(part, from, to) {
   return resized({ ...part, offset: low }, (high - low) / part.stride + 1n);
 }
 
-const actionFor = (number, dims) => `slice:${number}:${dims.map(({ dim, offset, size }) => `${dim}:${offset}:${size}`).join(":")}`;
+const actionFor = (number, dims) =>
+  `slice:${number}:${dims.map(({ dim, offset, size }) => `${dim}:${offset}:${size}`).join(":")}`;
 
 form.addEventListener("pointerdown", (event) => {
   const grid = event.button === 0 && event.target.closest("[data-slice]") && gridOf(event.target);
@@ -44,7 +47,14 @@ form.addEventListener("pointerdown", (event) => {
   const start = grid.indexAt(cell);
   const moving = !event.shiftKey && slice.dims.every((part) => takes(part, start));
   // Replies redraw the grid during the drag, so it goes by the geometry that it started with.
-  drag = { ...slice, grid, start, moving, toScreen: grid.svg.getScreenCTM(), sent: actionFor(slice.number, slice.dims) };
+  drag = {
+    ...slice,
+    grid,
+    start,
+    moving,
+    toScreen: grid.svg.getScreenCTM(),
+    sent: actionFor(slice.number, slice.dims),
+  };
 });
 
 addEventListener("pointermove", (event) => {
@@ -52,7 +62,8 @@ addEventListener("pointermove", (event) => {
   const { grid, start, moving, number, dims, toScreen } = drag;
   const index = grid.indexAt(grid.cellUnder(event, toScreen));
   drag.begun ||= String(index) !== String(start);
-  const place = (part) => (moving ? moved(part, index[part.dim] - start[part.dim]) : spanning(part, start[part.dim], index[part.dim]));
+  const place = (part) =>
+    moving ? moved(part, index[part.dim] - start[part.dim]) : spanning(part, start[part.dim], index[part.dim]);
   const action = actionFor(number, dims.map(place));
   if (drag.begun && action !== drag.sent) send((drag.sent = action), { latestOnly: true });
 });
@@ -63,7 +74,10 @@ function showCursor(event) {
   const grid = event.target.closest?.("[data-slice]") && gridOf(event.target);
   if (!grid) return;
   const index = grid.indexAt(grid.cellUnder(event));
-  grid.element.classList.toggle("over-slice", sliceOf(grid.element).dims.every((part) => takes(part, index)));
+  grid.element.classList.toggle(
+    "over-slice",
+    sliceOf(grid.element).dims.every((part) => takes(part, index)),
+  );
 }
 
 form.addEventListener("keydown", (event) => {
@@ -81,11 +95,13 @@ form.addEventListener("keydown", (event) => {
 // The verdict above the grid changes height as the slice moves. Scroll so that the grid stays under the pointer.
 form.addEventListener("reslice:replying", ({ detail: { action } }) => {
   const held = drag?.grid.element ?? document.activeElement.closest(".grid, .handle, [data-slider]");
-  anchored = /^(slide|slice):/.test(action) && held?.isConnected ? { id: held.id, top: held.getBoundingClientRect().top } : null;
+  anchored =
+    /^(slide|slice):/.test(action) && held?.isConnected ? { id: held.id, top: held.getBoundingClientRect().top } : null;
 });
 
 form.addEventListener("reslice:replied", () => {
   const held = anchored && document.getElementById(anchored.id);
   if (!held) return;
-  for (const scroller of [document.getElementById("detail"), window]) scroller.scrollBy(0, held.getBoundingClientRect().top - anchored.top);
+  for (const scroller of [document.getElementById("detail"), window])
+    scroller.scrollBy(0, held.getBoundingClientRect().top - anchored.top);
 });

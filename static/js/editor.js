@@ -5,7 +5,7 @@ import { mlir } from "./mlir.js";
 import { form, lastReply, send, typed, verbOf } from "./requests.js";
 
 const SEVERITIES = { error: "error", warning: "warning", note: "info" };
-const REVEALING = ["select", "step", "move", "undo", "file", "link", "restore"];
+const REVEALING = ["select", "move", "undo", "file", "link", "restore"];
 
 const setInvolved = cm.StateEffect.define();
 const involvedLine = cm.Decoration.line({ class: "involved" });
@@ -46,7 +46,11 @@ class Editor {
     this.name = area.name;
     this.number = host.dataset.number;
     area.hidden = area.disabled = true;
-    this.view = new cm.EditorView({ parent: host, doc: area.defaultValue, extensions: this.extensions(area.ariaLabel) });
+    this.view = new cm.EditorView({
+      parent: host,
+      doc: area.defaultValue,
+      extensions: this.extensions(area.ariaLabel),
+    });
     host.querySelector("[type=file]").addEventListener("change", async ({ target }) => {
       await this.open(target.files[0]);
       target.value = "";
@@ -124,7 +128,9 @@ function showReply(reply, reveal) {
 }
 
 showReply(lastReply(), false);
-form.addEventListener("reslice:replied", ({ detail }) => showReply(detail.reply, REVEALING.includes(verbOf(detail.action))));
+form.addEventListener("reslice:replied", ({ detail }) =>
+  showReply(detail.reply, REVEALING.includes(verbOf(detail.action))),
+);
 form.addEventListener("reslice:collect", ({ detail: fields }) => {
   for (const editor of editors) fields.set(editor.name, editor.text);
 });

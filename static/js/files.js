@@ -24,7 +24,8 @@ async function copy(button, text, byHand) {
 
 function saveInput() {
   const fields = formFields();
-  for (const { name } of form.querySelectorAll(".editor > textarea")) save({ name: `${name}.mlir`, text: fields.get(name) });
+  for (const { name } of form.querySelectorAll(".editor > textarea"))
+    save({ name: `${name}.mlir`, text: fields.get(name) });
 }
 
 document.addEventListener("click", ({ target }) => {

@@ -15,7 +15,7 @@ export const gridOf = (target) => allGrids().find((grid) => grid.pitch && grid.e
 /** The element, and each one that it is read from, back to an input. */
 function trail(grid, index) {
   const steps = [{ grid, index, working: index.map(String) }];
-  for (let read; (read = grid.reads.find(({ when }) => holds(when, index))); ) {
+  for (let read; (read = grid.reads.find(({ when }) => holds(when, index)));) {
     const own = index;
     grid = allGrids().find((other) => other.key === read.from && other.side === grid.side);
     index = read.at.map((terms) => evaluate(terms, own));

@@ -4,7 +4,10 @@ function cellsOf({ ticks }) {
 }
 
 function nearest(starts, position) {
-  return Math.max(starts.findLastIndex((start) => start <= position), 0);
+  return Math.max(
+    starts.findLastIndex((start) => start <= position),
+    0,
+  );
 }
 
 export class Grid {
@@ -37,7 +40,9 @@ export class Grid {
 
   light(cells) {
     const side = this.pitch - 1;
-    const squares = cells.map(({ column, row }) => `M${this.across.starts[column]} ${this.down.starts[row]}h${side}v${side}h-${side}z`);
+    const squares = cells.map(
+      ({ column, row }) => `M${this.across.starts[column]} ${this.down.starts[row]}h${side}v${side}h-${side}z`,
+    );
     const path = document.createElementNS(this.svg.namespaceURI, "path");
     path.setAttribute("class", "lit");
     path.setAttribute("d", squares.join(""));

@@ -3,7 +3,7 @@ import { cancel, form, formFields, send, verbOf } from "./requests.js";
 
 const WITHOUT_CHANGE = ["link", "example", "restore", "export", "output", "curl", "svg"];
 // A run of these makes one history entry, until the user pauses.
-const CONTINUOUS = ["edit", "slice", "slide"];
+const CONTINUOUS = ["edit", "slice", "slide", "select"];
 const PAUSE = 2000;
 // Safari refuses more than 100 changes to the history in 10 seconds.
 const WRITE_INTERVAL = 150;
@@ -42,5 +42,6 @@ form.addEventListener("reslice:replied", ({ detail: { action, reply } }) => {
   else write();
 });
 
+form.addEventListener("htmx:finally:request", () => document.documentElement.removeAttribute("data-opening"));
 addEventListener("popstate", open);
 if (history.state?.fields || location.hash.length > 1) open();

@@ -16,7 +16,7 @@ export const verbOf = (action) => action.split(":", 1)[0];
 /** Of several waiting actions with `latestOnly`, as a drag makes them, only the last is sent. */
 export function send(action, { latestOnly = false, fields = null } = {}) {
   if (typingTimer) flushTyping();
-  if (latestOnly && waiting.at(-1)?.latestOnly) waiting.pop();
+  if (latestOnly && waiting.at(-1)?.latestOnly && verbOf(waiting.at(-1).action) === verbOf(action)) waiting.pop();
   waiting.push({ action, latestOnly, fields });
   advance();
 }

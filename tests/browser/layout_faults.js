@@ -6,7 +6,12 @@
     const frame = svg.getBoundingClientRect();
     const labels = [...svg.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
     labels.forEach(([text, box], place) => {
-      const beyond = Math.max(frame.left - box.left, box.right - frame.right, frame.top - box.top, box.bottom - frame.bottom);
+      const beyond = Math.max(
+        frame.left - box.left,
+        box.right - frame.right,
+        frame.top - box.top,
+        box.bottom - frame.bottom,
+      );
       if (beyond > 0.5) faults.push(`"${text}" is cut off`);
       if (box.height < 7.5) faults.push(`"${text}" is too small to read`);
       for (const [otherText, other] of labels.slice(0, place)) {

@@ -74,6 +74,13 @@ def test_a_slice_with_an_opaque_user_only_moves_and_stays_in_bounds():
     assert visit.texts["mlir"] == text.replace("[0, 2]", "[0, 3]")
 
 
+def test_a_subview_whose_offset_its_user_spells_has_no_handle():
+    view = "memref<2xf32, strided<[1], offset: 1>>"
+    text = f"%v = memref.subview %x[1] [2] [1] : memref<8xf32> to {view}\n"
+    assert Visit().paste(text).values("data-slice")
+    assert not Visit().paste(f"{text}test.use %v : {view}").values("data-slice")
+
+
 def test_the_text_survives_a_look_at_the_builder():
     visit = Visit()
     visit.paste(GAPS)
@@ -166,6 +173,7 @@ def test_random_clicks_never_fail():
         visit = Visit(example=example.id)
         for _ in range(12):
             actions = visit.page.values("data-action")
+            actions += [f"select:{index}" for index in visit.page.values("data-select")]
             actions += [f"slide:{rng.randint(-1, 9)}:{name}" for name in visit.page.values("data-slider")]
             for handle in map(json.loads, visit.page.values("data-slice")):
                 actions += [

@@ -108,8 +108,6 @@ class Session:
             case "select":
                 state.selected, state.values = action.numbers(1)[0], {}
                 return
-            case "step":
-                place, state.values = max(0, min(place + action.numbers(1)[0], len(order) - 1)), {}
             case "file":
                 place = 0
             case "slice":

@@ -7,11 +7,13 @@ from app.diagrams.elements import Grid
 from app.diagrams.scene import Scene
 from app.pages.explore.builder import entries
 from app.pages.explore.state import ExploreState, entries_text
+from app.pages.forms import FormError
 from app.pages.tool import pick
 from rewrite_core import Limits
 from rewrite_core.ir.geometry import Range
 from rewrite_core.ir.inference import make_slice
 from rewrite_core.ir.ops import Slice, op_name
+from rewrite_core.ir.types import Layout
 from rewrite_core.syntax.document import Document, Statement
 from rewrite_core.syntax.printer import print_op
 from rewrite_core.syntax.reader import read
@@ -64,10 +66,12 @@ def find_handle(scene: Scene, grid: Grid, document: Document, in_builder: bool) 
     return None
 
 
-def _dim_handles(op: Slice, extents: tuple[Any, ...], resizable: bool) -> list[DimHandle]:
+def _dim_handles(op: Slice, extents: tuple[Any, ...], retypable: bool) -> list[DimHandle]:
     extracts = op_name(op) == "vector.extract"
+    if not retypable and op.type.kind == "memref" and (op.type.strided or Layout((), 0)).offset is not None:
+        return []  # the offset is part of the type
     return [
-        DimHandle(dim, offset, size, stride, extent, resizable and dim in op.kept)
+        DimHandle(dim, offset, size, stride, extent, retypable and dim in op.kept)
         for dim, ((offset, size, stride), extent) in enumerate(zip(op.window, extents, strict=True))
         if isinstance(offset, int) and isinstance(size, int) and isinstance(stride, int) and isinstance(extent, int)
         if stride > 0 and size > 0 and not (extracts and dim in op.kept) and dim not in op.source.type.scalable
@@ -101,13 +105,18 @@ def place_slice(state: ExploreState, number: int, wanted: list[int], limits: Lim
     }
     changes = zip(wanted[::3], wanted[1::3], wanted[2::3], strict=False)
     placed = {dim: handles[dim].placed(offset, size) for dim, offset, size in changes if dim in handles}
+    if not placed:
+        return
     if state.mode == "builder":
         form = pick([form for form in state.ops if form.op in ("extract_slice", "subview", "extract")], number)
         form.offsets = _with_entries(form.offsets, {dim: part.offset for dim, part in placed.items()}, limits)
         form.sizes = _with_entries(form.sizes, {dim: part.size for dim, part in placed.items()}, limits)
         return
     moved = make_slice(op.source, tuple(placed.get(dim, part) for dim, part in enumerate(op.window)), op.kept)
-    moved = replace(moved, type=op.type) if moved.type == op.type else moved
+    if moved.type == op.type:
+        moved = replace(moved, type=op.type)  # for its spelling
+    elif spellings is None:
+        raise FormError(f"That would change the type of {op.name}, which other ops use.")
     edits = [(statement.start, statement.end or 0, print_op(moved.named(op.site), statement.attributes))]
     for start, end, text in sorted([*edits, *((*span, str(moved.type)) for span in spellings or ())], reverse=True):
         state.mlir = state.mlir[:start] + text + state.mlir[end:]

@@ -19,8 +19,6 @@ from rewrite_core.ir.ops import Derived, Dim
 from rewrite_core.rules import RULES_BY_NAME
 from rewrite_core.trace import Finding, Refusal, Step
 
-MOST_DIFFED_LINES = 200
-
 
 @dataclass(frozen=True)
 class Drawing:
@@ -38,10 +36,10 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
         state.selected = order[0] if order else 0
     finding = timeline.findings(trace)[state.selected] if order else None
     failed = not trace.valid and (state.mode == "builder" or not order)
-    with site.limits.running():  # a clock of its own, so that steps found in time are still drawn
+    with site.drawing():
         drawing = _draw(exploration, state, bool(finding))
         builder = describe_builder(state, site.limits) if state.mode == "builder" else None
-        sheet = export_sheet(state, action, exploration, site)
+    sheet = export_sheet(state, action, exploration, site)
     functions = timeline.entries_by_function(trace, order)
     context = {
         "trace": trace,
@@ -49,6 +47,7 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
         "builder": builder,
         "functions": functions,
         "outcomes": Counter(entry.outcome for _, entries in functions for entry in entries),
+        "beyond_llvm": sum(entry.beyond_llvm for _, entries in functions for entry in entries),
         "place": order.index(state.selected) if order else 0,
         "total": len(order),
         "drawing": drawing,
@@ -101,9 +100,7 @@ def _detail(finding: Finding, index: int, exploration: Exploration) -> dict[str,
 def _diff(before: list[str], after: list[str]) -> list[tuple[str, str]]:
     """Each line with its mark: "-", "+" or a space."""
     lines = []
-    matcher = difflib.SequenceMatcher(None, before[-MOST_DIFFED_LINES:], after, autojunk=False)
-    lines += [("-", line) for line in before[:-MOST_DIFFED_LINES]]
-    for kind, start, end, new_start, new_end in matcher.get_opcodes():
-        lines += [(" " if kind == "equal" else "-", line) for line in before[-MOST_DIFFED_LINES:][start:end]]
+    for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
+        lines += [(" " if kind == "equal" else "-", line) for line in before[start:end]]
         lines += [("+", line) for line in after[new_start:new_end] if kind != "equal"]
     return lines

@@ -1,6 +1,8 @@
-// A classic script in the head, so that the chosen theme is set before the first paint.
+// A classic script in the head, for what must be set before the first paint.
 const root = document.documentElement;
 root.dataset.theme = localStorage.getItem("theme") ?? "";
+// A link's state arrives after the page, which meanwhile holds the first example.
+root.toggleAttribute("data-opening", location.hash.length > 1);
 
 document.addEventListener("click", ({ target }) => {
   if (target.id !== "theme") return;
