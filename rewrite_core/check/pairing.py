@@ -53,11 +53,11 @@ class Pairing:
             covered: set[Block] = set()
             for statement, place in spots:
                 if covered.isdisjoint(place.block.chain()):
-                    condition = assumption.at(statement, unit.document)
+                    condition = self.before.assumption(assumption, statement)
                     if condition is not None:
                         covered.add(place.block)
                         site = Site(assumption.text, statement.start)
-                        steps.append(Step("the assumption", site, place, self.before.condition(condition)))
+                        steps.append(Step("the assumption", site, place, condition))
         return steps
 
 

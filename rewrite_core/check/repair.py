@@ -8,7 +8,7 @@ from rewrite_core.check.ledger import mentioned
 from rewrite_core.check.obligations import Failure, Prover
 from rewrite_core.check.replay import Witness
 from rewrite_core.check.side import Step
-from rewrite_core.ir.conditions import VSCALE, AnyOf, Condition, all_of, at_least, conjuncts, equal, holds, indices_in
+from rewrite_core.ir.conditions import AnyOf, Condition, all_of, at_least, conjuncts, equal, holds, indices_in
 from rewrite_core.ir.facts import Facts
 from rewrite_core.ir.index import Index, Operation, Symbol, as_symbol, atoms_in, mod, symbols_in
 from rewrite_core.ir.notation import show_condition
@@ -29,7 +29,7 @@ def find_assumption(
 ) -> str | None:
     """The text is read back and the pair proved again under it. It leaves inputs on which the first is defined."""
     with suppress(LimitError), Limits(seconds=SECONDS).running():
-        nameable = {s for s in prover.pairing.graph.free if s.site or s.value == VSCALE}
+        nameable = set(prover.pairing.graph.free)
         refuting = [failure.proof.model for failure in failures if failure.proof.status == "refuted"]
         for candidate in itertools.islice(_unique(_candidates(prover, failures, nameable)), MOST_CANDIDATES):
             if isinstance(candidate, bool) or witness.run.holds(candidate) is not False:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rewrite_core.check.graph import Graph
+from rewrite_core.check.graph import Graph, buffer_of
 from rewrite_core.check.names import UnsureError
 from rewrite_core.check.reads import Modelled
 from rewrite_core.check.skeleton import Place, Skeleton
@@ -14,6 +14,7 @@ from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.limits import check_time
 from rewrite_core.proof.meaning import defined
+from rewrite_core.syntax.assumptions import Assumption
 from rewrite_core.syntax.document import Statement
 
 
@@ -85,6 +86,25 @@ class Side:
 
     def condition(self, condition: Condition) -> Condition:
         return map_indices(condition, self.index)
+
+    def assumption(self, assumption: Assumption, statement: Statement) -> Condition | None:
+        """None where a name has no meaning at the statement."""
+        document = self.unit.document
+        if (condition := assumption.at(statement, document)) is None:
+            return None
+        for name, _ in assumption.placeholders:
+            binding = statement.scope.lookup(name.partition("#")[0])
+            for site in binding.sites.values() if binding else ():
+                if site in document.values:
+                    self._note_strides(buffer_of(document.values[site]))
+        return self.condition(condition)
+
+    def _note_strides(self, buffer: Value) -> None:
+        """A stride has no site to be found by."""
+        if buffer.addressing and (shared := self._operand(buffer).addressing):
+            for own, stride in zip(buffer.addressing.strides, shared.strides, strict=True):
+                if (symbol := as_symbol(own)) and not symbol.site:
+                    self._symbols[symbol] = stride
 
     def _symbol(self, symbol: Symbol) -> Index:
         if symbol not in self._symbols:

@@ -9,6 +9,7 @@ from rewrite_core.proof.meaning import origin
 from tests.check.pairs import LOOP, function, give, part, report, twice
 
 FOLDER = Path(__file__).parent / "miscompiles"
+EQUAL_STRIDES = "stride(%buf, 1) == stride(%buf, 2)"
 # The kind of fault, the element, where each side reads it, and the assumption that mends the pair.
 MISCOMPILES = {
     "bubble-collapse-dynamic-middle-dim": ("undefined", None, None, None, "dim(%cube, 1) >= 3"),
@@ -20,7 +21,7 @@ MISCOMPILES = {
     "extract-through-scalable-shape-cast": ("element", [], [0, 3], [1, 1], "vscale == 1"),
     "insert-reversed-not-cast-like": ("element", [0, 0], [2, 4], [2, 0], None),
     "shape-cast-of-stretching-broadcast": ("element", [0, 1, 0], [0, 0], [1, 0], None),
-    "subview-dropped-dim-dynamic-strides": ("element", [0, 0], [0, 3, 0], [0, 0, 3], None),
+    "subview-dropped-dim-dynamic-strides": ("element", [0, 0], [0, 3, 0], [0, 0, 3], EQUAL_STRIDES),
 }
 NONE = "tensor<0xf32>"
 
@@ -140,6 +141,13 @@ def test_an_assumption_narrows_the_counterexample():
     assert chosen(report(*pair, ["%i mod 4 == 0"]))["%i"] == 4
     proved = report(*pair, ["%i mod 8 == 0"])
     assert (proved.verdict, proved.reason.partition(",")[0]) == ("equivalent", "assuming %i mod 8 == 0")
+
+
+def test_an_assumption_on_a_stride():
+    loose, tight = "memref<4xf32, strided<[?]>>", "memref<4xf32, strided<[1]>>"
+    pair = [give("%s", loose)], [f"%c = memref.cast %s : {loose} to {tight}", give("%c", tight)]
+    found = report(*pair, arguments=f"%s: {loose}")
+    assert (chosen(found), found.assumption) == ({"stride(%s, 0)": 2}, "stride(%s, 0) == 1")
 
 
 def test_an_assumption_on_a_loop_variable_holds_only_in_the_loop():

@@ -165,7 +165,7 @@ PAIRS = {
     ),
     "nothing is returned": ([part("%s", "%x", 0)], [part("%s", "%x", 1)], "the unused values differ"),
     "what looks like an alias": (["test.op to !t = 1"], ["test.op to !t = 2"], "test.op"),
-    "a data layout": (LAYOUT.replace("N", "32"), LAYOUT.replace("N", "64"), "differ"),
+    "a data layout": (LAYOUT.replace("N", "32"), LAYOUT.replace("N", "64"), "'64'"),
     "a global": (GLOBAL.format(1) + function(), GLOBAL.format(2) + function(), "memref.global"),
     "a callee": (
         function("call @g() : () -> ()") + function("test.a", name="g", arguments=""),
