@@ -77,7 +77,7 @@ def rewritten(case: Case, review: Review, captures: Captures) -> list[Directive]
         return None
     if not found or found.refusal or not found.after:
         return None
-    if found.ops != case.ops:  # the pattern takes in more ops than the rule, and gets further
+    if found.ops != case.ops or len(case.ops) > 2:  # the pattern takes in other ops than the rule does
         return None
     fresh = new_ops(found.after)
     if LLVM_22.firing_under(case.trigger, fresh, lambda _: 1):

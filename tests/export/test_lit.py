@@ -7,7 +7,7 @@ import pytest
 
 from app.api.rewrite import RewriteRequest
 from app.examples import gallery
-from rewrite_core import Limits, Options, explore
+from rewrite_core import Limits, Move, Options, explore
 from rewrite_core.export import export
 from rewrite_core.export.cases import MOST_FINDINGS
 from tests.export.runner import failing_functions, functions, is_negative, name_of, run_lines
@@ -97,6 +97,16 @@ def test_a_negative_test_fails_once_the_pattern_fires(assert_sound, mlir_opt, fi
 )
 def test_what_stock_llvm_rejects_comes_out_readable(text, remark, assert_sound):
     assert remark in assert_sound(lit(text))
+
+
+def test_three_reshapes_that_llvm_merges_only_in_part(assert_sound):
+    text = """
+      %a = tensor.expand_shape %x [[0, 1], [2], [3]] output_shape [1, 1, 2, 4]
+        : tensor<1x2x4xf32> into tensor<1x1x2x4xf32>
+      %b = tensor.collapse_shape %a [[0], [1], [2, 3]] : tensor<1x1x2x4xf32> into tensor<1x1x8xf32>
+      %c = tensor.collapse_shape %b [[0], [1, 2]] : tensor<1x1x8xf32> into tensor<1x8xf32>"""
+    result = lit(text, moves=[Move("compose-reshapes", "%c")])
+    assert "checks only that an op is replaced" in assert_sound(result)
 
 
 def test_a_second_use_and_equal_operands_survive(assert_sound):

@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+from dataclasses import replace
 
 from rewrite_core.ir.geometry import Range, consecutive_groups, whole
 from rewrite_core.ir.index import Symbol
@@ -109,6 +110,8 @@ class Builder:
         type_ = expand_type(self.value.type, groups, [n if isinstance(n, int) else None for n in shape])
         if self.kind == "tensor" and self.chance(0.1):  # a static dim may have an SSA size too
             shape = [self.operand(n, constant=True) if isinstance(n, int) else n for n in shape]
+        elif self.chance(0.1):  # and a ? may have a literal one
+            shape = list(itertools.chain(*parts))
         self.emit(Expand(type_, self.value, groups, tuple(shape)), itertools.chain(*parts))
 
     def collapse(self):
@@ -128,6 +131,8 @@ class Builder:
 
     def cast(self):
         type_, layout = self.value.type, self.value.type.layout
+        if self.chance(0.1):  # through an unranked type
+            self.emit(Cast(replace(type_.reshaped(()), ranked=False), self.value), self.sizes)
         widens = self.chance(0.7)
         dims = [None if self.chance(0.5) else (d if widens else n) for d, n in zip(type_.dims, self.sizes, strict=True)]
         if self.kind == "memref" and self.chance(0.5):
@@ -234,6 +239,9 @@ class Builder:
         self.emit(op, op.type.dims)
 
     def broadcast(self):
+        if self.value is self.root and self.chance(0.3):
+            scalar = self.rng.choice([self.value.type.scalar, self.value.type.reshaped(())])
+            self.value, self.sizes = self.argument(type_=scalar), [1] * len(self.sizes)
         sizes = [
             self.rng.choice([1, 2, 3]) if size == 1 else size for size in [1] * self.rng.randint(0, 2) + self.sizes
         ]

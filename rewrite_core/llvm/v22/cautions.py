@@ -13,6 +13,8 @@ def cautions(rule: str, ops: Sequence[Value]) -> Iterator[str]:
             f"LLVM 22 never turns {op.name} into a reshape, but a pattern for the op that uses it may "
             "merge the two: see the verdict on that op."
         )
+    if rule == "compose-reshapes" and len(ops) > 2:
+        yield f"LLVM 22 merges two reshapes at a time, so this verdict is about {ops[-2].name} and {op.name} only."
     for view in ops if op.type.kind == "memref" else ():
         if isinstance(view, Expand) and any(sum(view.type.dims[d] is None for d in g) > 1 for g in view.groups):
             yield f"--expand-strided-metadata crashes on {view.name}, since a group has more than one dynamic dim."

@@ -23,7 +23,7 @@ def of_one_dim(op: Derived, _: Derived, review: Review) -> None:
 
 def of_constant(op: Derived, _: Constant, review: Review) -> None:
     if None in op.type.dims:
-        review.goes_wrong("crash", f"it builds a constant of the dynamic type {op.type}")
+        review.goes_wrong("invalid", f"it builds a constant of the dynamic type {op.type}, which does not parse")
 
 
 def of_splat(op: Derived, constant: Constant, review: Review) -> None:
