@@ -188,7 +188,9 @@ class _Writer:
 
     def _shaped_op(self, op: ChainOp, source: Value) -> Value:
         if op.op == "cast":
-            return Cast(source.type.reshaped(self._shape(op), source.type.layout), source)
+            result_type = source.type.reshaped(self._shape(op), source.type.layout)
+            verify.verify_cast(source.type, result_type)
+            return Cast(result_type, source)
         if op.op == "collapse_shape":
             target = None if op.shape is None and op.output_shape is None else self._shape(op)
             result = inference.make_collapse(source, _groups(op, source.type.dims, target))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from rewrite_core.ir.conditions import Condition, all_of, at_least, conjuncts, equal, inside, negation
+from rewrite_core.ir.conditions import Condition, all_of, at_least, at_most, conjuncts, equal, inside, negation
 from rewrite_core.ir.facts import Facts
 from rewrite_core.ir.geometry import Shape, dot, linearize
 from rewrite_core.ir.graph import nearby, new_ops
@@ -78,7 +78,8 @@ def stays_defined(op: Value, shape: Shape, facts: Facts) -> Iterator[Obligation]
     if not claims:
         return
     sizes = [size for size in shape if not facts.proves(at_least(size, 1))]
-    cases = [facts.assuming(*(at_least(size, 1) for size in sizes)), *(facts.assuming(equal(n, 0)) for n in sizes)]
+    empty = (equal(size, 0) if facts.proves(at_least(size, 0)) else at_most(size, 0) for size in sizes)
+    cases = [facts.assuming(*(at_least(size, 1) for size in sizes)), *map(facts.assuming, empty)]
     yield from (Obligation("defined", claim, case, op) for case in cases for claim in claims)
 
 

@@ -1,10 +1,14 @@
 """Shape and slice definitions, and the options of an exploration."""
 
+import random
+import typing
+
 import pytest
 
 from rewrite_core import Limits, Move, Options, explore
-from rewrite_core.chain import Chain, ChainOp, ChainSource
+from rewrite_core.chain import Chain, ChainOp, ChainSource, OpName
 from rewrite_core.syntax.entries import parse_entries
+from tests.support.oracle import accepted
 
 
 @pytest.mark.parametrize(
@@ -74,6 +78,31 @@ def test_a_bad_definition_is_named(chain, message):
     trace = explore(chain).trace
     assert not trace.valid
     assert message in trace.diagnostics[0].message
+
+
+def random_definitions(rng):
+    def entries():
+        choices = [0, 1, 1, 1, 2, 2, 2, 4, 4, -1, 2**62, "n", "%0", None]
+        return None if rng.random() < 0.1 else rng.choices(choices, k=rng.choice([0, 1, 1, 2, 2, 2]))
+
+    def op():
+        lists = {
+            name: entries()
+            for name in ("output_shape", "offsets", "sizes", "strides", "position", "permutation", "shape")
+        }
+        groups = rng.choice([None, [], [[]], [[0]], [[0, 1]], [[0], [1]], [[1, 0]], [[0], [1, 2]]])
+        return ChainOp(rng.choice(typing.get_args(OpName)), groups, drop=rng.choice([[], [], [0], [1], [7]]), **lists)
+
+    kind = rng.choice(["tensor", "memref", "vector"])
+    source = ChainSource(entries() or [], kind, strides=entries() if kind == "memref" and rng.random() < 0.5 else None)
+    return Chain(source, [op() for _ in range(rng.randint(1, 2))])
+
+
+def test_any_definitions_give_an_error_or_ir_that_llvm_accepts(mlir_opt):
+    rng = random.Random(1)
+    texts = {explore(random_definitions(rng)).trace.input for _ in range(6000)} - {""}
+    assert sum(" = " in text for text in texts) > 300
+    assert not [text for text, ok in zip(texts, accepted(mlir_opt, list(texts)), strict=True) if not ok][:3]
 
 
 def test_rules_limit_what_is_tried():
