@@ -61,7 +61,7 @@ def draw_elements(
             if first_numbers:
                 painter.number(filled, functools.partial(_number_of, first_numbers, copy))
             for mark in marks:
-                painter.ring(mark, "ring")
+                painter.ring(mark)
             painter.label(_group_colours(scene, value))
             canvas = painter.canvas
             across, down = _placed(painter.across, painter.lefts), _placed(painter.down, painter.tops)

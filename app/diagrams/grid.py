@@ -49,11 +49,12 @@ class GridPainter:
                 element = tuple(index for _, index in sorted(zip(dims, column + row, strict=True)))
                 self.canvas.text(left + middle, top + middle, str(number_of(element)), "on-taken" * (mask >> bit & 1))
 
-    def ring(self, element: Sequence[int], kind: str) -> None:
+    def ring(self, element: Sequence[int]) -> None:
         column, row = (tuple(element[dim] for dim in axis.dims) for axis in (self.across, self.down))
         if column in self.across.cells and row in self.down.cells:
             x, y = self.lefts[self.across.cells.index(column)], self.tops[self.down.cells.index(row)]
-            self.canvas.rect(x - 1.5, y - 1.5, self.pitch + 2, self.pitch + 2, kind)
+            for kind in ("halo", "ring"):
+                self.canvas.rect(x - 0.5, y - 0.5, self.pitch, self.pitch, kind)
 
     def label(self, colours: Mapping[int, str]) -> None:
         """Names each dim in its group's colour, and numbers the indices that there is room for."""

@@ -91,6 +91,6 @@ form.addEventListener("keydown", (event) => {
 });
 
 form.addEventListener("focusout", clear);
-form.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && clear());
+form.addEventListener("pointerout", ({ pointerType }) => pointerType === "mouse" && clear());
 form.addEventListener("reslice:replying", clear);
 form.addEventListener("reslice:replied", () => (scene = null));

@@ -67,9 +67,7 @@ def three_answers(finding: Finding, trace: Trace) -> list[Answer]:
 def _validity(finding: Finding, trace: Trace) -> Answer:
     question = "Is the IR valid?"
     if isinstance(finding, Refusal) and finding.kind == "undefined":
-        return Answer(
-            question, "Valid, but undefined", "maybe", "The verifier accepts these ops, but they have no meaning."
-        )
+        return Answer(question, "Undefined", "maybe", "The verifier accepts these ops, but they have no meaning.")
     errors = sum(diagnostic.severity == "error" and diagnostic.line > 0 for diagnostic in trace.diagnostics)
     elsewhere = f" The input has {count(errors, 'error')} elsewhere." * bool(errors)
     return Answer(question, "Yes", "good", f"These ops meet the rules of LLVM 22’s verifier.{elsewhere}")
