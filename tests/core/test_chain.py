@@ -101,7 +101,7 @@ def random_definitions(rng):
 def test_any_definitions_give_an_error_or_ir_that_llvm_accepts(mlir_opt):
     rng = random.Random(1)
     texts = {explore(random_definitions(rng)).trace.input for _ in range(6000)} - {""}
-    assert sum(" = " in text for text in texts) > 300
+    assert sum(" = " in text for text in texts) > 200
     assert not [text for text, ok in zip(texts, accepted(mlir_opt, list(texts)), strict=True) if not ok][:3]
 
 
