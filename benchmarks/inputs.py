@@ -38,23 +38,25 @@ def _function(arguments: list[str], lines: list[str], result: str) -> str:
     return f"func.func @f({', '.join(arguments)}) -> {result} {{\n{body}  return %v{len(lines)} : {result}\n}}\n"
 
 
+def _cut(n: int, table: tuple[int, int], offsets: str, kept: tuple[int, int]) -> list[str]:
+    """Ops `n + 1` to `n + 3`: an expand to `table`, a slice of shape `kept`, and a collapse."""
+    wide, part = (f"tensor<{rows}x{columns}xf32>" for rows, columns in (table, kept))
+    flat, joined = (f"tensor<{rows * columns}xf32>" for rows, columns in (table, kept))
+    return [
+        f"%v{n + 1} = tensor.expand_shape %v{n} [[0, 1]] output_shape {list(table)} : {flat} into {wide}",
+        f"%v{n + 2} = tensor.extract_slice %v{n + 1}[{offsets}] {list(kept)} [1, 1] : {wide} to {part}",
+        f"%v{n + 3} = tensor.collapse_shape %v{n + 2} [[0, 1]] : {part} into {joined}",
+    ]
+
+
 def chain(length: int, dynamic: bool = False) -> str:
     """Expand, slice and collapse, over and over; every step applies."""
     rows, lines = 5000 + rng.randrange(1000), []
     arguments = [f"%v0: tensor<{rows * 8}xf32>"]
     for n in range(0, length, 3):
-        offset, flat, table = (
-            f"%i{n}" if dynamic else rng.randrange(2),
-            f"tensor<{rows * 8}xf32>",
-            f"tensor<{rows}x8xf32>",
-        )
-        part, joined = f"tensor<{rows - 1}x8xf32>", f"tensor<{(rows - 1) * 8}xf32>"
+        offset = f"%i{n}" if dynamic else rng.randrange(2)
         arguments += [f"{offset}: index"] * dynamic
-        lines += [
-            f"%v{n + 1} = tensor.expand_shape %v{n} [[0, 1]] output_shape [{rows}, 8] : {flat} into {table}",
-            f"%v{n + 2} = tensor.extract_slice %v{n + 1}[{offset}, 0] [{rows - 1}, 8] [1, 1] : {table} to {part}",
-            f"%v{n + 3} = tensor.collapse_shape %v{n + 2} [[0, 1]] : {part} into {joined}",
-        ]
+        lines += _cut(n, (rows, 8), f"{offset}, 0", (rows - 1, 8))
         rows -= 1
     return _function(arguments, lines, f"tensor<{rows * 8}xf32>")
 
@@ -65,12 +67,6 @@ def refused_chain(length: int) -> str:
     arguments = [f"%v0: tensor<{size}xf32>"]
     for n in range(0, length, 3):
         rows = (2, 3, 5)[n // 3 % 3]
-        columns, kept = size // rows, (size - 30) // rows
-        flat, table, part = f"tensor<{size}xf32>", f"tensor<{rows}x{columns}xf32>", f"tensor<{rows}x{kept}xf32>"
-        lines += [
-            f"%v{n + 1} = tensor.expand_shape %v{n} [[0, 1]] output_shape [{rows}, {columns}] : {flat} into {table}",
-            f"%v{n + 2} = tensor.extract_slice %v{n + 1}[0, 1] [{rows}, {kept}] [1, 1] : {table} to {part}",
-            f"%v{n + 3} = tensor.collapse_shape %v{n + 2} [[0, 1]] : {part} into tensor<{size - 30}xf32>",
-        ]
+        lines += _cut(n, (rows, size // rows), "0, 1", (rows, (size - 30) // rows))
         size -= 30
     return _function(arguments, lines, f"tensor<{size}xf32>")

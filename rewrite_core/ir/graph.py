@@ -1,8 +1,7 @@
 """Walks over the graph of ops, without recursion: a chain can be thousands of ops long."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 
-from rewrite_core.ir.index import Index, Symbol, inline, substitute
 from rewrite_core.ir.ops import Value
 
 
@@ -34,15 +33,3 @@ def nearby(root: Value, hops: int) -> list[Value]:
         level = [operand for value in level for operand in value.operands if operand not in found]
         found.update(dict.fromkeys(level))
     return list(found)
-
-
-def bind(values: list[Value], numbers: Mapping[Symbol, Index]) -> dict[Value, Value]:
-    """Copies of `values` (operands first) with numbers in place of symbols. Declared types stay as they are."""
-
-    def bound(index: Index) -> Index:
-        return substitute(inline(substitute(index, numbers.get)), numbers.get)
-
-    copies: dict[Value, Value] = {}
-    for value in values:
-        copies[value] = value.mapped(lambda operand: copies.get(operand, operand), bound)
-    return copies
