@@ -83,7 +83,7 @@ def number(index: Index) -> int:
 
 
 def static_values(scene: Scene, sample: Sample) -> Mapping[Value, Value]:
-    """Unlike `ir.graph.bind`, this also fixes `vscale` in the types, and cuts each input off from its producers."""
+    """Puts in the sample's numbers, `vscale` in the types included, and cuts each input off from its producers."""
     copies: dict[Value, Value] = {}
     for value in sorted(scene.values, key=lambda value: value.depth):
         shape = tuple(map(sample.number, value.shape))
