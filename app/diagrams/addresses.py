@@ -17,6 +17,8 @@ def draw_addresses(name: str, value: Value) -> Diagram | None:
     """`value` is static. None where it has no addresses, or its dims overlap too much to search."""
     if not value.addressing or 0 in value.shape:
         return None
+    if not all(isinstance(index, int) for index in (*value.addressing.strides, value.addressing.offset)):
+        return None  # past 64 bits, an address is left unknown
     offset = number(value.addressing.offset)
     dims = list(zip(numbers(value.addressing.strides), numbers(value.shape), strict=True))
     steps = sorted(((abs(stride), size) for stride, size in dims if stride and size > 1), reverse=True)

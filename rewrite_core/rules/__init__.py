@@ -11,6 +11,7 @@ RULES: tuple[Rule, ...] = (
     folds.reshape_constant,
     casts.compose_casts,
     casts.absorb_cast_into_slice,
+    casts.absorb_cast_into_reshape,
     casts.sink_cast,
     slices.compose_slices,
     slices.cast_like_slice,

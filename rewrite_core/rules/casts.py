@@ -1,9 +1,9 @@
-"""Casts. They move towards the results, so that the ops around them meet."""
+"""Casts. Those that forget sizes move down and those that assert sizes move up, so that the ops around them meet."""
 
 from rewrite_core.ir.graph import new_ops
-from rewrite_core.ir.inference import make_collapse, make_slice
+from rewrite_core.ir.inference import collapsed_dims, make_collapse, make_slice
 from rewrite_core.ir.ops import Cast, Collapse, Derived, Expand, Insert, Slice, TensorReshape, Value
-from rewrite_core.ir.types import Static, Type
+from rewrite_core.ir.types import Static, Type, show_dims, static
 from rewrite_core.rules import build
 from rewrite_core.rules.rule import Derivation, rule
 
@@ -48,6 +48,24 @@ def absorb_cast_into_slice(op: Cast, derivation: Derivation) -> Value | None:
     return make_slice(inner.source, tuple(window), inner.kept)
 
 
+@rule(Cast)
+def absorb_cast_into_reshape(op: Cast, derivation: Derivation) -> Value | None:
+    """The sizes that a cast asserts of a reshape become static in the reshape, and so in its source."""
+    inner = op.source
+    if not isinstance(inner, Expand | Collapse) or not op.type.ranked or not _forgets(op.type, inner.type):
+        return None
+    derivation.matched(inner)
+    derivation.passed(f"the cast asserts that {inner.name} is {show_dims(op.type.dims)}")
+    if isinstance(inner, Expand):
+        return build.expand(inner.source, inner.groups, tuple(map(derivation.facts.simplify, op.shape)))
+    dims = tuple(static(derivation.facts.simplify(size)) for size in inner.source.shape)
+    if collapsed_dims(dims, inner.groups) == inner.type.dims:
+        derivation.refuse(
+            f"the asserted sizes do not fix those of {show_dims(inner.source.type.dims)}, which were merged"
+        )
+    return make_collapse(build.with_dims(inner.source, dims), inner.groups)
+
+
 @rule(Slice, Insert, Expand, Collapse, TensorReshape)
 def sink_cast(op: Derived, derivation: Derivation) -> Value | None:
     """An op on a cast that only forgets static information works on the cast's source, and keeps that information."""
@@ -67,11 +85,11 @@ def sink_cast(op: Derived, derivation: Derivation) -> Value | None:
             return make_collapse(direct.source, direct.groups)
         case Expand():
             expanded = build.expand(direct.source, direct.groups, tuple(map(derivation.facts.simplify, op.shape)))
-            if any(isinstance(new, Cast) and _forgets(new) for new in new_ops(expanded)):
+            if any(isinstance(new, Cast) and _forgets(new.source.type, new.type) for new in new_ops(expanded)):
                 derivation.refuse(f"a static dim of {cast.source.type} cannot expand into dims whose sizes are unknown")
             return expanded
     return direct
 
 
-def _forgets(cast: Cast) -> bool:
-    return any(a is not None and b is None for a, b in zip(cast.source.type.dims, cast.type.dims, strict=True))
+def _forgets(before: Type, after: Type) -> bool:
+    return any(a is not None and b is None for a, b in zip(before.dims, after.dims, strict=True))

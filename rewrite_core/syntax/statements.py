@@ -29,7 +29,7 @@ def read_statement(document: Document, statement: Statement, cursor: Cursor, gen
         if reading is None:
             return False
         wanted = len(reading.definitions) if isinstance(reading, IndexResults) else 1
-        if (named := sum(binding.count for binding in statement.results)) not in (0, wanted):
+        if statement.results and (named := sum(binding.count for binding in statement.results)) != wanted:
             raise ParseError(f"it has {wanted} results, but {named} are named")
     except OutOfTimeError:
         raise

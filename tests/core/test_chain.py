@@ -1,6 +1,7 @@
 """Shape and slice definitions, and the options of an exploration."""
 
 import random
+import re
 import typing
 
 import pytest
@@ -103,6 +104,15 @@ def test_any_definitions_give_an_error_or_ir_that_llvm_accepts(mlir_opt):
     texts = {explore(random_definitions(rng)).trace.input for _ in range(6000)} - {""}
     assert sum(" = " in text for text in texts) > 200
     assert not [text for text, ok in zip(texts, accepted(mlir_opt, list(texts)), strict=True) if not ok][:3]
+
+
+def test_a_size_that_turns_out_static_does_not_block_later_slices():
+    slices = [("0, 0, 0", "4, 1, n", "2, 1, 1"), ("0, 0, 0", "4, 1, 1", None), ("0, 0, 0", "2, 1, 1", "2, 1, 1")]
+    ops = [
+        ChainOp("extract_slice", offsets=offsets, sizes=sizes, strides=strides) for offsets, sizes, strides in slices
+    ]
+    trace = explore(Chain(ChainSource("9"), [ChainOp("expand_shape", output_shape="9x1x1"), *ops])).trace
+    assert re.findall(r"extract_slice (.*) :", trace.mlir) == ["%v0[0] [2] [4]"]
 
 
 def test_rules_limit_what_is_tried():

@@ -187,6 +187,7 @@ def test_new_names_collide_with_nothing():
             "%a has type tensor<8xf32>, but is used here as tensor<9xf32>",
         ),
         (f"{FIRST}\n{FIRST}", 2, 1, "%a is already defined on line 1"),
+        (FIRST.replace("%a", "%a:0"), 1, 8, "1 results, but 0 are named"),
         ("%i = arith.addi %a, : index", 1, 21, "expected a value"),
         ('d.op "open\n', 1, 6, "never closed"),
         (FIRST.replace("[8]", f"[{'9' * 40}]"), 1, 6, "the limit is 19"),

@@ -144,3 +144,11 @@ def test_markup_in_a_type_stays_text():
     type_ = 'tensor<4xf32, "<a>&\x01">'
     svgs = standalone_svgs(explore(f"%0 = tensor.extract_slice %x[0] [4] [1] : {type_} to {type_}"), 0)
     assert '"<a>&?"' in "".join(ElementTree.fromstring(svgs["chain-before"]).itertext())
+
+
+def test_addresses_past_64_bits_are_left_undrawn():
+    view = "memref<?x?xf32, strided<[?, ?], offset: ?>>"
+    text = f"""%a = memref.subview %m[0, 0] [%h, %w] [{2**62}, 1] : {view} to {view}
+    %b = memref.subview %a[0, 0] [%h, %w] [{2**62}, 1] : {view} to {view}"""
+    (picture,) = pictures(explore(text))
+    assert not picture.addresses
