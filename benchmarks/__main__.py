@@ -90,6 +90,7 @@ def times(client: Client) -> None:
         return client.api("tiles", source=[rows, 6, 2**20], result=[rows * 6 * 2**20])
 
     tasks: dict[str, Task] = {
+        "/rewrite, bubble-up, back to back": client.rewrite(inputs.bubble_up),
         "/check, bubble-up": lambda: checking(inputs.bubble_up()),
         "/check, 200 functions": lambda: checking(inputs.subviews(200)),
         "/track, bubble-up": lambda: client.api("track", mlir=inputs.bubble_up(), replaced="%e", replacements="%s"),

@@ -9,6 +9,7 @@ import tracemalloc
 from collections.abc import Callable
 from urllib.parse import urlencode
 
+IDLE_SECONDS = 2  # the server drops a connection that idles for 5
 # Prepares a fresh input, and answers with the work to be timed on it.
 Task = Callable[[], Callable[[], object]]
 
@@ -44,10 +45,13 @@ def command(words: list[str], make: Callable[[], str], check: bool = True) -> Ta
 class Client:
     def __init__(self, port: int) -> None:
         self.connection = http.client.HTTPConnection("127.0.0.1", port)
+        self.last_used = 0.0
 
     def _post(self, path: str, body: str, media_type: str) -> Callable[[], bytes]:
-        self.connection.close()  # the server drops a connection that idles while the other side is timed
-        self.connection.connect()
+        if time.monotonic() - self.last_used > IDLE_SECONDS:
+            self.connection.close()
+            self.connection.connect()
+        self.last_used = time.monotonic()
         encoded = body.encode()
 
         def send() -> bytes:

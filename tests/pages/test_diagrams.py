@@ -146,9 +146,9 @@ def test_markup_in_a_type_stays_text():
     assert '"<a>&?"' in "".join(ElementTree.fromstring(svgs["chain-before"]).itertext())
 
 
-def test_addresses_past_64_bits_are_left_undrawn():
-    view = "memref<?x?xf32, strided<[?, ?], offset: ?>>"
-    text = f"""%a = memref.subview %m[0, 0] [%h, %w] [{2**62}, 1] : {view} to {view}
-    %b = memref.subview %a[0, 0] [%h, %w] [{2**62}, 1] : {view} to {view}"""
-    (picture,) = pictures(explore(text))
-    assert not picture.addresses
+def test_addresses_past_64_bits_are_left_undrawn(client):
+    whole, part = (f"memref<{'?x' * n}f32, strided<[{', '.join('?' * n)}], offset: ?>>" for n in (4, 2))
+    text = f"%v = memref.subview %m[0, %i, 0, %j] [1, %h, 1, %w] [1, {2**62}, 1, 1] : {whole} to {part}"
+    reply = client.post("/", data={"mlir": text})
+    assert reply.status_code == 200
+    assert "%v lies at" not in reply.text
