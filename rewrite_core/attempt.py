@@ -43,8 +43,8 @@ class Attempt:
         self.refusal, self.reason = kind, reason
 
 
-def attempt(rule: Rule, op: Value, facts: Facts, proved: bool = True) -> Attempt | None:
-    """None where the rule does not match. Without `proved`, the result only tells whether a move is worth listing."""
+def attempt(rule: Rule, op: Value, facts: Facts) -> Attempt | None:
+    """None where the rule does not match."""
     if not isinstance(op, rule.consumers):
         return None
     result = Attempt(rule, op, Derivation(facts))
@@ -52,10 +52,7 @@ def attempt(rule: Rule, op: Value, facts: Facts, proved: bool = True) -> Attempt
         built = rule.apply(op, result.derivation)
         if built is None:
             return None
-        after = _checked(result, built)
-        if proved:
-            _prove(result, after)
-            result.after = after
+        result.after = _checked(result, built)
     except DeclinedError as declined:
         result.refuse(declined.kind, str(declined))
     except InvalidError as error:
@@ -93,16 +90,12 @@ def _checked(result: Attempt, built: Value) -> Value:
         derivation.refuse(f"the result cannot be written: {reason}", "unwritable")
     if derivation.doubts:
         raise DeclinedError("conditional", "; ".join(derivation.doubts))
-    return after
-
-
-def _prove(result: Attempt, after: Value) -> None:
-    derivation = result.derivation
-    proof = result.proof = prove(result.op, after, derivation.facts)
+    proof = result.proof = prove(op, after, derivation.facts)
     if proof.status == "refuted" and proof.failed and proof.failed.subject == "offset":
         derivation.refuse(f"the elements would be the same, but {_why_not(proof)}", "unwritable")
     if proof.status != "proved":
         derivation.refuse(f"could not be proved: {_why_not(proof)}", "unproved")
+    return after
 
 
 def _why_not(proof: Proof) -> str:

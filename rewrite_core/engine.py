@@ -90,7 +90,7 @@ class Engine:
         """The moves that the finished program allows. With `everything`, also the moves and refusals of `run`."""
         rules, moves = [rule for rule in self.rules if everything or rule.on_request], []
         for site in list(self.program.sites()):
-            for found in self._attempts(site, rules, listing=True):
+            for found in self._attempts(site, rules):
                 reported = not found.rule.on_request
                 outcome = self._judged(site, found) if self.like_llvm or (found.refusal and reported) else None
                 if not found.refusal:
@@ -120,7 +120,7 @@ class Engine:
             found.refuse("profile", verdict.summary)
         return Outcome(site, found, verdict)
 
-    def _attempts(self, site: Site, rules: Sequence[Rule], listing: bool = False) -> Iterator[Attempt]:
+    def _attempts(self, site: Site, rules: Sequence[Rule]) -> Iterator[Attempt]:
         check_time()
         if not self.program.is_live(site):
             return
@@ -128,15 +128,15 @@ class Engine:
         rules = [rule for rule in rules if isinstance(op, rule.consumers)]
         facts = facts_at(op) if rules else Facts()
         for rule in rules:
-            if found := self._attempt(rule, site, op, facts, proved=not (listing and rule.on_request)):
+            if found := self._attempt(rule, site, op, facts):
                 if found.after and (obstacle := self.program.obstacle(site, found.after)):
                     found.refuse("unwritable", f"the result cannot be written: {obstacle}")
                 if not (found.refusal and rule.tidies and not self.program.entries[site].original):
                     yield found
 
-    def _attempt(self, rule: Rule, site: Site, op: Value, facts: Facts, proved: bool) -> Attempt | None:
+    def _attempt(self, rule: Rule, site: Site, op: Value, facts: Facts) -> Attempt | None:
         """Leans on the user's assumptions only if it must, and then on no more of them than it needs."""
-        found = attempt(rule, op, facts, proved)
+        found = attempt(rule, op, facts)
         if not self.assumptions or (found and not found.refusal):
             return found
         statement = self.program.entries[site].statement
