@@ -5,6 +5,6 @@ from fastapi import APIRouter
 from app.api import advice, catalogue, check, export, rewrite, track
 from app.api.replies import FAILURES
 
-router = APIRouter(prefix="/api/v1", responses=FAILURES)
+router = APIRouter(responses=FAILURES)
 for part in (rewrite, check, track, advice, export, catalogue):
     router.include_router(part.router)

@@ -3,13 +3,13 @@
 from fastapi import APIRouter, Request, Response
 from pydantic import AliasChoices, ConfigDict, Field
 
-from app.api.replies import RequestBody, answer
+from app.api.replies import PREFIX, RequestBody, answer
 from rewrite_core import Limits
 from rewrite_core.advice.shapes import Route, route
 from rewrite_core.advice.tiles import TileTable, tile_table
 from rewrite_core.syntax.entries import Entries
 
-router = APIRouter()
+router = APIRouter(prefix=PREFIX)
 
 
 class Shapes(RequestBody):

@@ -2,9 +2,10 @@
 
 from fastapi import APIRouter
 
+from app.api.replies import PREFIX
 from app.examples import Example, RuleEntry, catalogue, gallery
 
-router = APIRouter()
+router = APIRouter(prefix=PREFIX)
 
 
 @router.get("/rules")

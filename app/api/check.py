@@ -3,11 +3,11 @@
 from fastapi import APIRouter, Request, Response
 from pydantic import ConfigDict, Field
 
-from app.api.replies import RequestBody, answer
+from app.api.replies import PREFIX, RequestBody, answer
 from rewrite_core import Limits
 from rewrite_core.check import Comparison, Report, check
 
-router = APIRouter()
+router = APIRouter(prefix=PREFIX)
 
 _EXAMPLE = {
     "before": "%r = tensor.extract_slice %x[%i] [2] [1] : tensor<8xf32> to tensor<2xf32>",

@@ -5,13 +5,13 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
-from app.api.replies import answer
+from app.api.replies import PREFIX, answer
 from app.api.rewrite import RewriteRequest
 from app.diagrams import standalone_svgs
 from rewrite_core import Limits
 from rewrite_core.export import Export, export, export_diagrams
 
-router = APIRouter()
+router = APIRouter(prefix=PREFIX)
 
 
 class ExportRequest(RewriteRequest):

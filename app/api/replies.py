@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 from rewrite_core.limits import Limits
 
 Body = TypeVar("Body", bound=BaseModel)
+PREFIX = "/api/v1"  # on each router, so that a route's own path, which labels its metrics, is whole
 HEAVY_BYTES = 256 * 1024
 
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Literal, Self
 from fastapi import APIRouter, Request, Response
 from pydantic import ConfigDict, Field, model_validator
 
-from app.api.replies import RequestBody, answer
+from app.api.replies import PREFIX, RequestBody, answer
 from rewrite_core import Exploration, Limits, Move, Options, Trace, explore
 from rewrite_core.chain import Chain
 from rewrite_core.explorer import Profile
 from rewrite_core.rules import RULES_BY_NAME
 
-router = APIRouter()
+router = APIRouter(prefix=PREFIX)
 if TYPE_CHECKING:
     RuleName = str
 else:

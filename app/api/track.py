@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
-from app.api.replies import RequestBody, answer
+from app.api.replies import PREFIX, RequestBody, answer
 from rewrite_core import Limits, tracking
 
-router = APIRouter()
+router = APIRouter(prefix=PREFIX)
 
 
 class TrackRequest(RequestBody):

@@ -87,3 +87,8 @@ def test_tiles_and_reassociation(client):
     assert (table["reassociation"], len(table["groups"][0]["families"])) == ([[0, 1, 2]], 7)
     route = client.post("/api/v1/reassociate", json={"source": "2x3", "result": "3x2"}).json()
     assert [step["op"] for step in route["steps"]] == ["collapse_shape", "expand_shape"]
+
+
+def test_metrics_tell_an_endpoint_from_the_page_of_the_same_name(client):
+    post(client, "track-cast-like")
+    assert 'route="/api/v1/track"' in client.get("/metrics").text
