@@ -7,7 +7,7 @@ from typing import Literal
 
 from rewrite_core.advice.shapes import reassociation_between
 from rewrite_core.ir import inference, verify
-from rewrite_core.ir.geometry import Groups, Range, Shape, Window, whole
+from rewrite_core.ir.geometry import Groups, Range, Shape, Window, at_position
 from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.index import Index, Symbol
 from rewrite_core.ir.inference import InvalidError
@@ -243,7 +243,7 @@ class _Writer:
             position = self._indices(op.position, "a position")
             verify.verify_position(source.type, position)
             require(position or not source.shape, "it needs a position")
-            window = tuple(Range(index, 1) for index in position) + whole(source.shape[len(position) :])
+            window = at_position(position, source.shape)
             return inference.make_slice(source, window, range(len(position), len(window)))
         if op.op == "transpose":
             return inference.make_transpose(

@@ -9,7 +9,7 @@ from rewrite_core.advice.suggestions import Suggester
 from rewrite_core.chain import Chain, write_chain
 from rewrite_core.diagnostics import diagnose
 from rewrite_core.engine import DeclinedMoveError, Engine, MoveError, Outcome
-from rewrite_core.limits import LimitError, Limits
+from rewrite_core.limits import LimitError, Limits, OutOfTimeError
 from rewrite_core.rules import RULES, RULES_BY_NAME
 from rewrite_core.syntax.assumptions import Assumption, parse_assumption
 from rewrite_core.syntax.cursor import ParseError
@@ -112,7 +112,7 @@ def _run(engine: Engine, options: Options, diagnostics: list[Diagnostic]) -> lis
             diagnostics.append(_option_error(str(error)))
         return engine.survey(everything=options.moves is not None)
     except LimitError as error:
-        limit = f" ({options.limits.seconds:g} seconds)" * ("time" in str(error))
+        limit = f" ({options.limits.seconds:g} seconds)" * isinstance(error, OutOfTimeError)
         diagnostics.append(
             Diagnostic("warning", 0, 0, f"{error}{limit}; the steps so far are proved, but more may apply")
         )

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from rewrite_core.diagnostics import diagnose
-from rewrite_core.ir.conditions import all_of, any_of, at_most, equal
+from rewrite_core.ir.conditions import equal
 from rewrite_core.ir.index import inline
 from rewrite_core.ir.notation import show, show_shape
 from rewrite_core.ir.ops import Insert, Windowed
 from rewrite_core.ir.site import Site
 from rewrite_core.limits import LimitError, Limits, check_time
 from rewrite_core.proof.decide import decide
-from rewrite_core.proof.meaning import facts_at
+from rewrite_core.proof.meaning import facts_at, stays_in_order
 from rewrite_core.syntax.document import Document, Statement
 from rewrite_core.syntax.reader import read
 from rewrite_core.syntax.scope import Binding
@@ -181,8 +181,7 @@ def _not_cast_like(op: Windowed, like_llvm: bool) -> str | None:
             covers = decide(equal(part.size, extent), facts).status == "proved"
         if not covers:
             return f"it is not cast-like: dim {dim} covers {show(part.size)} of {show(extent)}"
-        in_order = any_of((at_most(part.size, 1), all_of((equal(part.stride, 1), equal(part.offset, 0)))))
-        if not like_llvm and decide(in_order, facts).status != "proved":
+        if not like_llvm and decide(stays_in_order(part), facts).status != "proved":
             effect = {"-1": "reverses its elements", "0": "repeats one element"}.get(show(inline(part.stride)))
             return f"dim {dim} has stride {show(part.stride)}, which {effect or 'may reorder its elements'}"
     return None

@@ -31,6 +31,11 @@ def whole(shape: Iterable[Index]) -> Window:
     return tuple(Range(0, extent) for extent in shape)
 
 
+def at_position(position: Sequence[Index], shape: Shape) -> Window:
+    """What a vector position takes: one index of each leading dim, and all of the others."""
+    return tuple(Range(index, 1) for index in position) + whole(shape[len(position) :])
+
+
 def weights(shape: Sequence[Index]) -> Shape:
     """How far one step in each dim moves the flat index."""
     result: list[Index] = [1] * len(shape)

@@ -108,6 +108,11 @@ def in_bounds(part: Range, extent: Index) -> Condition:
     return (first is True and last is True) or implies(at_least(part.size, 1), all_of((first, last)))
 
 
+def stays_in_order(part: Range) -> Condition:
+    """Whether a range as long as its dim leaves each element where it is."""
+    return any_of((at_most(part.size, 1), all_of((equal(part.stride, 1), equal(part.offset, 0)))))
+
+
 def _unless_empty(shape: Shape, claim: Condition) -> Condition:
     return claim is True or any_of((*(at_most(size, 0) for size in shape), claim))
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from rewrite_core.ir.conditions import all_of, any_of, at_most, equal
 from rewrite_core.ir.geometry import Range, Shape
 from rewrite_core.ir.index import Index
 from rewrite_core.ir.inference import make_slice
 from rewrite_core.ir.notation import show, show_factor, show_shape, show_working
 from rewrite_core.ir.ops import Collapse, Expand, Reshape, ShapeCast, Slice, Value, Windowed
+from rewrite_core.proof.meaning import stays_in_order
 from rewrite_core.reassociation import differ_by_unit_dims, same_shape, with_unit_dims
 from rewrite_core.rules import build
 from rewrite_core.rules.rule import Derivation, rule
@@ -18,9 +18,8 @@ def require_in_order(op: Windowed, shape: Shape, derivation: Derivation) -> None
     derivation.passed(f"the window is {show_shape(op.sizes)}, all of {show_shape(shape)}")
     for dim, part in enumerate(op.window):
         if part.stride != 1:
-            in_order = any_of((at_most(part.size, 1), all_of((equal(part.stride, 1), equal(part.offset, 0)))))
             otherwise = f"dim {dim} has stride {show(part.stride)}, so its elements do not stay in order"
-            derivation.require(in_order, f"dim {dim} stays in order", otherwise)
+            derivation.require(stays_in_order(part), f"dim {dim} stays in order", otherwise)
 
 
 @rule(Slice)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from rewrite_core.ir import verify
 from rewrite_core.ir.conditions import bounded_symbol
-from rewrite_core.ir.geometry import Range, Shape, Window, whole
+from rewrite_core.ir.geometry import Range, Shape, Window, at_position, whole
 from rewrite_core.ir.index import floordiv
 from rewrite_core.ir.inference import InvalidError, make_slice, make_transpose, slice_type
 from rewrite_core.ir.ops import (
@@ -169,7 +169,7 @@ def _strided_slice(fields: Fields, operands: Operands) -> Value:
 def _position(fields: Fields, operands: Operands, vector: Value) -> tuple[Window, tuple[int, ...]]:
     position = operands.indices(fields.lists["position"])
     verify.verify_position(vector.type, position)
-    window = tuple(Range(index, 1) for index in position) + whole(vector.shape[len(position) :])
+    window = at_position(position, vector.shape)
     return window, tuple(range(len(position), len(window)))
 
 
