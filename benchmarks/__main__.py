@@ -109,7 +109,7 @@ def times(client: Client) -> None:
 
 if not shutil.which(MLIR_OPT[0]):
     sys.exit(f"The benchmark compares with {MLIR_OPT[0]}, which is not on PATH (Debian: mlir-22-tools).")
-for package in ("app", "rewrite_core"):  # as pip does for an installed package, such as xDSL
+for package in ("app/reslice", "rewrite_core"):  # as pip does for an installed package, such as xDSL
     compileall.compile_dir(ROOT / package, quiet=1)
 with running_server([RESLICE, "serve", "--port", "{port}"]) as server:
     ratios(Client(server.port))

@@ -2,9 +2,9 @@
 
 from rewrite_core.advice.hazards import hazards
 from rewrite_core.advice.repair import repairs
+from rewrite_core.syntax.diagnostic import Diagnostic, Edit, Fix
 from rewrite_core.syntax.document import Document, Problem
 from rewrite_core.syntax.source import Source
-from rewrite_core.trace import Diagnostic, Edit, Fix
 
 MOST_DIAGNOSTICS = 500
 

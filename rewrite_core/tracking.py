@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from rewrite_core.algebra.conditions import equal
+from rewrite_core.algebra.decide import decide
+from rewrite_core.algebra.index import inline
+from rewrite_core.algebra.notation import show, show_shape
+from rewrite_core.algebra.site import Site
 from rewrite_core.diagnostics import diagnose
-from rewrite_core.ir.conditions import equal
-from rewrite_core.ir.index import inline
-from rewrite_core.ir.notation import show, show_shape
 from rewrite_core.ir.ops import Insert, Windowed
-from rewrite_core.ir.site import Site
 from rewrite_core.limits import LimitError, Limits, check_time
-from rewrite_core.proof.decide import decide
 from rewrite_core.proof.meaning import facts_at, stays_in_order
+from rewrite_core.rewrite.trace import ListedOp
+from rewrite_core.syntax.diagnostic import Diagnostic
 from rewrite_core.syntax.document import Document, Statement
 from rewrite_core.syntax.reader import read
 from rewrite_core.syntax.scope import Binding
-from rewrite_core.trace import Diagnostic, Operation
 
 # The ops of LLVM 22 that implement CastOpInterface, and those that are ConstantLike.
 _ARITH_CASTS = "bitcast extf extsi extui fptosi fptoui index_cast index_castui sitofp truncf trunci uitofp"
@@ -32,7 +33,7 @@ _RESHAPES = {"tensor.expand_shape", "tensor.collapse_shape", "tensor.reshape"}
 @dataclass
 class Hop:
     values: list[str]
-    op: Operation | None
+    op: ListedOp | None
     action: Literal["skip", "accept", "stop"]
     reason: str
 
@@ -40,14 +41,14 @@ class Hop:
 @dataclass
 class LlvmSearch:
     found: bool
-    op: Operation | None
+    op: ListedOp | None
     summary: str
 
 
 @dataclass
 class Search:
     found: bool
-    op: Operation | None
+    op: ListedOp | None
     summary: str
     hops: list[Hop] = field(default_factory=list)
     llvm: LlvmSearch | None = None
@@ -147,7 +148,7 @@ class _Tracker:
             if action == "skip" and not values:
                 action, reason = "stop", "its operand is not defined before it"
             hops.append(
-                Hop(names, Operation(op.name, op.results[0].name, self.document.source.line(op.start)), action, reason)
+                Hop(names, ListedOp(op.name, op.results[0].name, self.document.source.line(op.start)), action, reason)
             )
             if action != "skip":
                 return hops
@@ -187,7 +188,7 @@ def _not_cast_like(op: Windowed, like_llvm: bool) -> str | None:
     return None
 
 
-def _conclusion(subject: str, found: Operation | None, hops: list[Hop]) -> str:
+def _conclusion(subject: str, found: ListedOp | None, hops: list[Hop]) -> str:
     if found:
         return f"{subject} finds the replacement op: {found.result}, the {found.name} on line {found.line}."
     return f"{subject} finds no replacement op. It stops at {', '.join(hops[-1].values)}: {hops[-1].reason}."

@@ -16,10 +16,10 @@ from collections import Counter
 from pathlib import Path
 from urllib.parse import urlencode
 
-from app.examples import gallery
-from app.pages import jobs
-from app.pages.links import encode_link
-from app.pages.tool import Site
+from reslice.examples import gallery
+from reslice.pages import jobs
+from reslice.pages.links import encode_link
+from reslice.pages.tool import Site
 from rewrite_core import Limits, Options, explore
 from tests.support.fuzzing import mangled
 from tests.support.programs import random_program

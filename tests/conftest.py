@@ -6,7 +6,7 @@ import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import sync_playwright
 
-from app.main import create_app
+from reslice.main import create_app
 from tests.processes import RESLICE, running_server
 
 

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 
-from rewrite_core.ir.conditions import all_of, at_least, equal, inside, negation
-from rewrite_core.ir.facts import Facts
-from rewrite_core.ir.index import inline, product
-from rewrite_core.ir.notation import show, show_condition, show_list, show_shape
+from rewrite_core.algebra.conditions import all_of, at_least, equal, inside, negation
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.index import inline, product
+from rewrite_core.algebra.notation import show, show_condition, show_list, show_shape
 from rewrite_core.ir.ops import Cast, Collapse, Expand, Insert, Reshape, Value, Windowed, op_name
 from rewrite_core.ir.verify import POISON_POSITION
 from rewrite_core.limits import LimitError

@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from rewrite_core.advice.shapes import reassociation_between
+from rewrite_core.algebra.geometry import Range, Window, show_groups
+from rewrite_core.algebra.index import Index, Symbol
+from rewrite_core.algebra.site import Site
 from rewrite_core.ir import inference, verify
-from rewrite_core.ir.geometry import Range, Window, show_groups
-from rewrite_core.ir.index import Index, Symbol
 from rewrite_core.ir.inference import InvalidError
 from rewrite_core.ir.ops import Unknown
-from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import Layout, Type, show_dims, show_static, static
 from rewrite_core.syntax.fields import Fields, Mixed
 

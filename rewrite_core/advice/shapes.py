@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rewrite_core.ir.facts import Facts
-from rewrite_core.ir.geometry import Groups, consecutive_groups, show_groups
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.geometry import Groups, consecutive_groups, show_groups
 from rewrite_core.ir.inference import collapsed_dims
 from rewrite_core.ir.types import Static, show_dims
 from rewrite_core.limits import LimitError, Limits
-from rewrite_core.reassociation import blocks_between
+from rewrite_core.rewrite.reassociation import blocks_between
 from rewrite_core.syntax.cursor import ParseError
 from rewrite_core.syntax.entries import Entries, parse_shape
 

@@ -4,11 +4,11 @@ import itertools
 import math
 from collections.abc import Iterator
 
-from rewrite_core.contiguity import GroupSlice, analyse
-from rewrite_core.ir.conditions import less
-from rewrite_core.ir.facts import Facts
-from rewrite_core.ir.geometry import Range, Window, weights, whole
-from rewrite_core.ir.index import Index, floordiv
+from rewrite_core.algebra.conditions import less
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.geometry import Range, Window, weights, whole
+from rewrite_core.algebra.index import Index, floordiv
+from rewrite_core.rewrite.contiguity import GroupSlice, analyse
 
 MOST_PIECES = 8
 # A window, and where something lies within it (for `enclosing`) or where it lies within the original (for `pieces`).

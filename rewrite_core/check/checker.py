@@ -8,12 +8,11 @@ from rewrite_core.check.report import Comparison, FunctionVerdict, Report, Side,
 from rewrite_core.check.units import Unit, pair, pair_within, split
 from rewrite_core.check.verdict import compare
 from rewrite_core.diagnostics import diagnose
-from rewrite_core.explorer import read_assumptions
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError, check_time
-from rewrite_core.syntax.assumptions import Assumption
+from rewrite_core.syntax.assumptions import Assumption, read_assumptions
+from rewrite_core.syntax.diagnostic import Diagnostic
 from rewrite_core.syntax.document import Document
 from rewrite_core.syntax.reader import read
-from rewrite_core.trace import Diagnostic
 
 _SEVERITY = {"different": 0, "unknown": 1, "equivalent": 2}
 

@@ -1,5 +1,7 @@
 """Says why a claim that was not proved is no counterexample either."""
 
+from rewrite_core.algebra.index import symbols_in
+from rewrite_core.algebra.site import Site
 from rewrite_core.check.elements import integers, is_static
 from rewrite_core.check.ledger import mentioned
 from rewrite_core.check.obligations import Failure
@@ -10,9 +12,7 @@ from rewrite_core.check.side import Step
 from rewrite_core.check.skeleton import Opaque
 from rewrite_core.check.wording import observe
 from rewrite_core.ir.graph import cone
-from rewrite_core.ir.index import symbols_in
 from rewrite_core.ir.ops import Unknown
-from rewrite_core.ir.site import Site
 
 MOST_SYMBOLS = 8
 

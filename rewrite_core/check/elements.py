@@ -4,15 +4,15 @@ import itertools
 import math
 from collections.abc import Iterator
 
+from rewrite_core.algebra.conditions import Condition, at_most
+from rewrite_core.algebra.decide import decide
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.geometry import Shape, dot, linearize
+from rewrite_core.algebra.index import Index, evaluate, symbols_in
 from rewrite_core.check.graph import literal_at
-from rewrite_core.ir.conditions import Condition, at_most
-from rewrite_core.ir.facts import Facts
-from rewrite_core.ir.geometry import Shape, dot, linearize
 from rewrite_core.ir.graph import cone
-from rewrite_core.ir.index import Index, evaluate, symbols_in
 from rewrite_core.ir.ops import Constant, Empty, Number, Poison, Value
 from rewrite_core.limits import check_time
-from rewrite_core.proof.decide import decide
 from rewrite_core.proof.meaning import Read, origin
 from rewrite_core.proof.prover import Obligation, same_value
 

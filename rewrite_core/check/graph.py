@@ -6,15 +6,15 @@ Its symbols carry no fact that an op merely requires, so nothing that must be pr
 import dataclasses
 from collections.abc import Hashable
 
+from rewrite_core.algebra.conditions import VSCALE
+from rewrite_core.algebra.geometry import Shape, linearize
+from rewrite_core.algebra.index import INLINED_SIZE, Index, Symbol, size_of, symbols_in, terms_of
+from rewrite_core.algebra.notation import show_list
+from rewrite_core.algebra.site import Site
 from rewrite_core.check import literals
 from rewrite_core.check.names import Key, UnsureError
-from rewrite_core.ir.conditions import VSCALE
-from rewrite_core.ir.geometry import Shape, linearize
 from rewrite_core.ir.graph import cone
-from rewrite_core.ir.index import INLINED_SIZE, Index, Symbol, size_of, symbols_in, terms_of
-from rewrite_core.ir.notation import show_list
 from rewrite_core.ir.ops import Constant, Empty, Number, Poison, Unknown, Value
-from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.limits import LimitError
 from rewrite_core.proof.meaning import Choice, Read, read

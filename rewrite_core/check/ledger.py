@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from rewrite_core.algebra.conditions import Condition, conjuncts, indices_in
+from rewrite_core.algebra.index import Symbol, symbols_in
 from rewrite_core.check.skeleton import Block, Place
-from rewrite_core.ir.conditions import Condition, conjuncts, indices_in
-from rewrite_core.ir.index import Symbol, symbols_in
 from rewrite_core.limits import check_time
 
 

@@ -7,9 +7,9 @@ only where the syntax is sure, or `use(%a)` would match `use(%b)`.
 
 import re
 
+from rewrite_core.algebra.site import Site
 from rewrite_core.check.tokens import MENTION, Token
 from rewrite_core.check.units import Unit, partners
-from rewrite_core.ir.site import Site
 from rewrite_core.syntax.cursor import REFERENCE
 
 _REFERENCE = re.compile(REFERENCE)

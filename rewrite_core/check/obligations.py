@@ -6,6 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from rewrite_core.algebra.conditions import Condition, all_of, at_least, equal
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.index import symbols_in
 from rewrite_core.check import effects
 from rewrite_core.check.elements import same_by_enumeration
 from rewrite_core.check.graph import symbols_of
@@ -15,10 +18,7 @@ from rewrite_core.check.results import Match
 from rewrite_core.check.shortcuts import Shortcuts
 from rewrite_core.check.side import Step
 from rewrite_core.check.skeleton import Place
-from rewrite_core.ir.conditions import Condition, all_of, at_least, equal
-from rewrite_core.ir.facts import Facts
 from rewrite_core.ir.graph import nearby
-from rewrite_core.ir.index import symbols_in
 from rewrite_core.ir.ops import Number, Value, Windowed
 from rewrite_core.limits import check_time
 from rewrite_core.proof.meaning import FACT_HOPS, defined, strictly_defined

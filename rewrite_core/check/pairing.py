@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from rewrite_core.algebra.site import Site
 from rewrite_core.check.graph import Graph, buffer_of
 from rewrite_core.check.names import UnsureError
 from rewrite_core.check.results import Matcher
@@ -9,7 +10,6 @@ from rewrite_core.check.side import Side, Step
 from rewrite_core.check.skeleton import Block, Skeleton, align
 from rewrite_core.check.units import Unit
 from rewrite_core.ir.ops import Value
-from rewrite_core.ir.site import Site
 from rewrite_core.syntax.assumptions import Assumption
 from rewrite_core.syntax.document import Statement
 from rewrite_core.syntax.scope import Scope

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from rewrite_core.algebra.site import Site
 from rewrite_core.ir.inference import InvalidError
-from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.ir.verify import require
 from rewrite_core.syntax.cursor import Cursor, ParseError

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from rewrite_core.algebra.conditions import Condition, all_of, at_least, equal
+from rewrite_core.algebra.decide import decide
+from rewrite_core.algebra.index import Index
 from rewrite_core.check import effects
 from rewrite_core.check.graph import symbols_of
 from rewrite_core.check.obligations import Failure, Prover
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.replay import Witness, replay
 from rewrite_core.check.skeleton import Opaque
-from rewrite_core.ir.conditions import Condition, all_of, at_least, equal
-from rewrite_core.ir.index import Index
-from rewrite_core.proof.decide import decide
 from rewrite_core.proof.meaning import starts_inside
 
 

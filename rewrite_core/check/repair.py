@@ -4,17 +4,17 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
+from rewrite_core.algebra.conditions import AnyOf, Condition, all_of, at_least, conjuncts, equal, holds, indices_in
+from rewrite_core.algebra.decide import decide
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.index import Compound, Index, Symbol, as_symbol, atoms_in, mod, symbols_in
+from rewrite_core.algebra.notation import show_condition
+from rewrite_core.algebra.search import Model
 from rewrite_core.check.ledger import mentioned
 from rewrite_core.check.obligations import Failure, Prover
 from rewrite_core.check.replay import Witness
 from rewrite_core.check.side import Step
-from rewrite_core.ir.conditions import AnyOf, Condition, all_of, at_least, conjuncts, equal, holds, indices_in
-from rewrite_core.ir.facts import Facts
-from rewrite_core.ir.index import Index, Operation, Symbol, as_symbol, atoms_in, mod, symbols_in
-from rewrite_core.ir.notation import show_condition
 from rewrite_core.limits import LimitError, Limits
-from rewrite_core.proof.decide import decide
-from rewrite_core.proof.search import Model
 from rewrite_core.syntax.assumptions import parse_assumption
 from rewrite_core.syntax.cursor import ParseError
 
@@ -75,7 +75,7 @@ def _candidates(prover: Prover, failures: Sequence[Failure], nameable: set[Symbo
 
 
 def _divisors(indices: Iterable[Index]) -> list[Index]:
-    return [atom.right for atom in atoms_in(indices) if isinstance(atom, Operation) and atom.kind == "floordiv"]
+    return [atom.right for atom in atoms_in(indices) if isinstance(atom, Compound) and atom.kind == "floordiv"]
 
 
 def _plain_parts(claim: Condition) -> Iterator[Condition]:

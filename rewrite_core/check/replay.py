@@ -4,6 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from rewrite_core.algebra.conditions import VSCALE, Condition, all_of, equal, map_indices
+from rewrite_core.algebra.decide import decide
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.index import Index, Symbol, substitute
 from rewrite_core.check import literals
 from rewrite_core.check.elements import (
     Position,
@@ -20,13 +24,9 @@ from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.results import Match
 from rewrite_core.check.side import Loop, Step
 from rewrite_core.check.skeleton import Block
-from rewrite_core.ir.conditions import VSCALE, Condition, all_of, equal, map_indices
-from rewrite_core.ir.facts import Facts
 from rewrite_core.ir.graph import cone
-from rewrite_core.ir.index import Index, Symbol, substitute
 from rewrite_core.ir.ops import Value
 from rewrite_core.limits import check_time
-from rewrite_core.proof.decide import decide
 from rewrite_core.proof.meaning import Read, defined, origin, starts_inside
 from rewrite_core.syntax.loops import LOOPS
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from rewrite_core.ir.ops import Value
-from rewrite_core.trace import Diagnostic
+from rewrite_core.syntax.diagnostic import Diagnostic
 
 Verdict = Literal["equivalent", "different", "unknown"]
 Side = Literal["before", "after"]

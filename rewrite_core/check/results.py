@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rewrite_core.algebra.site import Site
 from rewrite_core.check import effects
 from rewrite_core.check.graph import buffer_of
 from rewrite_core.check.names import UnsureError
@@ -11,7 +12,6 @@ from rewrite_core.check.side import Side, Step
 from rewrite_core.check.skeleton import Opaque, Place
 from rewrite_core.check.tokens import MENTION
 from rewrite_core.ir.ops import Value
-from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import Type
 from rewrite_core.syntax.cursor import REFERENCE
 

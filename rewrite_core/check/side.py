@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
+from rewrite_core.algebra.conditions import VSCALE, Condition, all_of, at_least, indices_in, map_indices
+from rewrite_core.algebra.geometry import Range
+from rewrite_core.algebra.index import Index, Symbol, as_symbol, substitute, symbols_in
+from rewrite_core.algebra.site import Site
 from rewrite_core.check.graph import Graph, buffer_of
 from rewrite_core.check.names import UnsureError
 from rewrite_core.check.reads import Modelled
 from rewrite_core.check.skeleton import Place, Skeleton
-from rewrite_core.ir.conditions import VSCALE, Condition, all_of, at_least, indices_in, map_indices
-from rewrite_core.ir.geometry import Range
-from rewrite_core.ir.index import Index, Symbol, as_symbol, substitute, symbols_in
 from rewrite_core.ir.ops import Constant, Dim, Slice, TensorReshape, Value
-from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.limits import check_time
 from rewrite_core.proof.meaning import defined

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rewrite_core.algebra.site import Site
 from rewrite_core.check import effects
 from rewrite_core.check.names import Names, UnsureError
 from rewrite_core.check.reads import Modelled
 from rewrite_core.check.tokens import MENTION, RESULTS, Token
 from rewrite_core.check.units import Unit
-from rewrite_core.ir.site import Site
 from rewrite_core.syntax.loops import LOOPS
 
 

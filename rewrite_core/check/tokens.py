@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
+from rewrite_core.algebra.site import Site
 from rewrite_core.check.reads import Modelled, ReadOps
-from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import Type
 from rewrite_core.limits import check_time
 from rewrite_core.syntax.cursor import REFERENCE, Cursor, ParseError

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from rewrite_core.algebra.site import Site
 from rewrite_core.check.effects import op_named
 from rewrite_core.check.tokens import Token, Tokenizer
-from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import Type
 from rewrite_core.syntax.document import Document
 from rewrite_core.syntax.scope import Function

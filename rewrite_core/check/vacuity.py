@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from rewrite_core.algebra.decide import decide
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.index import Symbol
 from rewrite_core.check.ledger import mentioned
 from rewrite_core.check.side import Step
-from rewrite_core.ir.facts import Facts
-from rewrite_core.ir.index import Symbol
-from rewrite_core.proof.decide import decide
 
 MOST_RELATED_STEPS = 64
 

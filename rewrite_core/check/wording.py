@@ -1,5 +1,8 @@
 """Puts a witness into words and plain data."""
 
+from rewrite_core.algebra.conditions import VSCALE, all_of, at_least, conjuncts, inside
+from rewrite_core.algebra.index import symbols_in
+from rewrite_core.algebra.notation import show, show_condition, show_list, show_shape
 from rewrite_core.check.elements import integers, is_static, is_unspecified, literal_of
 from rewrite_core.check.graph import symbols_of
 from rewrite_core.check.pairing import Pairing
@@ -7,10 +10,7 @@ from rewrite_core.check.replay import Run, Witness
 from rewrite_core.check.report import Argument, Counterexample, Observation
 from rewrite_core.check.results import Match
 from rewrite_core.check.side import Step
-from rewrite_core.ir.conditions import VSCALE, all_of, at_least, conjuncts, inside
 from rewrite_core.ir.graph import cone
-from rewrite_core.ir.index import symbols_in
-from rewrite_core.ir.notation import show, show_condition, show_list, show_shape
 from rewrite_core.ir.ops import Cast, Collapse, Insert, Number, Poison, Reshape, Value, Windowed
 from rewrite_core.proof.meaning import origin
 

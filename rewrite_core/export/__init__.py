@@ -3,7 +3,7 @@
 import functools
 from typing import Literal
 
-from rewrite_core.explorer import Exploration
+from rewrite_core.explorer.exploration import Exploration
 from rewrite_core.export.cases import export_cases
 from rewrite_core.export.command import shell_script
 from rewrite_core.export.diagrams import export_diagrams

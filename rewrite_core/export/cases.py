@@ -4,8 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from rewrite_core.engine import Outcome
-from rewrite_core.explorer import Exploration
+from rewrite_core.explorer.exploration import Exploration
 from rewrite_core.export.isolate import Isolation, UnexportableError
 from rewrite_core.export.result import Export, File
 from rewrite_core.ir.ops import Derived, Value
@@ -14,9 +13,10 @@ from rewrite_core.llvm.pattern import Review, Uses
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD, Trigger
 from rewrite_core.llvm.v22 import LLVM_22
 from rewrite_core.llvm.verdicts import closest, describe
+from rewrite_core.rewrite.engine import Outcome
+from rewrite_core.rewrite.trace import LlvmVerdict
 from rewrite_core.syntax.program import Program
 from rewrite_core.syntax.reader import read
-from rewrite_core.trace import LlvmVerdict
 
 MOST_FINDINGS = 200
 

@@ -1,16 +1,13 @@
-"""Each diagram of each finding as a file. The drawing itself belongs to the app."""
+"""Each diagram of each finding as a file."""
 
-from collections.abc import Callable, Mapping
-
-from rewrite_core.explorer import Exploration
+from rewrite_core.diagrams import standalone_svgs
+from rewrite_core.explorer.exploration import Exploration
 from rewrite_core.export.cases import MOST_FINDINGS, named_findings, past_the_limit
 from rewrite_core.export.result import Export, File
 from rewrite_core.limits import LimitError, Limits, check_time
 
-Draw = Callable[[Exploration, int], Mapping[str, str]]  # a finding's SVG documents, by name
 
-
-def export_diagrams(exploration: Exploration, draw: Draw, limits: Limits | None = None) -> Export:
+def export_diagrams(exploration: Exploration, limits: Limits | None = None) -> Export:
     result = Export()
     for number, (name, _) in enumerate(named_findings(exploration)):
         if number == MOST_FINDINGS:
@@ -19,7 +16,7 @@ def export_diagrams(exploration: Exploration, draw: Draw, limits: Limits | None 
         try:
             with (limits or Limits()).running():
                 check_time()
-                drawn = draw(exploration, number)
+                drawn = standalone_svgs(exploration, number)
         except LimitError as limit:
             result.notes.append(f"Drawing stopped at {name}: {limit}.")
             break

@@ -8,10 +8,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rewrite_core.ir.index import Index, Symbol, symbols_in
-from rewrite_core.ir.notation import show
+from rewrite_core.algebra.index import Index, Symbol, symbols_in
+from rewrite_core.algebra.notation import show
+from rewrite_core.algebra.site import Site
 from rewrite_core.ir.ops import Constant, Unknown, Value
-from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import Type
 from rewrite_core.llvm.v22.operands import constant, resolved
 from rewrite_core.syntax.printer import print_op

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 
-from rewrite_core.explorer import Options, explore
+from rewrite_core.explorer.exploration import Options, explore
 from rewrite_core.export import checks
 from rewrite_core.export.cases import Case, left_out
 from rewrite_core.export.result import File

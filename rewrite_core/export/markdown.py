@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rewrite_core.export.result import Export, File
-from rewrite_core.trace import Check, Finding, LlvmVerdict, Trace
+from rewrite_core.rewrite.trace import Check, Finding, LlvmVerdict, Trace
 
 _MARKS = {"holds": "Holds", "fails": "**Fails**", "depends": "**Depends**"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")

@@ -1,1 +1,1 @@
-"""Immutable types, ops and index expressions, what is known about them, and their verification."""
+"""Types, the structure of a program, op definitions, and the primitives that give ops their meaning."""

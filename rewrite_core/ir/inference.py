@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from rewrite_core.ir.conditions import VSCALE
-from rewrite_core.ir.geometry import Groups, Shape, Window
-from rewrite_core.ir.index import Index, terms_of
+from rewrite_core.algebra.conditions import VSCALE
+from rewrite_core.algebra.geometry import Groups, Shape, Window
+from rewrite_core.algebra.index import Index, terms_of
 from rewrite_core.ir.ops import Collapse, Expand, Slice, Transpose, Value
 from rewrite_core.ir.types import Layout, Static, Type, static, times
 

@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
-from rewrite_core.ir.conditions import VSCALE, bounded_symbol
-from rewrite_core.ir.geometry import Groups, Range, Shape, Window, dot, weights
-from rewrite_core.ir.index import Index, Symbol, is_unwieldy, minimum, product
-from rewrite_core.ir.site import Site
+from rewrite_core.algebra.conditions import VSCALE, bounded_symbol
+from rewrite_core.algebra.geometry import Groups, Range, Shape, Window, dot, weights
+from rewrite_core.algebra.index import Index, Symbol, is_unwieldy, minimum, product
+from rewrite_core.algebra.site import Site
 from rewrite_core.ir.types import Layout, Static, Type
 
 Operands = Callable[["Value"], "Value"]

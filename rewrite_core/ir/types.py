@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from rewrite_core.ir.index import Index
+from rewrite_core.algebra.index import Index
 
 Kind = Literal["tensor", "memref", "vector", "scalar"]
 Static = int | None

@@ -7,8 +7,8 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from rewrite_core.ir.geometry import Groups, Shape, Window, show_groups
-from rewrite_core.ir.index import Index
+from rewrite_core.algebra.geometry import Groups, Shape, Window, show_groups
+from rewrite_core.algebra.index import Index
 from rewrite_core.ir.inference import (
     InvalidError,
     collapse_type,

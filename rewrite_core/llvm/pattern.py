@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from rewrite_core.ir.ops import Value, op_name
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD, Trigger
-from rewrite_core.trace import Check
+from rewrite_core.rewrite.trace import Check
 
 Uses = Callable[[Value], int]
 Harm = Literal["wrong", "invalid", "crash", "erratic"]

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from rewrite_core.attempt import Attempt
 from rewrite_core.ir.ops import Cast, Value, op_name
 from rewrite_core.llvm.pattern import Harm, Release, Review, Uses, review
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD
 from rewrite_core.llvm.v22 import LLVM_22
-from rewrite_core.trace import LlvmVerdict
+from rewrite_core.rewrite.attempt import Attempt
+from rewrite_core.rewrite.trace import LlvmVerdict
 
 _HARMS = {
     "wrong": "miscompiles this",

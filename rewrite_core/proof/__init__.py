@@ -1,1 +1,1 @@
-"""What each op means, and deciding whether one value may replace another. Knows nothing of the rules."""
+"""Decides whether one value may replace another. Knows only the primitives, and nothing of the rules."""

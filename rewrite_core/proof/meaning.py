@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
-from rewrite_core.ir.conditions import (
+from rewrite_core.algebra.conditions import (
     Condition,
     all_of,
     any_of,
@@ -20,10 +20,10 @@ from rewrite_core.ir.conditions import (
     inside,
     unequal,
 )
-from rewrite_core.ir.facts import Facts
-from rewrite_core.ir.geometry import Range, Shape, delinearize, linearize, weights
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.geometry import Range, Shape, delinearize, linearize, weights
+from rewrite_core.algebra.index import Compound, Index, atoms_in, floordiv, maximum, minimum, product
 from rewrite_core.ir.graph import nearby
-from rewrite_core.ir.index import Index, Operation, atoms_in, floordiv, maximum, minimum, product
 from rewrite_core.ir.ops import (
     Broadcast,
     Cast,
@@ -73,7 +73,7 @@ def defined(op: Value) -> Condition:
 
 def _requirements(op: Value) -> Iterator[Condition]:
     for atom in atoms_in(op.indices):
-        if isinstance(atom, Operation) and atom.kind == "floordiv":
+        if isinstance(atom, Compound) and atom.kind == "floordiv":
             yield unequal(atom.right, 0)
     match op:
         case Windowed():

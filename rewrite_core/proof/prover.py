@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from rewrite_core.ir.conditions import Condition, all_of, at_least, at_most, conjuncts, equal, inside, negation
-from rewrite_core.ir.facts import Facts
-from rewrite_core.ir.geometry import Shape, dot, linearize
+from rewrite_core.algebra.conditions import Condition, all_of, at_least, at_most, conjuncts, equal, inside, negation
+from rewrite_core.algebra.decide import Method, Status, decide
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.geometry import Shape, dot, linearize
+from rewrite_core.algebra.index import Index, Symbol
+from rewrite_core.algebra.search import Model
 from rewrite_core.ir.graph import nearby, new_ops
-from rewrite_core.ir.index import Index, Symbol
 from rewrite_core.ir.ops import Constant, Dim, Empty, Number, Poison, Value, Windowed
 from rewrite_core.limits import check_time
-from rewrite_core.proof.decide import Method, Status, decide
 from rewrite_core.proof.meaning import FACT_HOPS, Choice, Element, Read, defined, read, strictly_defined
-from rewrite_core.proof.search import Model
 
 Subject = Literal["shape", "defined", "element", "offset"]
 

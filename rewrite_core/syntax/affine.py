@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from rewrite_core.ir.index import Index, Symbol, ceildiv, floordiv, mod, size_of, substitute
+from rewrite_core.algebra.index import Index, Symbol, ceildiv, floordiv, mod, size_of, substitute
 from rewrite_core.limits import LimitError
 from rewrite_core.syntax.cursor import Cursor, ParseError
 

@@ -1,16 +1,17 @@
 """Reads what a user asks to take for granted, such as `%off mod 12 <= 8`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from rewrite_core.ir import conditions
-from rewrite_core.ir.conditions import Condition, all_of, any_of, map_indices
-from rewrite_core.ir.index import Index, Symbol, maximum, minimum, substitute
+from rewrite_core.algebra import conditions
+from rewrite_core.algebra.conditions import Condition, all_of, any_of, map_indices
+from rewrite_core.algebra.index import Index, Symbol, maximum, minimum, substitute
 from rewrite_core.ir.ops import Unknown
 from rewrite_core.limits import LimitError, Limits
 from rewrite_core.syntax.affine import Expressions
 from rewrite_core.syntax.cursor import Cursor, ParseError
+from rewrite_core.syntax.diagnostic import Diagnostic, option_error
 from rewrite_core.syntax.document import Document, Statement
 from rewrite_core.syntax.fields import reference
 from rewrite_core.syntax.operands import argument_type
@@ -66,6 +67,27 @@ def parse_assumption(text: str, limits: Limits) -> Assumption:
     if not parser.cursor.finished:
         parser.cursor.fail("'and', 'or' or the end")
     return Assumption(text.strip(), condition, parser.placeholders)
+
+
+def read_assumptions(
+    texts: Sequence[str], document: Document, limits: Limits, diagnostics: list[Diagnostic]
+) -> list[Assumption]:
+    """Those that can be read; the others are reported."""
+    names = {binding.name for binding in document.bindings} if texts else set()
+    assumptions = []
+    for text in filter(str.strip, texts):
+        try:
+            assumption = parse_assumption(text, limits)
+        except (ParseError, LimitError) as error:
+            diagnostics.append(option_error(f"assumption '{text[:80]}': {error}"))
+            continue
+        if unknown := [name for name, _ in assumption.placeholders if name.partition("#")[0] not in names]:
+            diagnostics.append(option_error(f"assumption '{text[:80]}': the input has no value {unknown[0]}"))
+        elif assumption.condition is False:
+            diagnostics.append(option_error(f"assumption '{text[:80]}' is never true"))
+        else:
+            assumptions.append(assumption)
+    return assumptions
 
 
 class _Parser:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from rewrite_core.ir.geometry import Shape
-from rewrite_core.ir.index import Symbol
+from rewrite_core.algebra.geometry import Shape
+from rewrite_core.algebra.index import Symbol
+from rewrite_core.algebra.site import Site
 from rewrite_core.ir.ops import Value
-from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import Type
 from rewrite_core.syntax.fields import Fields
 from rewrite_core.syntax.scope import Binding, Function, Scope

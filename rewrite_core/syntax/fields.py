@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from rewrite_core.ir.geometry import Groups
+from rewrite_core.algebra.geometry import Groups
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.limits import LimitError
 from rewrite_core.syntax.cursor import REFERENCE, Cursor, ParseError, parse_integer, split_top_level

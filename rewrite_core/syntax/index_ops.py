@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from rewrite_core.ir.conditions import VSCALE, Condition, at_least, equal, inside, unequal
-from rewrite_core.ir.facts import Facts
-from rewrite_core.ir.geometry import delinearize, linearize
-from rewrite_core.ir.index import Index, ceildiv, floordiv, inline, maximum, minimum, mod
+from rewrite_core.algebra.conditions import VSCALE, Condition, at_least, equal, inside, unequal
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.geometry import delinearize, linearize
+from rewrite_core.algebra.index import Index, ceildiv, floordiv, inline, maximum, minimum, mod
 from rewrite_core.ir.ops import Constant, Dim, Poison, Value
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.ir.verify import require

@@ -1,8 +1,8 @@
 """Reads loop headers, for what they say about their induction variables."""
 
-from rewrite_core.ir.conditions import at_least, bounded_symbol, less
-from rewrite_core.ir.index import Index, Symbol, inline
-from rewrite_core.ir.site import Site
+from rewrite_core.algebra.conditions import at_least, bounded_symbol, less
+from rewrite_core.algebra.index import Index, Symbol, inline
+from rewrite_core.algebra.site import Site
 from rewrite_core.syntax.cursor import Cursor, ParseError
 from rewrite_core.syntax.fields import (
     Fields,

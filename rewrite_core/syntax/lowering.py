@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from rewrite_core.ir.index import (
+from rewrite_core.algebra.index import (
     Atom,
     Index,
     Symbol,
@@ -16,8 +16,8 @@ from rewrite_core.ir.index import (
     symbols_in,
     terms_of,
 )
-from rewrite_core.ir.notation import show
-from rewrite_core.ir.site import Site
+from rewrite_core.algebra.notation import show
+from rewrite_core.algebra.site import Site
 from rewrite_core.ir.types import Type
 from rewrite_core.ir.verify import INT64
 

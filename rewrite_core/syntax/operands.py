@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from rewrite_core.ir.index import Index
+from rewrite_core.algebra.index import Index
+from rewrite_core.algebra.site import Site
 from rewrite_core.ir.ops import Unknown, Value
-from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.syntax.cursor import Cursor, ParseError
 from rewrite_core.syntax.document import Document, Use

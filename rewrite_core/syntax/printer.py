@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from rewrite_core.ir.geometry import show_groups
-from rewrite_core.ir.notation import show, show_list
+from rewrite_core.algebra.geometry import show_groups
+from rewrite_core.algebra.notation import show, show_list
 from rewrite_core.ir.ops import (
     Collapse,
     Constant,

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from rewrite_core.algebra.index import Index, Symbol, as_symbol, substitute, symbols_in
+from rewrite_core.algebra.site import Site
 from rewrite_core.ir.graph import new_ops
-from rewrite_core.ir.index import Index, Symbol, as_symbol, substitute, symbols_in
 from rewrite_core.ir.ops import Dim, Expand, Number, Slice, Unknown, Value, Windowed, op_name
-from rewrite_core.ir.site import Site
 from rewrite_core.syntax.document import Document, Statement
 from rewrite_core.syntax.lowering import IndexOp, Lowering, obstacle
 from rewrite_core.syntax.printer import print_op

@@ -7,7 +7,7 @@ is not can only be an argument of a region to come.
 import re
 from contextlib import suppress
 
-from rewrite_core.ir.site import Site
+from rewrite_core.algebra.site import Site
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError, check_time
 from rewrite_core.syntax.cursor import NAME, REFERENCE, Cursor, ParseError
 from rewrite_core.syntax.document import Document, Problem, Severity, Statement, Use

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from rewrite_core.ir.index import Index
-from rewrite_core.ir.site import Site
+from rewrite_core.algebra.index import Index
+from rewrite_core.algebra.site import Site
 
 # The lower bounds, upper bounds and step of one induction variable.
 Bounds = tuple[list[Index], list[Index], Index]

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from rewrite_core.algebra.conditions import bounded_symbol
+from rewrite_core.algebra.geometry import Range, Shape, Window, at_position, whole
+from rewrite_core.algebra.index import floordiv
 from rewrite_core.ir import verify
-from rewrite_core.ir.conditions import bounded_symbol
-from rewrite_core.ir.geometry import Range, Shape, Window, at_position, whole
-from rewrite_core.ir.index import floordiv
 from rewrite_core.ir.inference import InvalidError, make_slice, make_transpose, slice_type
 from rewrite_core.ir.ops import (
     Broadcast,

@@ -3,7 +3,7 @@
 import bisect
 import re
 
-from rewrite_core.trace import Edit
+from rewrite_core.syntax.diagnostic import Edit
 
 STRING = r'"(?:[^"\\\r\n]|\\.)*+"'
 # The bare banner is how LLVM 13 and 14 head a dump.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from rewrite_core.ir.site import Site
+from rewrite_core.algebra.site import Site
 from rewrite_core.syntax.document import Statement
 from rewrite_core.syntax.program import Entry, Program
 

@@ -3,8 +3,8 @@
 import re
 from contextlib import suppress
 
-from rewrite_core.ir.conditions import at_least
-from rewrite_core.ir.index import Symbol
+from rewrite_core.algebra.conditions import at_least
+from rewrite_core.algebra.index import Symbol
 from rewrite_core.ir.inference import InvalidError
 from rewrite_core.ir.ops import Value
 from rewrite_core.ir.types import INDEX

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from typing import cast
 
-from rewrite_core.ir.index import Symbol, symbols_in, terms_of
-from rewrite_core.ir.notation import show
+from rewrite_core.algebra.index import Symbol, symbols_in, terms_of
+from rewrite_core.algebra.notation import show
 from rewrite_core.ir.types import Kind, Layout, Static, Type
 from rewrite_core.limits import LimitError, Limits
 from rewrite_core.syntax.affine import AffineMap, parse_affine_map

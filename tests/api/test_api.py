@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from app.examples import catalogue, gallery
-from rewrite_core.rules import RULES
+from reslice.examples import catalogue, gallery
+from rewrite_core.rewrite.rules import RULES
 
 EXAMPLES = {example.id: example for example in gallery()}
 

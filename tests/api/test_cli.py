@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from app.examples import gallery
+from reslice.examples import gallery
 from tests.processes import RESLICE
 
 EXAMPLES = {example.id: example.request for example in gallery()}

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from app.settings import Settings
+from reslice.settings import Settings
 from tests.processes import ROOT
 
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}

@@ -4,8 +4,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from app.examples import gallery
-from app.pages.jobs import TOOLS
+from reslice.examples import gallery
+from reslice.pages.jobs import TOOLS
 
 LAYOUT_FAULTS = (Path(__file__).parent / "layout_faults.js").read_text()
 PATHS = {tool.endpoint: tool.path for tool in TOOLS.values()}

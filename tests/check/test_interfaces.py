@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from app.cli import main
+from reslice.cli import main
 from rewrite_core import Limits, explore
 from rewrite_core.check import check
 from tests.check.pairs import function, give, part, twice, use

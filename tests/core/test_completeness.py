@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from rewrite_core import explore
+from rewrite_core.algebra.geometry import consecutive_groups
 from rewrite_core.chain import Chain, ChainOp, ChainSource
-from rewrite_core.ir.geometry import consecutive_groups
 from tests.support.interpreter import difference
 from tests.support.programs import factors, random_range
 

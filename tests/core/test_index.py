@@ -6,14 +6,14 @@ import random
 
 import pytest
 
-from rewrite_core.ir import index
-from rewrite_core.ir.conditions import all_of, any_of, at_least, equal, holds, map_indices, negation, unequal
-from rewrite_core.ir.facts import Facts
-from rewrite_core.ir.index import Symbol, evaluate, substitute
-from rewrite_core.ir.notation import show, show_condition
+from rewrite_core.algebra import index
+from rewrite_core.algebra.conditions import all_of, any_of, at_least, equal, holds, map_indices, negation, unequal
+from rewrite_core.algebra.decide import decide
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.index import Symbol, evaluate, substitute
+from rewrite_core.algebra.notation import show, show_condition
+from rewrite_core.algebra.solver import solve
 from rewrite_core.limits import Limits
-from rewrite_core.proof.decide import decide
-from rewrite_core.proof.solver import solve
 from rewrite_core.syntax.assumptions import parse_assumption
 
 SYMBOLS = [Symbol(name) for name in ("%a", "%b", "%c")]

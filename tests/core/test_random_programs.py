@@ -7,7 +7,7 @@ import re
 import pytest
 
 from rewrite_core import Options, explore
-from rewrite_core.rules import RULES_BY_NAME
+from rewrite_core.rewrite.rules import RULES_BY_NAME
 from tests.support.interpreter import difference
 from tests.support.oracle import accepted
 from tests.support.programs import random_program

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rewrite_core import Move, Options, explore
-from rewrite_core.ir.notation import show, show_list
+from rewrite_core.algebra.notation import show, show_list
 from tests.support.interpreter import UndefinedError, difference, execute
 
 TRAPS = {path.stem: path.read_text() for path in sorted((Path(__file__).parent / "traps").glob("*.mlir"))}
@@ -85,8 +85,8 @@ def value_of(exploration, name):
 
 
 def test_a_collapsed_stride_depends_on_the_run_time_width():
-    from rewrite_core.ir.conditions import holds
-    from rewrite_core.ir.index import evaluate, symbols_in
+    from rewrite_core.algebra.conditions import holds
+    from rewrite_core.algebra.index import evaluate, symbols_in
     from rewrite_core.proof.meaning import defined
 
     text = TRAPS["memref-collapse-runtime-unit-dim"]

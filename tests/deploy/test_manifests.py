@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from app.settings import Settings
+from reslice.settings import Settings
 from tests.processes import RESLICE, ROOT
 
 pytestmark = pytest.mark.deploy

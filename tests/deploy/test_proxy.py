@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import httpx2
 import pytest
 
-from app.settings import Settings
+from reslice.settings import Settings
 from tests.deploy.site import FRAGMENT, assert_serves_reslice
 from tests.processes import RESLICE, ROOT, free_port, running_server
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from app.cli import main
+from reslice.cli import main
 from rewrite_core import explore
 from rewrite_core.export import export
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from app.api.rewrite import RewriteRequest
-from app.examples import gallery
+from reslice.api.rewrite import RewriteRequest
+from reslice.examples import gallery
 from rewrite_core import Limits, Move, Options, explore
 from rewrite_core.export import export
 from rewrite_core.export.cases import MOST_FINDINGS

@@ -5,8 +5,9 @@ import math
 import random
 from dataclasses import replace
 
-from rewrite_core.ir.geometry import Range, consecutive_groups, whole
-from rewrite_core.ir.index import Symbol
+from rewrite_core.algebra.geometry import Range, consecutive_groups, whole
+from rewrite_core.algebra.index import Symbol
+from rewrite_core.algebra.site import Site
 from rewrite_core.ir.inference import (
     InvalidError,
     collapsed_dims,
@@ -17,7 +18,6 @@ from rewrite_core.ir.inference import (
     slice_type,
 )
 from rewrite_core.ir.ops import Broadcast, Cast, Constant, Dim, Expand, Insert, ShapeCast, TensorReshape, Unknown
-from rewrite_core.ir.site import Site
 from rewrite_core.ir.types import INDEX, Layout, Type
 from rewrite_core.ir.verify import verify
 from rewrite_core.syntax.printer import print_op

@@ -4,8 +4,8 @@ import json
 from html.parser import HTMLParser
 from urllib.parse import urlencode
 
-from app.pages import jobs
-from app.pages.tool import Site
+from reslice.pages import jobs
+from reslice.pages.tool import Site
 from rewrite_core import Limits
 
 SITE = Site("", "nonce", Limits(), 1 << 21)

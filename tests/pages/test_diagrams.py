@@ -7,13 +7,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from app.api.rewrite import RewriteRequest
-from app.diagrams import standalone_svgs
-from app.diagrams.picture import draw_scene
-from app.diagrams.scene import scene_of_outcome
-from app.examples import gallery
+from reslice.api.rewrite import RewriteRequest
+from reslice.examples import gallery
 from rewrite_core import Limits, explore
 from rewrite_core.chain import Chain, ChainOp, ChainSource
+from rewrite_core.diagrams import standalone_svgs
+from rewrite_core.diagrams.picture import draw_scene
+from rewrite_core.diagrams.scene import scene_of_outcome
 from rewrite_core.ir.ops import Insert
 from rewrite_core.proof.meaning import origin
 from tests.support.programs import random_program

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from app.examples import gallery
-from app.pages.jobs import Rejection
+from reslice.examples import gallery
+from reslice.pages.jobs import Rejection
 from rewrite_core import explore
 from tests.pages.driving import SITE, Visit
 

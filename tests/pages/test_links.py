@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.examples import gallery
-from app.pages.explore import EXPLORE
-from app.pages.jobs import TOOLS, read_link
-from app.pages.links import LinkError, decode_link, encode_link
+from reslice.examples import gallery
+from reslice.pages.explore import EXPLORE
+from reslice.pages.jobs import TOOLS, read_link
+from reslice.pages.links import LinkError, decode_link, encode_link
 from tests.pages.driving import Visit
 
 LIMIT = 10_000

@@ -7,13 +7,13 @@ import subprocess
 import pytest
 from fastapi.testclient import TestClient
 
-from app.examples import gallery
-from app.main import create_app
-from app.pages.curl import curl_sheet
-from app.pages.explore.state import ExploreState
-from app.settings import Settings
-from app.workers.errors import OverloadedError
-from rewrite_core.rules import RULES
+from reslice.examples import gallery
+from reslice.main import create_app
+from reslice.pages.curl import curl_sheet
+from reslice.pages.explore.state import ExploreState
+from reslice.settings import Settings
+from reslice.workers.errors import OverloadedError
+from rewrite_core.rewrite.rules import RULES
 from tests.pages.driving import SITE, Parsed, Visit
 
 PATHS = ["/", "/check", "/track", "/tiles", "/gallery", "/rules"]

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from app.pages.explore.state import ExploreState
+from reslice.pages.explore.state import ExploreState
 from rewrite_core import Limits
+from rewrite_core.chain.reader import NotAChainError, read_chain
 from rewrite_core.ir.ops import Derived
 from rewrite_core.proof.meaning import origin
 from rewrite_core.syntax.reader import read
-from rewrite_core.unchain import NotAChainError, read_chain
 from tests.support.programs import random_program
 
 CAST = "tensor.cast %x : tensor<4xf32> to tensor<?xf32>"

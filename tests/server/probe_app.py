@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request
 from pydantic import BaseModel, ConfigDict
 
-from app.main import create_app
-from app.serve import run_server
-from app.settings import Settings
+from reslice.main import create_app
+from reslice.serve import run_server
+from reslice.settings import Settings
 from tests.server import jobs
 
 router = APIRouter(prefix="/probe")

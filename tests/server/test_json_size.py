@@ -3,7 +3,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.server.json_size import JsonValueCounter
+from reslice.server.json_size import JsonValueCounter
 
 texts = st.text(alphabet='\\",[{a\n\0')
 documents = st.recursive(

@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 import httpx2
 import pytest
 
-from app.settings import MIB
+from reslice.settings import MIB
 from tests.processes import RESLICE, running_server, wait_until
 
 

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from app.settings import MIB, Settings
-from app.workers import WorkerPool, errors
+from reslice.settings import MIB, Settings
+from reslice.workers import WorkerPool, errors
 from tests.processes import is_gone, wait_until
 from tests.server import jobs
 
@@ -31,7 +31,7 @@ async def test_one_other_process_serves_job_after_job():
 
 async def test_a_worker_starts_with_the_service_loaded_and_cannot_dump_core():
     async with pool_of_one() as pool:
-        assert await pool.run(jobs.has_imported, "app.api")
+        assert await pool.run(jobs.has_imported, "reslice.api")
         assert await pool.run(jobs.core_dump_limit) == (0, 0)
 
 

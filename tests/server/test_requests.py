@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from app.settings import MIB
+from reslice.settings import MIB
 
 JSON = {"content-type": "application/json"}
 

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from app.serve import serve
-from app.settings import Settings
+from reslice.serve import serve
+from reslice.settings import Settings
 from rewrite_core.limits import Limits
 from tests.processes import ROOT
 
@@ -27,7 +27,7 @@ def test_cors_origins_are_separated_by_commas(monkeypatch):
 @pytest.mark.parametrize(("name", "value"), [("WORKERS", "0"), ("SECONDS", "inf"), ("ROOT_PATH", "reslice/")])
 def test_a_bad_setting_stops_the_server_and_is_named(monkeypatch, name, value):
     monkeypatch.setenv(f"RESLICE_{name}", value)
-    monkeypatch.setattr("app.serve.run_server", lambda *_: None)
+    monkeypatch.setattr("reslice.serve.run_server", lambda *_: None)
     with pytest.raises(SystemExit, match=f"^RESLICE_{name}: "):
         serve("127.0.0.1", 0)
 

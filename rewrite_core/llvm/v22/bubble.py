@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from rewrite_core.ir.geometry import Range
-from rewrite_core.ir.notation import show
+from rewrite_core.algebra.geometry import Range
+from rewrite_core.algebra.notation import show
 from rewrite_core.ir.ops import Collapse, Expand, Slice
 from rewrite_core.ir.types import Static, show_dims
 from rewrite_core.llvm.pattern import Problem, Review

@@ -2,16 +2,16 @@
 
 import math
 
-from rewrite_core.ir.geometry import Range
+from rewrite_core.algebra.geometry import Range
+from rewrite_core.algebra.notation import show
 from rewrite_core.ir.inference import collapse_type
-from rewrite_core.ir.notation import show
 from rewrite_core.ir.ops import Cast, Collapse, Derived, Expand, Insert, Slice, Value
 from rewrite_core.ir.types import Static, Type, show_dims, show_static, static
 from rewrite_core.ir.verify import verify_cast, verify_slice, verify_window
 from rewrite_core.llvm.pattern import Problem, Review
 from rewrite_core.llvm.v22.operands import constant, first, kept_by_subview, rejection, resolved
 from rewrite_core.llvm.v22.slices import note_guessed_dims
-from rewrite_core.rules.casts import is_widening
+from rewrite_core.rewrite.rules.casts import is_widening
 
 
 def _need_widening(review: Review, cast: Cast) -> bool:

@@ -2,15 +2,15 @@
 
 import math
 
-from rewrite_core.ir.geometry import Shape, delinearize, linearize
-from rewrite_core.ir.index import evaluate
-from rewrite_core.ir.notation import show, show_list
+from rewrite_core.algebra.geometry import Shape, delinearize, linearize
+from rewrite_core.algebra.index import evaluate
+from rewrite_core.algebra.notation import show, show_list
 from rewrite_core.ir.ops import Broadcast, Insert, ShapeCast, Slice, Transpose, Value, Windowed
 from rewrite_core.ir.types import Static, show_dims
 from rewrite_core.ir.verify import POISON_POSITION, verify_broadcast
 from rewrite_core.llvm.pattern import Problem, Review
 from rewrite_core.llvm.v22.operands import constant, first, identical, rejection
-from rewrite_core.rules.chains import LONGEST_CHAIN
+from rewrite_core.rewrite.rules.chains import LONGEST_CHAIN
 
 
 def _base_shape(value: Value) -> list[int]:

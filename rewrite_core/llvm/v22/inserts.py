@@ -1,6 +1,6 @@
 """`tensor.insert_slice`, with the ops around it."""
 
-from rewrite_core.ir.notation import show, show_shape
+from rewrite_core.algebra.notation import show, show_shape
 from rewrite_core.ir.ops import Collapse, Expand, Insert, Slice
 from rewrite_core.ir.types import show_dims
 from rewrite_core.ir.verify import verify_slice

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rewrite_core.ir.geometry import show_groups
+from rewrite_core.algebra.geometry import show_groups
 from rewrite_core.ir.ops import Collapse, Constant, Derived, Expand
 from rewrite_core.ir.types import Static, show_dims, static
 from rewrite_core.llvm.pattern import Problem, Review

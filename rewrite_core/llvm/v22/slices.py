@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from rewrite_core.ir.geometry import Range, Window
-from rewrite_core.ir.index import Index
-from rewrite_core.ir.notation import show, show_shape
+from rewrite_core.algebra.geometry import Range, Window
+from rewrite_core.algebra.index import Index
+from rewrite_core.algebra.notation import show, show_shape
 from rewrite_core.ir.ops import Collapse, Dim, Expand, Slice, Value, Windowed
 from rewrite_core.ir.types import Static, show_dims, show_static, static
 from rewrite_core.ir.verify import verify_slice, verify_window

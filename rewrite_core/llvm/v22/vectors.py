@@ -2,15 +2,15 @@
 
 from itertools import pairwise
 
-from rewrite_core.ir.geometry import weights
-from rewrite_core.ir.notation import show
+from rewrite_core.algebra.geometry import weights
+from rewrite_core.algebra.notation import show
 from rewrite_core.ir.ops import Broadcast, Derived, ShapeCast, Transpose
 from rewrite_core.ir.types import show_dims
 from rewrite_core.ir.verify import verify_broadcast, verify_shape_cast
 from rewrite_core.llvm.pattern import Review
 from rewrite_core.llvm.v22.extracts import element_count
 from rewrite_core.llvm.v22.operands import first, need_same_type, rejection
-from rewrite_core.rules.reshapes import moved_dims
+from rewrite_core.rewrite.rules.reshapes import moved_dims
 
 
 def order_preserving(op: Derived, inner: Derived, review: Review) -> None:

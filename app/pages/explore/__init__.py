@@ -1,9 +1,0 @@
-"""The explorer: an input, the timeline of its steps and refusals, and the selected one in detail."""
-
-from app.pages.explore.state import ExploreState, state_of_example
-from app.pages.explore.view import respond
-from app.pages.tool import Tool
-
-EXPLORE = Tool(
-    "explore", "/", "rewrite", ExploreState, state_of_example, respond, ("status", "fields", "options", "results")
-)

@@ -1,0 +1,37 @@
+"""`POST /check`."""
+
+from fastapi import APIRouter, Request, Response
+from pydantic import ConfigDict, Field
+
+from reslice.api.replies import PREFIX, RequestBody, answer
+from rewrite_core import Limits
+from rewrite_core.check import Comparison, Report, check
+
+router = APIRouter(prefix=PREFIX)
+
+_EXAMPLE = {
+    "before": "%r = tensor.extract_slice %x[%i] [2] [1] : tensor<8xf32> to tensor<2xf32>",
+    "after": "%r = tensor.extract_slice %x[0] [2] [1] : tensor<8xf32> to tensor<2xf32>",
+}
+
+
+class CheckRequest(RequestBody):
+    model_config = ConfigDict(json_schema_extra={"examples": [{**_EXAMPLE}]})
+
+    before: str = Field(description="The first program; without `after`, one text that holds `@src` and `@tgt`.")
+    after: str | None = Field(None, description="The program that is meant to replace it.")
+    assume: list[str] | str = Field([], description="Conditions on the first program's values, such as `%i >= 1`.")
+
+    def compare(self, limits: Limits) -> Comparison:
+        assume = self.assume.splitlines() if isinstance(self.assume, str) else self.assume
+        return check(self.before, self.after, assume, limits)
+
+
+def _report(body: CheckRequest, limits: Limits) -> Report:
+    return body.compare(limits).report
+
+
+@router.post("/check", response_model=Report)
+async def check_rewrite(request: Request, body: CheckRequest) -> Response:
+    """Proves that the second program may replace the first, or gives a counterexample, or says what stopped it."""
+    return await answer(request, _report, body)

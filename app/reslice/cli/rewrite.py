@@ -1,0 +1,109 @@
+"""`reslice rewrite`."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import sys
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from reslice.cli.common import BAD_INPUT, Commands, InputError, plain, read_text, report, write_json, write_text
+
+if TYPE_CHECKING:
+    from rewrite_core import Exploration, Trace
+    from rewrite_core.chain import Chain
+    from rewrite_core.rewrite.trace import Check, Finding
+
+INCOMPLETE = 3
+_MARKS = {"holds": "ok", "fails": "NO", "depends": "if"}
+
+
+def add_to(commands: Commands) -> None:
+    parser = commands.add_parser("rewrite", help="print the rewritten IR")
+    add_exploration_arguments(parser)
+    parser.add_argument("--explain", action="store_true", help="also explain each step and refusal, on standard error")
+    parser.add_argument("--json", action="store_true", help="print the whole trace, as the API returns it")
+    parser.set_defaults(run=_run)
+
+
+def add_exploration_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", help="MLIR, or a chain as JSON; - for standard input")
+    parser.add_argument("--profile", choices=["exact", "llvm-22"], default="exact")
+    parser.add_argument("--rule", action="append", help="allow only this rule; repeatable")
+    parser.add_argument("--move", action="append", nargs=2, metavar=("RULE", "AT"), help="apply just this; repeatable")
+    parser.add_argument("--assume", action="append", default=[], metavar="CONDITION", help="such as '%%i mod 4 == 0'")
+    parser.add_argument("--seconds", type=float, default=60, help="the time limit (default: 60)")
+
+
+def explore_file(options: argparse.Namespace) -> Exploration:
+    from rewrite_core import Limits, Move, Options, explore
+
+    text = read_text(options.file)
+    is_chain = options.file.endswith(".json") or re.search(r'"source"\s*:\s*{', text)
+    source = _chain(options.file, text.removeprefix("\ufeff")) if is_chain else text
+    moves = options.move and [Move(*move) for move in options.move]
+    return explore(
+        source, Options(options.profile, options.rule, moves, options.assume, Limits(seconds=options.seconds))
+    )
+
+
+def _chain(path: str, text: str) -> Chain:
+    from pydantic import TypeAdapter, ValidationError
+
+    from rewrite_core.chain import Chain
+
+    try:
+        data = TypeAdapter(dict[str, object]).validate_json(text)
+        return TypeAdapter(Chain).validate_python(data["chain"] if list(data) == ["chain"] else data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(str(part) for part in first["loc"] if "[" not in str(part))  # without pydantic's type names
+        raise InputError(plain(f"{path}: {place or 'the chain'}: {first['msg']}")) from None
+
+
+def exit_status(trace: Trace) -> int:
+    failed = any(diagnostic.severity == "error" for diagnostic in trace.diagnostics)
+    return BAD_INPUT if failed else 0 if trace.complete else INCOMPLETE
+
+
+def _run(options: argparse.Namespace) -> int:
+    trace = explore_file(options).trace
+    if options.json:
+        write_json(trace)
+    else:
+        report(options.file, trace.diagnostics)
+        write_text(trace.mlir)
+    if options.explain:
+        print(plain("\n".join(_explanation(trace))), file=sys.stderr)
+    return exit_status(trace)
+
+
+def _explanation(trace: Trace) -> Iterator[str]:
+    yield trace.summary
+    for number, step in enumerate(trace.steps, 1):
+        yield f"\nStep {number}: {step.rule} at {step.at}, line {step.line}"
+        yield textwrap.indent(step.before, "  - ")
+        yield textwrap.indent(step.after, "  + ")
+        yield from _details(step)
+        yield f"  proved by {step.proof.method}"
+    for refusal in trace.refusals:
+        yield f"\nRefused: {refusal.rule} at {refusal.at}, line {refusal.line}: {refusal.reason}"
+        yield textwrap.indent(refusal.before, "    ")
+        yield from _details(refusal)
+        yield from (f"  try: {suggestion.description}" for suggestion in refusal.suggestions)
+
+
+def _checklist(checks: list[Check], indent: str) -> Iterator[str]:
+    return (f"{indent}[{_MARKS[check.status]}] {check.text}" for check in checks)
+
+
+def _details(finding: Finding) -> Iterator[str]:
+    yield from _checklist(finding.checks, "  ")
+    yield from (f"  {line}" for line in finding.derivation)
+    yield from (f"  assuming {assumption}" for assumption in finding.assumptions)
+    llvm = finding.llvm
+    yield f"  {llvm.summary}"
+    yield from _checklist([check for check in llvm.conditions if check.status != "holds"], "    ")
+    yield from (f"    {line}" for line in (*llvm.notes, llvm.defect, llvm.command) if line)

@@ -1,0 +1,73 @@
+"""From two shapes: the reshapes that join them, and the tile sizes that pass through."""
+
+import itertools
+import re
+
+from reslice.api.advice import TilesRequest
+from reslice.examples import Example
+from reslice.pages.curl import curl_sheet
+from reslice.pages.explore.state import ExploreState, OpForm, SourceForm, entries_text, spaced
+from reslice.pages.links import encode_link
+from reslice.pages.tool import Action, Site, Tool, ToolState, View
+from rewrite_core.advice.shapes import ReshapeStep, route
+from rewrite_core.advice.tiles import TileTable, tile_table
+from rewrite_core.diagrams.canvas import Diagram
+from rewrite_core.diagrams.reassociation import draw_groups_between
+from rewrite_core.ir.types import Static
+from rewrite_core.syntax.entries import parse_shape
+
+_GROUP = r"\[\s*[0-9]{1,3}(?:\s*[,\s]\s*[0-9]{1,3})*+\s*\]"
+_GROUPS = re.compile(rf"\s*+(?:\[\s*+(?=\[))?(?:{_GROUP}[,\s]*+)++\]?\s*")
+_NOT_GROUPS = "The reassociation cannot be read. Write it as [[0], [1, 2]], or leave it empty to have it inferred."
+
+
+class TilesState(ToolState):
+    source: str = ""
+    result: str = ""
+    reassociation: str = ""
+
+
+def _start(_: Example | None) -> TilesState:
+    return TilesState(source="192", result="4x6x8")
+
+
+def _explorer_link(source: str, steps: list[ReshapeStep], site: Site) -> str | None:
+    ops = [
+        OpForm(op=step.op, shape=entries_text([*step.shape], "x"), groups=spaced(list(map(len, step.reassociation))))
+        for step in steps
+    ]
+    state = ExploreState(mode="builder", source=SourceForm(shape=source), ops=ops)
+    return encode_link(state.link_json().encode(), site.link_bytes)
+
+
+def _draw(source: list[Static], steps: list[ReshapeStep]) -> list[tuple[ReshapeStep, Diagram | None]]:
+    shapes = itertools.pairwise([source, *(step.shape for step in steps)])
+    return [(step, draw_groups_between(*pair, step.reassociation)) for step, pair in zip(steps, shapes, strict=True)]
+
+
+def _respond(state: TilesState, action: Action, site: Site) -> View[TilesState]:
+    limits, text = site.limits, state.reassociation
+    groups = [list(map(int, re.findall("[0-9]+", group))) for group in re.findall(_GROUP, text[:1000])] or None
+    readable = not text.strip() or (len(text) <= 1000 and _GROUPS.fullmatch(text))
+    table = tile_table(state.source, state.result, groups, limits) if readable else TileTable(False, _NOT_GROUPS)
+    found = route(state.source, state.result, limits)
+    summary, steps = (table.summary, None) if text.strip() else (found.summary, found.steps)
+    if table.op and (text.strip() or steps):
+        summary, steps = (
+            table.summary,
+            [ReshapeStep(table.op, table.reassociation, [*parse_shape(state.result, limits)])],
+        )
+    context = {
+        "table": table,
+        "summary": summary,
+        "steps": steps and _draw([*parse_shape(state.source, limits)], steps),
+        "explorer_link": steps and _explorer_link(state.source, steps, site),
+    }
+    view = View(state, context, failed=steps is None)
+    if action.verb == "curl":
+        request = TilesRequest(source=state.source, result=state.result, reassociation=groups)
+        view.sheet = curl_sheet(action.argument, site, "tiles", request)
+    return view
+
+
+TILES = Tool("tiles", "/tiles", "tiles", TilesState, _start, _respond)

@@ -1,0 +1,74 @@
+"""The limits on a request's body. Starlette can limit its bytes too, but does not name the limit in its reply."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from reslice.server.json_size import JsonValueCounter
+from reslice.settings import Settings
+
+LINGER_SECONDS = 5
+
+
+@dataclass
+class BodyLimit:
+    app: ASGIApp
+    settings: Settings
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        exchange = _Exchange(Headers(scope=scope), receive, send, self.settings)
+        return await self.app(scope, exchange.receive_within_limits, exchange.send_and_linger)
+
+
+class _Exchange:
+    def __init__(self, headers: Headers, receive: Receive, send: Send, settings: Settings) -> None:
+        self._receive, self._send, self._settings = receive, send, settings
+        self._declared_bytes = int(headers.get("content-length", 0))
+        self._is_json = "json" in headers.get("content-type", "").lower()
+        self._received_bytes = 0
+        self._json_values = JsonValueCounter()
+        self._more_body = True
+
+    async def receive_within_limits(self) -> Message:
+        self._check()
+        message = await self._read()
+        chunk = message.get("body", b"")
+        self._received_bytes += len(chunk)
+        if self._is_json:
+            self._json_values.feed(chunk)
+        self._check()
+        return message
+
+    async def send_and_linger(self, message: Message) -> None:
+        """Closing on a client that is still sending resets its connection, and it never sees the refusal."""
+        if message["type"] == "http.response.body" and not message.get("more_body") and self._passed_limit():
+            await self._send({**message, "more_body": True})
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LINGER_SECONDS):
+                    while self._more_body:
+                        await self._read()
+            message = {"type": "http.response.body"}
+        await self._send(message)
+
+    async def _read(self) -> Message:
+        message = await self._receive()
+        self._more_body = message.get("more_body", False)
+        return message
+
+    def _check(self) -> None:
+        if limit := self._passed_limit():
+            raise HTTPException(413, f"The request body is over the limit of {limit}.")
+
+    def _passed_limit(self) -> str | None:
+        if max(self._declared_bytes, self._received_bytes) > self._settings.body_bytes:
+            return f"{self._settings.body_bytes} bytes (RESLICE_BODY_BYTES)"
+        # Validation runs on the event loop, where a million wrong values would stall everyone for seconds.
+        if self._json_values.count > self._settings.json_values:
+            return f"{self._settings.json_values} JSON values (RESLICE_JSON_VALUES)"
+        return None

@@ -1,0 +1,1 @@
+"""Index expressions, conditions, facts, and deciding them."""

@@ -1,0 +1,147 @@
+"""Statements about index expressions. One about static values is a plain `bool`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from rewrite_core.algebra.index import Index, Poly, Symbol, content, divide_terms, evaluate
+from rewrite_core.algebra.site import Site
+
+
+@dataclass(frozen=True, slots=True)
+class NonNegative:
+    index: Poly
+
+
+@dataclass(frozen=True, slots=True)
+class Zero:
+    index: Poly
+
+
+@dataclass(frozen=True, slots=True)
+class AllOf:
+    parts: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AnyOf:
+    parts: tuple[Condition, ...]
+
+
+Condition: TypeAlias = bool | NonNegative | Zero | AllOf | AnyOf
+
+
+def at_least(left: Index, right: Index) -> Condition:
+    difference = left - right
+    if isinstance(difference, Poly):
+        difference = divide_terms(difference, content(difference))
+    return difference >= 0 if isinstance(difference, int) else NonNegative(difference)
+
+
+def at_most(left: Index, right: Index) -> Condition:
+    return at_least(right, left)
+
+
+def less(left: Index, right: Index) -> Condition:
+    return at_least(right, left + 1)
+
+
+def equal(left: Index, right: Index) -> Condition:
+    difference = left - right
+    if isinstance(difference, Poly):
+        common = content(difference)
+        difference = 1 if difference.terms.get((), 0) % common else divide_terms(difference, common)
+    return difference == 0 if isinstance(difference, int) else Zero(difference)
+
+
+def unequal(left: Index, right: Index) -> Condition:
+    return negation(equal(left, right))
+
+
+def inside(index: Index, extent: Index) -> Condition:
+    if isinstance(index, int) and isinstance(extent, int):
+        return 0 <= index < extent
+    return all_of((at_least(index, 0), less(index, extent)))
+
+
+def _join(kind: type[AllOf | AnyOf], conditions: Iterable[Condition]) -> Condition:
+    neutral = kind is AllOf
+    parts: dict[Condition, None] = {}
+    for condition in conditions:
+        if isinstance(condition, bool):
+            if condition != neutral:
+                return condition
+        elif isinstance(condition, kind):
+            parts.update(dict.fromkeys(condition.parts))
+        else:
+            parts[condition] = None
+    return kind(tuple(parts)) if len(parts) > 1 else next(iter(parts), neutral)
+
+
+def all_of(conditions: Iterable[Condition]) -> Condition:
+    return _join(AllOf, conditions)
+
+
+def any_of(conditions: Iterable[Condition]) -> Condition:
+    return _join(AnyOf, conditions)
+
+
+def implies(guard: Condition, claim: Condition) -> Condition:
+    return claim if guard is True else any_of((negation(guard), claim))
+
+
+def negation(condition: Condition) -> Condition:
+    match condition:
+        case NonNegative(index):
+            return less(index, 0)
+        case Zero(index):
+            return any_of((less(index, 0), less(0, index)))
+        case AllOf(parts):
+            return any_of(map(negation, parts))
+        case AnyOf(parts):
+            return all_of(map(negation, parts))
+    return not condition
+
+
+def map_indices(condition: Condition, change: Callable[[Index], Index]) -> Condition:
+    if isinstance(condition, bool):
+        return condition
+    if isinstance(condition, AllOf | AnyOf):
+        return _join(type(condition), (map_indices(part, change) for part in condition.parts))
+    changed = change(condition.index)
+    if changed is condition.index:
+        return condition
+    return equal(changed, 0) if isinstance(condition, Zero) else at_least(changed, 0)
+
+
+def indices_in(conditions: Iterable[Condition]) -> Iterator[Poly]:
+    for condition in conditions:
+        if isinstance(condition, AllOf | AnyOf):
+            yield from indices_in(condition.parts)
+        elif not isinstance(condition, bool):
+            yield condition.index
+
+
+def conjuncts(condition: Condition) -> tuple[Condition, ...]:
+    return condition.parts if isinstance(condition, AllOf) else () if condition is True else (condition,)
+
+
+def holds(condition: Condition, values: Mapping[Symbol, int]) -> bool:
+    if isinstance(condition, NonNegative):
+        return evaluate(condition.index, values) >= 0
+    if isinstance(condition, Zero):
+        return evaluate(condition.index, values) == 0
+    if isinstance(condition, bool):
+        return condition
+    return (all if isinstance(condition, AllOf) else any)(holds(part, values) for part in condition.parts)
+
+
+def bounded_symbol(name: str, lowest: int, site: Site | None = None, dim: int | None = None) -> Poly:
+    symbol = Symbol(name, site, dim)
+    symbol.facts = (at_least(symbol.value, lowest),)
+    return symbol.value
+
+
+VSCALE = bounded_symbol("vscale", 1)

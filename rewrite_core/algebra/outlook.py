@@ -1,0 +1,47 @@
+"""Whether a condition always holds, never holds, or depends on values, and for which values it fails."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rewrite_core.algebra.conditions import Condition, indices_in, negation
+from rewrite_core.algebra.decide import decide
+from rewrite_core.algebra.facts import MOST_SYMBOLS_FOLLOWED, Facts
+from rewrite_core.algebra.index import Symbol, evaluate, symbols_in
+from rewrite_core.algebra.search import Model
+
+
+@dataclass(frozen=True)
+class Outlook:
+    status: Literal["holds", "fails", "depends", "unknown"]
+    counterexample: dict[Symbol, int] = field(default_factory=dict)  # of the values that the condition hangs on
+
+    def where(self, event: str = "fails") -> str:
+        values = ", ".join(f"{symbol.name} = {number}" for symbol, number in self.counterexample.items())
+        loops = [symbol.counts_loop for symbol in self.counterexample]
+        return f"the first iteration that {event} is {values}" if loops == [True] else f"it {event} at {values}"
+
+
+HOLDS, FAILS = Outlook("holds"), Outlook("fails")
+
+
+def outlook(condition: Condition, facts: Facts) -> Outlook:
+    if isinstance(condition, bool):
+        return HOLDS if condition else FAILS
+    decision = decide(condition, facts, smallest=True)
+    if decision.status != "refuted":
+        return HOLDS if decision.status == "proved" else Outlook("unknown")
+    if decide(negation(condition), facts).status == "proved":
+        return FAILS
+    return Outlook("depends", _inputs(condition, decision.model))
+
+
+def _inputs(condition: Condition, model: Model) -> dict[Symbol, int]:
+    symbols = symbols_in(indices_in([condition]))
+    inputs = {}
+    for symbol in symbols:
+        if symbol.counts_loop or symbol.inlined is symbol.value:
+            known = dict.fromkeys(symbols_in([symbol.inlined]), 0) | model
+            inputs[symbol] = evaluate(symbol.inlined, known)
+        elif len(symbols) < MOST_SYMBOLS_FOLLOWED:
+            symbols += (other for other in symbols_in([symbol.definition or 0]) if other not in symbols)
+    return dict(sorted(inputs.items(), key=lambda item: item[0].order))

@@ -1,0 +1,51 @@
+"""Where a memref's elements lie in its buffer."""
+
+import math
+
+from rewrite_core.algebra.index import Symbol
+from rewrite_core.algebra.notation import show
+from rewrite_core.diagrams.canvas import Canvas, Diagram, shorten
+from rewrite_core.diagrams.scene import number, numbers
+from rewrite_core.diagrams.strip import Strip, show_span, span_between
+from rewrite_core.ir.ops import Value
+
+MOST_CANDIDATES = 256
+Steps = list[tuple[int, int]]  # a positive stride and a size for each dim that moves, longest stride first
+
+
+def draw_addresses(name: str, value: Value) -> Diagram | None:
+    """`value` is static. None where it has no addresses, or its dims overlap too much to search."""
+    if not value.addressing or 0 in value.shape:
+        return None
+    if not all(isinstance(index, int) for index in (*value.addressing.strides, value.addressing.offset)):
+        return None  # past 64 bits, an address is left unknown
+    offset = number(value.addressing.offset)
+    dims = list(zip(numbers(value.addressing.strides), numbers(value.shape), strict=True))
+    steps = sorted(((abs(stride), size) for stride, size in dims if stride and size > 1), reverse=True)
+    if math.prod(min(size, _reach(steps[n + 1 :]) // s + 1) for n, (s, size) in enumerate(steps)) > MOST_CANDIDATES:
+        return None
+    lowest = offset + sum(min(stride * (size - 1), 0) for stride, size in dims)
+    highest = lowest + _reach(steps)
+    span = span_between(lowest, highest, f"addresses {show_span(lowest, highest)}", stride=2)
+    landmarks = [lowest + stride * count for stride, size in reversed(steps) for count in (1, size - 1)]
+    indices = range(min(lowest, 0), highest + 1)
+    canvas = Canvas()
+    Strip(indices, lambda address: _is_reached(steps, address - lowest), "accent", [span], landmarks=landmarks).draw(
+        canvas
+    )
+    formula = show(sum((Symbol(f"i{dim}").value * stride for dim, (stride, _) in enumerate(dims)), start=0) + offset)
+    caption = f"{shorten(name, 24)} lies at {formula}"
+    canvas.text(0, -34, shorten(caption, 80), "", "start")
+    return canvas.finish(f"{caption}, within {span.label}")
+
+
+def _reach(steps: Steps) -> int:
+    return sum(stride * (size - 1) for stride, size in steps)
+
+
+def _is_reached(steps: Steps, distance: int) -> bool:
+    if not steps:
+        return distance == 0
+    (stride, size), *inner = steps
+    counts = range(max(-((_reach(inner) - distance) // stride), 0), min(distance // stride + 1, size))
+    return any(_is_reached(inner, distance - count * stride) for count in counts)

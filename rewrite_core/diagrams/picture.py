@@ -1,0 +1,89 @@
+"""All the diagrams of one scene."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from rewrite_core.diagrams.addresses import draw_addresses
+from rewrite_core.diagrams.canvas import Diagram
+from rewrite_core.diagrams.chain import draw_chain
+from rewrite_core.diagrams.elements import Element, Grid, draw_elements
+from rewrite_core.diagrams.groups import GroupPicture, draw_group
+from rewrite_core.diagrams.reassociation import draw_reshape, draw_sliced_groups
+from rewrite_core.diagrams.sample import Sample, Slider, choose_sample
+from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, Scene, static_group, static_values
+from rewrite_core.ir.ops import Dim, Number, Reshape, Value
+from rewrite_core.limits import LimitError
+from rewrite_core.proof.meaning import defined
+
+MOST_RESHAPES = 4
+
+
+@dataclass
+class Picture:
+    """`omission` says why there are no element grids, if there are none."""
+
+    chains: dict[str, Diagram]
+    reassociations: list[Diagram] = field(default_factory=list)
+    sliders: list[Slider] = field(default_factory=list)
+    groups: list[GroupPicture] = field(default_factory=list)
+    addresses: list[Diagram] = field(default_factory=list)
+    grids: dict[str, list[Grid]] = field(default_factory=dict)
+    omission: str | None = None
+
+    def named(self) -> dict[str, Diagram]:
+        """Names are safe as file names."""
+        return dict(self._named())
+
+    def _named(self) -> Iterator[tuple[str, Diagram]]:
+        for number, diagram in enumerate(self.reassociations):
+            yield "reassociation" + f"-{number}" * bool(number), diagram
+        for drawn in self.groups:
+            if drawn.strip:
+                yield f"group-{drawn.group.number}", drawn.strip
+            yield from ((f"group-{drawn.group.number}-rows-{n}", stack) for n, stack in enumerate(drawn.stacks))
+        yield from ((f"addresses-{number}", diagram) for number, diagram in enumerate(self.addresses))
+        for side, grids in self.grids.items():
+            yield from ((f"elements-{side}-{number}", grid.diagram) for number, grid in enumerate(grids))
+        yield from ((f"chain-{side}", diagram) for side, diagram in self.chains.items())
+
+
+def draw_scene(scene: Scene, wanted: Mapping[str, int], marked: Element | None = None) -> Picture:
+    """Dynamic values take the `wanted` numbers where they can, and otherwise the scene's counterexample."""
+    sides = {title: values for title, values in (("before", scene.before), ("after", scene.after)) if values}
+    picture = Picture({title: draw_chain(scene, values, title.capitalize()) for title, values in sides.items()})
+    try:
+        picture.reassociations = _reassociations(scene)
+        if any(isinstance(value, Dim | Number) for value in scene.ops):
+            picture.omission = "The result is an index, so no elements move."
+        elif not all(value.type.ranked for value in scene.values if value not in scene.ops):
+            picture.omission = "An unranked input has no shape to draw."
+        elif sample := choose_sample(scene.values, scene.facts, wanted or scene.counterexample):
+            picture.sliders = sample.sliders
+            _draw_sample(picture, scene, sides, sample, marked)
+        else:
+            picture.omission = "No sizes were found for which these ops are defined."
+    except LimitError as error:
+        picture.omission = f"The elements are not drawn: {error}."
+    return picture
+
+
+def _reassociations(scene: Scene) -> list[Diagram]:
+    if scene.groups:
+        return [draw_sliced_groups(scene)]
+    reshapes = [op for op in scene.values if op in scene.ops and isinstance(op, Reshape)]
+    return [diagram for op in reshapes[:MOST_RESHAPES] if (diagram := draw_reshape(op, scene))]
+
+
+def _draw_sample(
+    picture: Picture, scene: Scene, sides: dict[str, list[Value]], sample: Sample, marked: Element | None
+) -> None:
+    static = static_values(scene, sample)
+    if undefined := next((value for value in scene.before if defined(static[value]) is not True), None):
+        picture.omission = f"{undefined.name} is undefined, so it has no elements to draw."
+        return
+    picture.groups = [draw_group(group, static_group(group, sample)) for group in scene.groups]
+    ends = dict.fromkeys([scene.before[0], scene.before[-1]])
+    picture.addresses = [diagram for value in ends if (diagram := draw_addresses(value.name, static[value]))]
+    if len(scene.before) > LONGEST_DRAWN_CHAIN:
+        raise LimitError(f"the chain has more than {LONGEST_DRAWN_CHAIN} values")
+    picture.grids = {title: draw_elements(scene, values, static, marked) for title, values in sides.items()}

@@ -1,0 +1,1 @@
+"""Puts reading, rewriting, advice and LLVM's verdict together into one trace."""

@@ -1,0 +1,1 @@
+"""The rules, and the engine that applies and proves them."""

@@ -1,0 +1,112 @@
+"""Tries one rule on one op: its checks, then LLVM's verifier on what it built, then the prover."""
+
+from dataclasses import dataclass, field
+
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.notation import show_condition, show_list
+from rewrite_core.ir.graph import new_ops
+from rewrite_core.ir.inference import InvalidError
+from rewrite_core.ir.ops import Poison, Value
+from rewrite_core.ir.verify import verify
+from rewrite_core.limits import LimitError, OutOfTimeError
+from rewrite_core.proof.meaning import defined
+from rewrite_core.proof.prover import Proof, prove
+from rewrite_core.rewrite.rules.build import with_type
+from rewrite_core.rewrite.rules.rule import DeclinedError, Derivation, Rule
+from rewrite_core.rewrite.trace import RefusalKind
+from rewrite_core.syntax.lowering import obstacle
+
+
+@dataclass
+class Attempt:
+    """A rule that matched. It applies when `refusal` is None, and then `after` is proved to replace `op`."""
+
+    rule: Rule
+    op: Value
+    derivation: Derivation
+    after: Value | None = None
+    proof: Proof | None = None
+    refusal: RefusalKind | None = None
+    reason: str = ""
+    assumptions: list[str] = field(default_factory=list)
+
+    @property
+    def facts(self) -> Facts:
+        return self.derivation.facts
+
+    @property
+    def ops(self) -> list[Value]:
+        """The ops involved, producers first."""
+        return [*self.derivation.involved, self.op]
+
+    def refuse(self, kind: RefusalKind, reason: str) -> None:
+        self.refusal, self.reason = kind, reason
+
+
+def attempt(rule: Rule, op: Value, facts: Facts) -> Attempt | None:
+    """None where the rule does not match."""
+    if not isinstance(op, rule.consumers):
+        return None
+    result = Attempt(rule, op, Derivation(facts))
+    try:
+        built = rule.apply(op, result.derivation)
+        if built is None:
+            return None
+        result.after = _checked(result, built)
+    except DeclinedError as declined:
+        result.refuse(declined.kind, str(declined))
+    except InvalidError as error:
+        result.refuse("unwritable", f"LLVM 22 would reject the result: {error}")
+    except OutOfTimeError:
+        raise
+    except LimitError as error:
+        result.refuse("unproved", f"could not be proved: {error}")
+    derivation = result.derivation
+    derivation.facts = facts
+    if derivation.doubts and result.refusal != "conditional":
+        result.reason = f"even if {show_condition(derivation.condition)}, {result.reason}"
+        derivation.condition, derivation.counterexample = True, {}
+    return result
+
+
+def _checked(result: Attempt, built: Value) -> Value:
+    op, derivation = result.op, result.derivation
+    if not isinstance(built, Poison):
+        undefined = next((value for value in result.ops if defined(value) is False), None)
+        if undefined or derivation.facts.contradictory:
+            derivation.refuse(
+                f"{(undefined or op).name} is never defined, so any rewrite of it would mean nothing", "undefined"
+            )
+    values = [*result.ops, *(value.operands[0] for value in result.ops if value.operands), built]
+    if len({value.type.attribute for value in values if value.type.kind == "tensor"}) > 1:
+        derivation.refuse(
+            "the tensors have different encodings, and what an encoding means is not modelled", "unwritable"
+        )
+    after = with_type(built, op.type)
+    fresh = new_ops(after)
+    for new in fresh:
+        verify(new)
+    if reason := obstacle(index for new in fresh for index in new.indices):
+        derivation.refuse(f"the result cannot be written: {reason}", "unwritable")
+    if derivation.doubts:
+        raise DeclinedError("conditional", "; ".join(derivation.doubts))
+    proof = result.proof = prove(op, after, derivation.facts)
+    if proof.status == "refuted" and proof.failed and proof.failed.subject == "offset":
+        derivation.refuse(f"the elements would be the same, but {_why_not(proof)}", "unwritable")
+    if proof.status != "proved":
+        derivation.refuse(f"could not be proved: {_why_not(proof)}", "unproved")
+    return after
+
+
+def _why_not(proof: Proof) -> str:
+    assert proof.failed
+    subject = {
+        "shape": "the shapes are equal",
+        "defined": "the new ops are defined",
+        "element": f"element {show_list(proof.failed.at)} is the same",
+        "offset": "an empty slice still starts inside its source, and a cast is exact even in unit dims",
+    }[proof.failed.subject]
+    if proof.status == "unknown":
+        return f"z3 did not decide within its limit whether {subject}"
+    values = ", ".join(f"{symbol.name} = {number}" for symbol, number in proof.model.items())
+    return f"it is not true that {subject}" + f" at {values}" * bool(values)

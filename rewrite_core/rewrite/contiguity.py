@@ -1,0 +1,256 @@
+"""What a slice selects in each reassociation group: the one source for rules, messages and diagrams.
+
+A slice passes through a group in two moves. `flatten` turns a box in the group's dims into evenly spaced flat indices,
+and `split` turns those into a box in the dims on the other side. An expand needs only the first, a collapse the second.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from rewrite_core.algebra.conditions import (
+    Condition,
+    all_of,
+    any_of,
+    at_least,
+    at_most,
+    equal,
+    inside,
+    less,
+    map_indices,
+)
+from rewrite_core.algebra.decide import decide
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.geometry import Range, Shape, Window, delinearize, dot, weights, whole
+from rewrite_core.algebra.index import Index, floordiv, mod, product
+from rewrite_core.algebra.notation import (
+    show,
+    show_condition,
+    show_factor,
+    show_linearization,
+    show_list,
+    show_shape,
+    show_working,
+)
+from rewrite_core.algebra.outlook import FAILS, HOLDS, Outlook, outlook
+from rewrite_core.proof.meaning import in_bounds
+from rewrite_core.rewrite.reassociation import Block
+from rewrite_core.rewrite.trace import GroupStatus
+
+Side = Literal["result", "source"]
+
+
+class Need(NamedTuple):
+    """A condition that is not known to hold, and the dim (counted within its group) that it is about."""
+
+    side: Side
+    dim: int
+    condition: Condition
+    outlook: Outlook
+
+
+class Runs(NamedTuple):
+    number: Index
+    length: Index
+    stride: Index  # within a run
+    second_start: Index
+    first_gap: tuple[Index, Index] | None
+
+
+@dataclass
+class GroupSlice:
+    number: int
+    source_dims: tuple[int, ...]
+    source_extents: Shape
+    dims: tuple[int, ...]
+    extents: Shape
+    window: Window
+    flat: Range = Range(0, 1)  # noqa: RUF009 - immutable
+    source_window: Window = ()
+    needs: list[Need] = field(default_factory=list)
+    runs: Runs | None = None
+    arithmetic: list[str] = field(default_factory=list)
+
+    @property
+    def blame(self) -> Need | None:
+        return next((need for need in self.needs if need.outlook.status == "fails"), next(iter(self.needs), None))
+
+    @property
+    def condition(self) -> Condition:
+        return all_of(need.condition for need in self.needs)
+
+    @property
+    def status(self) -> GroupStatus:
+        if self.blame:
+            return "scattered" if self.blame.outlook.status == "fails" else "conditional"
+        return "contiguous" if self.flat.stride == 1 or self.flat.size in (0, 1) else "strided"
+
+    @property
+    def summary(self) -> str:
+        offset, size, stride = self.flat
+        spaced = "" if stride == 1 or size in (0, 1) else f" with stride {show(stride)}"
+        sizes = show_shape(part.size for part in self.window)
+        if len(self.source_dims) > 1 and not (self.blame and self.blame.side == "result"):
+            takes = f"takes {show(size)} from {show(offset)}{spaced} of {show_shape(self.source_extents)}"
+        else:
+            takes = f"takes {sizes} of {show_shape(self.extents)}"
+        if self.blame:
+            finding = self._obstacle(self.blame)
+        elif len(self.source_dims) > 1:
+            corner = show_list(part.offset for part in self.source_window)
+            finding = f"a box of {show_shape(part.size for part in self.source_window)} at {corner}"
+        else:
+            finding = f"{self.status}, {show(size)} from {show(offset)}{spaced}"
+        return f"group {self.number} {takes}: {finding}"
+
+    def _obstacle(self, need: Need) -> str:
+        if self.status == "conditional":
+            rows_are_static = all(isinstance(extent, int) for extent in self.source_extents)
+            event = "leaves gaps" if need.side == "result" else "crosses a row" if rows_are_static else "fails"
+            example = f"; {need.outlook.where(event)}" if need.outlook.counterexample else ""
+            return f"applies if {show_condition(self.condition)}{example}"
+        if need.side == "source":
+            ends = [show_list(delinearize(index, self.source_extents)) for index in (self.flat.offset, self.flat.last)]
+            row = f"a row of {show(self.source_extents[need.dim])} in dim {self.source_dims[need.dim]}"
+            where = (
+                f"from {ends[0]} to {ends[1]} "
+                if all(isinstance(n, int) for n in (*self.flat, *self.source_extents))
+                else ""
+            )
+            return f"{where}it crosses the end of {row}, and does not take the same part of each row"
+        if not self.runs:
+            return "its source has rank 0, and no slice of that is empty or repeats"
+        number, length, stride, second_start, gap = self.runs
+        text = f"{show(number)} runs of {show(length)}"
+        if stride != 1:
+            expected = show(self.flat.offset + length * stride)
+            text += f" with stride {show(stride)}, the second from {show(second_start)} and not {expected}"
+        return text + (f", first gap at {show(gap[0])}..{show(gap[1])}" if gap else "")
+
+
+def analyse(
+    blocks: Sequence[Block], source_shape: Shape, shape: Shape, window: Window, facts: Facts
+) -> list[GroupSlice]:
+    """Carries `window`, a slice of `shape`, over to `source_shape`, group by group."""
+    groups = []
+    for number, (source_dims, dims) in enumerate(blocks):
+        source_extents, extents = tuple(source_shape[d] for d in source_dims), tuple(shape[d] for d in dims)
+        group = GroupSlice(number, source_dims, source_extents, dims, extents, tuple(window[d] for d in dims))
+        _flatten(group, facts)
+        if group.status != "scattered":
+            _split(group, facts.assuming(group.condition) if group.needs else facts)
+        groups.append(group)
+    return groups
+
+
+def _single(size: Index, extent: Index, facts: Facts) -> bool:
+    if isinstance(size, int):
+        return size <= 1
+    return facts.proves(at_most(size, 1)) or (extent == 1 and facts.assuming(at_least(size, 2)).contradictory)
+
+
+def _flatten(group: GroupSlice, facts: Facts) -> None:
+    window, extents = group.window, group.extents
+    if len(window) == 1:
+        group.flat = window[0]
+        return
+    weight, sizes = weights(extents), [part.size for part in window]
+    moving = [] if 0 in sizes else [d for d, size in enumerate(sizes) if not _single(size, extents[d], facts)]
+    stride = window[moving[-1]].stride * weight[moving[-1]] if moving else 1
+    offset = dot((part.offset for part in window), weight)
+    group.flat = Range(*map(facts.simplify, (offset, product(sizes), stride)))
+    known = facts
+    for dim in reversed(moving[:-1]):
+        # One step in this dim must land just where the dims inside it leave off.
+        inner = moving[-1]
+        length = product(sizes[d] for d in moving if d > dim)
+        even = equal(window[dim].stride * product(extents[dim + 1 : inner + 1]), window[inner].stride * length)
+        condition = any_of((at_most(sizes[dim], 1), even))
+        if (found := outlook(condition, known)).status != "holds":
+            partial = next((d for d in range(inner, dim, -1) if not facts.equal(sizes[d], extents[d])), dim)
+            group.needs.append(Need("result", partial, condition, found))
+            known = known if found is FAILS else known.assuming(condition)
+            if group.runs is None:
+                number = product(sizes[d] for d in moving if d <= dim)
+                group.runs = _runs(group.flat, number, length, window[dim].stride * weight[dim], facts)
+    if window and group.status != "scattered":
+        terms = show_linearization([part.offset for part in window], extents)
+        group.arithmetic.append(f"offset = {show_working(terms, group.flat.offset)}")
+        group.arithmetic.append(f"size = {show_working('*'.join(map(show_factor, sizes)), group.flat.size)}")
+        if stride != 1:
+            factors = f"{show_factor(window[moving[-1]].stride)}*{show_factor(weight[moving[-1]])}"
+            group.arithmetic.append(f"stride = {show_working(factors, group.flat.stride)}")
+
+
+def _runs(flat: Range, number: Index, length: Index, jump: Index, facts: Facts) -> Runs:
+    second_start = facts.simplify(flat.offset + jump)
+    end, following = (flat.offset + length, second_start) if flat.stride == 1 else (flat.offset + 1, flat.at(1))
+    gap = (facts.simplify(end), facts.simplify(following - 1))
+    return Runs(number, length, flat.stride, second_start, None if facts.proves(less(gap[1], gap[0])) else gap)
+
+
+def _ways(flat: Range, row: Index) -> Iterator[tuple[Condition, Range, Range]]:
+    """How evenly spaced indices can lie in rows: the condition, what they take of a row, and which rows they take."""
+    offset, size, stride = flat
+    column, first_row = mod(offset, row), floordiv(offset, row)
+    if size == 1:
+        yield True, Range(column, 1), Range(first_row, 1)
+        return
+    last = column + (size - 1) * stride
+    forwards = isinstance(stride, int) and stride > 0
+    yield less(last, row) if forwards else inside(last, row), Range(column, size, stride), Range(first_row, 1)
+    if isinstance(stride, int) and stride:
+        per_row = floordiv(row, abs(stride))
+        starts_row = less(column, stride) if forwards else at_least(column, row + stride)
+        repeats = all_of((equal(mod(row, abs(stride)), 0), equal(mod(size, per_row), 0), starts_row))
+        start = 0 if stride == 1 else column
+        yield repeats, Range(start, per_row, stride), Range(first_row, floordiv(size, per_row), 1 if forwards else -1)
+    yield equal(mod(stride, row), 0), Range(column, 1), Range(first_row, size, floordiv(stride, row))
+
+
+def _split(group: GroupSlice, facts: Facts) -> None:
+    extents, flat = group.source_extents, group.flat
+    dims = [dim for dim, extent in enumerate(extents) if extent != 1] or [len(extents) - 1] * bool(extents)
+    window = [Range(0, 1)] * len(extents)
+    if len(dims) > 1 and flat.size == 0:
+        window, dims = [Range(0, 0)] * len(extents), []
+    elif (
+        len(dims) > 1 and flat.stride == 1 and facts.equal(flat.offset, 0) and facts.equal(flat.size, product(extents))
+    ):
+        window, dims = list(whole(extents)), []
+    for dim in reversed(dims[1:]):
+        facts = _note(group, dim, at_least(extents[dim], 1), facts)
+        ways = [way for way in _ways(flat, extents[dim]) if way[0] is not False]
+        way = next((way for way in ways if facts.proves(way[0])), None)
+        if not way and len(ways) > 1 and isinstance(extents[dim], int):  # worth z3's time, as these are linear
+            way = next((way for way in ways if decide(way[0], facts).status == "proved"), None)
+        if not way:
+            weighed = ((outlook(way[0], facts), way) for way in ways)
+            found, way = next((pair for pair in weighed if pair[0] is not FAILS), (FAILS, (False, flat, flat)))
+            facts = _note(group, dim, way[0], facts, found)
+        if group.status == "scattered":
+            return
+        window[dim], flat = (Range(*map(facts.simplify, part)) for part in way[1:])
+    if dims:
+        window[dims[0]] = flat
+    elif not extents:
+        _note(group, 0, equal(flat.size, 1), facts, side="result")
+    if len(dims) > 1 and not facts.proves(any_of((at_least(group.flat.size, 1), in_bounds(flat, extents[dims[0]])))):
+        _note(group, dims[0], at_least(group.flat.size, 1), facts)  # an empty slice may start in no row at all
+    group.source_window = tuple(window)
+    if len(extents) > 1:
+        corner, sizes = [part.offset for part in window], [part.size for part in window]
+        terms = show_linearization(corner, extents)
+        group.arithmetic.append(f"offset {show(group.flat.offset)} = {terms}, so the offsets are {show_list(corner)}")
+        terms = "*".join(map(show_factor, sizes))
+        group.arithmetic.append(f"size {show(group.flat.size)} = {terms}, so the sizes are {show_list(sizes)}")
+
+
+def _note(
+    group: GroupSlice, dim: int, condition: Condition, facts: Facts, found: Outlook | None = None, side: Side = "source"
+) -> Facts:
+    """Records a condition that the split needs, and goes on as if it held."""
+    found = found or outlook(condition, facts)
+    if found is not HOLDS:
+        group.needs.append(Need(side, dim, map_indices(condition, facts.simplify) or condition, found))
+    return facts if condition is True else facts.assuming(condition)

@@ -1,0 +1,37 @@
+"""The rewrite rules. At each op they are tried in this order, and the first that applies is taken."""
+
+from rewrite_core.rewrite.rules import bubble, casts, chains, folds, inserts, reshapes, slices, vectors
+from rewrite_core.rewrite.rules.rule import Rule
+
+RULES: tuple[Rule, ...] = (
+    folds.fold_poison_position,
+    folds.fold_no_op,
+    folds.fold_constant_operands,
+    folds.fold_dim,
+    folds.reshape_constant,
+    casts.compose_casts,
+    casts.absorb_cast_into_slice,
+    casts.absorb_cast_into_reshape,
+    casts.sink_cast,
+    slices.compose_slices,
+    slices.cast_like_slice,
+    slices.absorb_reshape_into_slice,
+    bubble.bubble_slice_above_expand,
+    bubble.bubble_slice_above_collapse,
+    bubble.bubble_slice_above_shape_cast,
+    reshapes.compose_reshapes,
+    reshapes.swap_parallel_reshapes,
+    inserts.drop_write_back,
+    inserts.cast_like_insert,
+    inserts.read_through_insert,
+    inserts.drop_overwritten_insert,
+    inserts.insert_directly,
+    vectors.bubble_slice_above_transpose,
+    vectors.bubble_slice_above_broadcast,
+    vectors.compose_broadcast,
+    vectors.compose_transposes,
+    chains.merge_chain,
+    bubble.hoist_expand_above_slice,
+    bubble.hoist_collapse_above_slice,
+)
+RULES_BY_NAME = {rule.name: rule for rule in RULES}

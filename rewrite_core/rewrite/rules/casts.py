@@ -1,0 +1,95 @@
+"""Casts. Those that forget sizes move down and those that assert sizes move up, so that the ops around them meet."""
+
+from rewrite_core.ir.graph import new_ops
+from rewrite_core.ir.inference import collapsed_dims, make_collapse, make_slice
+from rewrite_core.ir.ops import Cast, Collapse, Derived, Expand, Insert, Slice, TensorReshape, Value
+from rewrite_core.ir.types import Static, Type, show_dims, static
+from rewrite_core.rewrite.rules import build
+from rewrite_core.rewrite.rules.rule import Derivation, rule
+
+
+def _numbers(type_: Type) -> tuple[Static, ...]:
+    layout = type_.strided if type_.kind == "memref" else None
+    return (*type_.dims, *layout.strides, layout.offset) if layout else type_.dims
+
+
+def is_widening(cast: Cast) -> bool:
+    """Whether the cast only forgets static information."""
+    if not (cast.source.type.ranked and cast.type.ranked):
+        return False
+    known, claimed = _numbers(cast.source.type), _numbers(cast.type)
+    asserts_identity = cast.type.layout is None and cast.source.type.layout is not None and None in known
+    return not asserts_identity and all(b in (None, a) for a, b in zip(known, claimed, strict=False))
+
+
+@rule(Cast)
+def compose_casts(op: Cast, derivation: Derivation) -> Value | None:
+    """Two casts in a row are one cast, or none."""
+    if not isinstance(inner := op.source, Cast):
+        return None
+    derivation.matched(inner)
+    derivation.passed(f"a cast moves no element, so {inner.source.type} can go straight to {op.type}")
+    return inner.source
+
+
+@rule(Cast)
+def absorb_cast_into_slice(op: Cast, derivation: Derivation) -> Value | None:
+    """The sizes that a cast asserts of a slice become the slice's static sizes."""
+    if not isinstance(inner := op.source, Slice) or not op.type.ranked:
+        return None
+    window = list(inner.window)
+    for dim, before, after in zip(inner.kept, inner.type.dims, op.type.dims, strict=True):
+        if before is None and after is not None:
+            window[dim] = window[dim]._replace(size=after)
+            derivation.passed(f"the cast asserts that dim {dim} of the slice has size {after}")
+    if not derivation.checks:
+        return None
+    derivation.matched(inner)
+    return make_slice(inner.source, tuple(window), inner.kept)
+
+
+@rule(Cast)
+def absorb_cast_into_reshape(op: Cast, derivation: Derivation) -> Value | None:
+    """The sizes that a cast asserts of a reshape become static in the reshape, and so in its source."""
+    inner = op.source
+    if not isinstance(inner, Expand | Collapse) or not op.type.ranked or not _forgets(op.type, inner.type):
+        return None
+    derivation.matched(inner)
+    derivation.passed(f"the cast asserts that {inner.name} is {show_dims(op.type.dims)}")
+    if isinstance(inner, Expand):
+        return build.expand(inner.source, inner.groups, tuple(map(derivation.facts.simplify, op.shape)))
+    dims = tuple(static(derivation.facts.simplify(size)) for size in inner.source.shape)
+    if collapsed_dims(dims, inner.groups) == inner.type.dims:
+        derivation.refuse(
+            f"the asserted sizes do not fix those of {show_dims(inner.source.type.dims)}, which were merged"
+        )
+    return make_collapse(build.with_dims(inner.source, dims), inner.groups)
+
+
+@rule(Slice, Insert, Expand, Collapse, TensorReshape)
+def sink_cast(op: Derived, derivation: Derivation) -> Value | None:
+    """An op on a cast that only forgets static information works on the cast's source, and keeps that information."""
+    casts = [operand for operand in op.operands if isinstance(operand, Cast) and is_widening(operand)]
+    if not casts:
+        return None
+    cast = casts[0]
+    derivation.matched(cast)
+    derivation.passed(f"the cast from {cast.source.type} to {cast.type} only forgets static information")
+    direct = op.mapped(lambda operand: cast.source if operand is cast else operand, lambda index: index).named(None)
+    match direct:
+        case Slice():
+            return make_slice(direct.source, direct.window, direct.kept)
+        case Insert():
+            return build.insert(direct.source, direct.dest, direct.window, direct.kept)
+        case Collapse():
+            return make_collapse(direct.source, direct.groups)
+        case Expand():
+            expanded = build.expand(direct.source, direct.groups, tuple(map(derivation.facts.simplify, op.shape)))
+            if any(isinstance(new, Cast) and _forgets(new.source.type, new.type) for new in new_ops(expanded)):
+                derivation.refuse(f"a static dim of {cast.source.type} cannot expand into dims whose sizes are unknown")
+            return expanded
+    return direct
+
+
+def _forgets(before: Type, after: Type) -> bool:
+    return any(a is not None and b is None for a, b in zip(before.dims, after.dims, strict=True))
