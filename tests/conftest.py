@@ -56,6 +56,12 @@ def mlir_opt():
 
 
 @pytest.fixture(scope="session")
+def mlir_runner(mlir_opt):
+    """Tests that use `tests.support.native` ask for this."""
+    return program("mlir-runner-22")
+
+
+@pytest.fixture(scope="session")
 def filecheck():
     return program("FileCheck-22")
 

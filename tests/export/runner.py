@@ -3,6 +3,8 @@
 import re
 import subprocess
 
+from tests.support import oracle
+
 
 def run_lines(text):
     return re.findall(r"RUN: *(.*)", text)
@@ -29,8 +31,9 @@ def failing_functions(text, directory, mlir_opt, filecheck, with_pass=True):
     assert run_lines(text)
     for line in run_lines(text):
         (_, file, *flags), (_, *check) = (part.replace("%s", str(path)).split() for part in line.split(" | "))
-        output = subprocess.run([mlir_opt, file, *flags * with_pass], capture_output=True, text=True, check=True).stdout
-        done = subprocess.run([filecheck, *check], input=output, capture_output=True, text=True, check=False)
+        opt = oracle.run(mlir_opt, "", [file, *flags] if with_pass else [file])
+        assert opt.returncode == 0, opt.stderr
+        done = subprocess.run([filecheck, *check], input=opt.stdout, capture_output=True, text=True, check=False)
         numbers = re.findall(r"test\.mlir:(\d+):\d+: error", done.stderr)
         assert done.returncode == bool(numbers), done.stderr
         failing |= {name_of("\n".join(text.split("\n")[: int(number)])) for number in numbers}

@@ -8,7 +8,7 @@ import pytest
 from rewrite_core import Options, explore
 from rewrite_core.llvm.v22 import LLVM_22
 from rewrite_core.rewrite.rules import RULES_BY_NAME
-from tests.llvm.oracle import CRASH, INVALID, run_command, run_each
+from tests.support.oracle import CRASH, INVALID, run_command, run_each
 
 CASES = Path(__file__).parent / "cases" / "patterns"
 NAMES = {

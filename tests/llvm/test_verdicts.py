@@ -7,7 +7,7 @@ import pytest
 from rewrite_core import Options, explore
 from rewrite_core.check import check
 from rewrite_core.llvm.triggers import MERGE, transform_module
-from tests.llvm.oracle import CRASH, INVALID, run_command, run_each
+from tests.support.oracle import CRASH, INVALID, run_command, run_each
 
 TRAPS = Path(__file__).parent / "cases" / "traps"
 MISCOMPILED = [
