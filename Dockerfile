@@ -11,9 +11,7 @@ RUN /opt/reslice/bin/pip install --no-cache-dir --no-deps . \
 
 FROM python:3.11-slim
 COPY --from=build /opt/reslice /opt/reslice
-# The server writes one thing, the socket through which it starts workers. /dev/shm stays writable
-# when the root file system is read-only.
-ENV PATH=/opt/reslice/bin:$PATH TMPDIR=/dev/shm
+ENV PATH=/opt/reslice/bin:$PATH
 USER 65532:65532
 EXPOSE 8000
 HEALTHCHECK --interval=10s --timeout=3s --start-period=15s \

@@ -15,13 +15,14 @@ services:
     environment:
       RESLICE_ROOT_PATH: /reslice
       RESLICE_WORKERS: "2"
+      RESLICE_AUDIT_WORKERS: "1"
       RESLICE_WORKER_MEMORY_BYTES: "805306368"
       FORWARDED_ALLOW_IPS: "*" # Only the proxy can reach the replicas.
-    stop_grace_period: 90s
+    stop_grace_period: 150s
     deploy:
       replicas: 2
       resources:
-        limits: { cpus: "2", memory: 4g }
+        limits: { cpus: "2", memory: 5g }
 
   proxy:
     <<: *confined

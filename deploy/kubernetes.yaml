@@ -13,7 +13,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false # They would add RESLICE_* variables of their own.
-      terminationGracePeriodSeconds: 90
+      terminationGracePeriodSeconds: 150
       securityContext:
         runAsNonRoot: true
         seccompProfile: { type: RuntimeDefault }
@@ -24,10 +24,11 @@ spec:
             - { name: http, containerPort: 8000 }
           env:
             - { name: RESLICE_WORKERS, value: "2" }
+            - { name: RESLICE_AUDIT_WORKERS, value: "1" }
             - { name: RESLICE_WORKER_MEMORY_BYTES, value: "805306368" }
           resources:
             requests: { cpu: 500m, memory: 512Mi }
-            limits: { cpu: "2", memory: 4Gi }
+            limits: { cpu: "2", memory: 5Gi }
           startupProbe:
             httpGet: { path: /healthz, port: http }
             periodSeconds: 1

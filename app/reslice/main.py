@@ -14,6 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from reslice import api, pages
 from reslice.server import routes
 from reslice.server.body_limit import BodyLimit
+from reslice.server.disconnects import CancelWhenClientLeaves
 from reslice.server.errors import ContainFailures, reply_to_invalid_request, reply_to_unreadable_body
 from reslice.server.headers import SafeHeaders
 from reslice.server.metrics import Metrics, RecordRequests
@@ -70,6 +71,7 @@ def _middleware(settings: Settings, metrics: Metrics) -> list[Middleware]:
         Middleware(SafeHeaders),
         *([cors] if settings.cors_origins else []),
         Middleware(ContainFailures),
+        Middleware(CancelWhenClientLeaves),
         *([Middleware(PathPrefix, settings.root_path)] if settings.root_path else []),
         Middleware(BodyLimit, settings),
     ]

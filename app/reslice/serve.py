@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 import signal
 import sys
 
@@ -11,6 +10,8 @@ from fastapi import FastAPI
 from pydantic import ValidationError
 
 from reslice.main import create_app
+from reslice.privacy import forbid_core_dumps
+from reslice.server.stalls import protocol_with_head_limit
 from reslice.settings import Settings
 
 
@@ -25,18 +26,19 @@ def serve(host: str, port: int, workers: int | None = None) -> None:
 
 
 def run_server(app: FastAPI, host: str, port: int) -> None:
-    # Without this, workers would import from the current directory, which may hold someone else's `app`.
-    os.environ["PYTHONSAFEPATH"] = "1"
+    forbid_core_dumps()
     logging.basicConfig(format="%(levelname)s: %(message)s")
-    # uvicorn raises the signal again once it has drained. Exiting normally removes the pool's socket file.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    # uvicorn raises the signal again once it has drained. That is a normal exit.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit(0))
+    signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # Clients and workers may hang up at any time.
     uvicorn.run(
         app,
         host=host,
         port=port,
         workers=1,  # Work is spread by the pool; uvicorn would otherwise obey WEB_CONCURRENCY.
         loop="uvloop",
-        http="httptools",
+        http=protocol_with_head_limit(app.state.settings.stall_seconds),
         ws="none",
         access_log=False,  # A URL can hold IR.
         server_header=False,

@@ -30,6 +30,7 @@ class Settings(BaseSettings):
     body_bytes: PositiveInt = 8 * MIB
     json_values: PositiveInt = 20_000
     link_bytes: PositiveInt = 2 * MIB
+    stall_seconds: PositiveFloat = 20
 
     workers: PositiveInt = min(os.cpu_count() or 1, 4)
     # Only Linux enforces a cap on a process's memory. 0 means no cap.
@@ -39,6 +40,10 @@ class Settings(BaseSettings):
     grace_seconds: PositiveFloat = 5
     queue_size: NonNegativeInt = 64
     queue_seconds: PositiveFloat = 10
+
+    audit_seconds: PositiveFloat = 120
+    audit_workers: PositiveInt = 2
+    audit_queue_size: NonNegativeInt = 8
 
     cors_origins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)] = ()
     root_path: str = Field(default="", pattern=r"^(/[A-Za-z0-9._~-]+)*$")
@@ -55,11 +60,7 @@ class Settings(BaseSettings):
         )
 
     @property
-    def deadline_seconds(self) -> float:
-        """How long a worker may hold one request before it is killed."""
-        return self.seconds + self.grace_seconds
-
-    @property
     def drain_seconds(self) -> float:
-        """The longest an accepted request can take: it may wait and run once in each lane."""
-        return 2 * self.queue_seconds + self.quick_seconds + self.deadline_seconds
+        """The longest an accepted request can take: an analysis may wait and run in both of its lanes."""
+        analysis = 2 * self.queue_seconds + self.quick_seconds + self.seconds
+        return max(analysis, self.queue_seconds + self.audit_seconds) + self.grace_seconds

@@ -52,7 +52,7 @@ def solve(conditions: list[Condition], smallest: bool) -> Model | Literal["unsat
     names = {atom: f"x{number}" for number, atom in enumerate(atoms_in(indices_in(conditions)))}
     context = z3.Context()  # a context that threads share crashes
     solver = z3.SimpleSolver(ctx=context)
-    solver.set(rlimit=WORK_LIMIT)
+    solver.set(rlimit=WORK_LIMIT, ctrl_c=False)  # z3 would swallow Ctrl-C, and answer "unknown"
     solver.from_string(_script(conditions, names))
     symbols = sorted((atom for atom in names if isinstance(atom, Symbol)), key=lambda symbol: symbol.order)
     variables = {symbol: z3.Int(names[symbol], context) for symbol in symbols}

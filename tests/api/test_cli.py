@@ -1,7 +1,10 @@
 """The `reslice` command."""
 
 import json
+import os
+import signal
 import subprocess
+import sys
 
 from reslice.examples import gallery
 from tests.processes import RESLICE
@@ -51,6 +54,49 @@ def test_a_missing_file_is_named():
 
 def test_the_input_cannot_steer_the_terminal():
     assert "\x1b" not in reslice("rewrite", "-", text="%a = tensor.cast %b : tensor<\x1b[2J]> to tensor<f32>")[2]
+
+
+def test_a_closed_pipe_ends_the_command_silently():
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb") as output:
+        command = [RESLICE, "rewrite", "-"]
+        done = subprocess.run(command, input=PAIR.encode(), stdout=output, stderr=subprocess.PIPE, check=False)
+    assert (done.returncode, done.stderr) == (-signal.SIGPIPE, b"")
+
+
+def test_ctrl_c_ends_the_command_silently(tmp_path):
+    os.mkfifo(tmp_path / "input")
+    with (
+        subprocess.Popen(
+            [RESLICE, "rewrite", tmp_path / "input"],
+            stderr=subprocess.PIPE,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509 - as on a terminal
+        ) as process,
+        (tmp_path / "input").open("w"),  # which returns once the command reads it
+    ):
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(timeout=60), process.stderr.read()) == (-signal.SIGINT, b"")
+
+
+INTERRUPTED_SOLVER = """
+import os, signal, threading, z3
+from rewrite_core.algebra import solver
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+check = z3.Solver.check
+def check_something_hard(self):
+    x, y, z = z3.Ints("x y z", self.ctx)
+    self.add(x > 0, y > 0, z > 0, x * x * x + y * y * y == z * z * z)
+    self.set(rlimit=0, timeout=20_000)
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    return check(self)
+z3.Solver.check = check_something_hard
+solver.solve([], False)
+"""
+
+
+def test_the_solver_does_not_swallow_ctrl_c():
+    assert subprocess.run([sys.executable, "-c", INTERRUPTED_SOLVER], check=False).returncode == -signal.SIGINT
 
 
 def test_track():

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 from string import Template
 
-IMAGE_PATHS = re.compile(r"(?<![\w/.])(?=/(?:src|opt|dev/shm)\b)")
+IMAGE_PATHS = re.compile(r"(?<![\w/.])(?=/(?:src|opt)\b)")
 
 
 def instructions(dockerfile):
@@ -47,7 +47,7 @@ class Replay:
         # Every stage is built at the same path, as a virtual environment cannot be moved.
         if self.root.exists():
             self.root.rename(self.root.with_name("build"))
-        (self.root / "dev/shm").mkdir(parents=True)
+        self.root.mkdir(parents=True)
         self.workdir = self.root
         self.env = {"PATH": os.defpath, "HOME": str(self.root)}
 

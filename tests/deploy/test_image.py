@@ -4,6 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import httpx2
 import pytest
 
 from tests.deploy.replay import Replay, as_user
@@ -15,12 +16,11 @@ pytestmark = pytest.mark.deploy
 
 @pytest.fixture
 def image():
-    """The image's files, of which only the shared-memory folder is writable."""
+    """The image's files, none of them writable."""
     with tempfile.TemporaryDirectory() as folder:  # Another user cannot enter pytest's `tmp_path`.
         Path(folder).chmod(0o755)
         image = Replay(ROOT, Path(folder))
         subprocess.run(["chmod", "-R", "a-w", image.root], check=True)
-        (image.root / "dev/shm").chmod(0o1777)
         yield image
 
 
@@ -37,6 +37,6 @@ def test_the_image_serves_as_a_non_root_user_from_read_only_files(image):
 
     with running_server(on_loopback(image.command), port=port, **options) as server:
         assert is_healthy()
-        assert any((image.root / "dev/shm").iterdir()), "temporary files went outside the writable folder"
+        assert "process_open_fds" in httpx2.get(f"{server.url}/metrics").text
         assert_serves_reslice(server.url)
     assert not is_healthy()

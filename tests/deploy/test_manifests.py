@@ -36,7 +36,7 @@ def assert_room_for(environment, *, stop_seconds, memory_bytes):
         **{name.removeprefix(prefix).lower(): value for name, value in environment.items() if name.startswith(prefix)}
     )
     assert settings.drain_seconds < stop_seconds
-    assert 2 * settings.workers * settings.worker_memory_bytes < memory_bytes
+    assert (2 * settings.workers + settings.audit_workers) * settings.worker_memory_bytes < memory_bytes
 
 
 def test_compose_leaves_time_to_drain_and_memory_for_every_worker():

@@ -44,6 +44,12 @@ def test_the_product_is_served_under_the_prefix(proxy):
     assert httpx2.get(f"{proxy.url}/reslice/metrics").status_code == 404
 
 
+def test_scripts_and_styles_are_compressed(proxy):
+    for asset in ("vendor/codemirror.js", "vendor/htmx.js", "css/base.css"):
+        reply = httpx2.get(f"{proxy.url}/reslice/static/{asset}", headers={"accept-encoding": "gzip"})
+        assert reply.headers["content-encoding"] == "gzip", reply.headers["content-type"]
+
+
 def test_both_replicas_give_the_same_answer_and_one_may_stop(proxy, replicas):
     [answer] = {rewrite(proxy).raise_for_status().json()["mlir"] for _ in range(4)}
     for replica in replicas:

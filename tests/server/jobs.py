@@ -1,5 +1,6 @@
 """Functions for workers to run, most of them misbehaving."""
 
+import ctypes
 import os
 import resource
 import signal
@@ -26,6 +27,15 @@ def has_imported(module):
 
 def core_dump_limit():
     return resource.getrlimit(resource.RLIMIT_CORE)
+
+
+def is_dumpable():
+    return bool(ctypes.CDLL(None).prctl(3))  # PR_GET_DUMPABLE
+
+
+def count_then(ending, *arguments):
+    yield from range(3)
+    yield ending(*arguments)
 
 
 def fail(message):

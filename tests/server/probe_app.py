@@ -36,6 +36,16 @@ async def nonce(request: Request):
     return request.state.style_nonce
 
 
+@router.get("/dumpable")
+async def dumpable():
+    return jobs.is_dumpable()
+
+
+@router.get("/wait")
+async def wait(request: Request, gate: str):
+    return await request.app.state.pool.run(jobs.wait_for, gate)
+
+
 @router.post("/fail")
 async def fail(body: Note):
     raise ValueError(body.text)

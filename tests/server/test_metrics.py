@@ -17,7 +17,7 @@ def test_requests_are_counted_whichever_worker_answers(probe_client):
     }
     assert samples(client, "reslice_request_seconds_count")["/probe/job/{name}",] == 4
     assert samples(client, "reslice_workers_retired_total") == {("recycled",): 3, ("died",): 1}
-    assert samples(client, "reslice_jobs_running") == {("quick",): 0, ("slow",): 0}
+    assert samples(client, "reslice_jobs_running") == {("quick",): 0, ("slow",): 0, ("audit",): 0}
 
 
 def test_a_client_cannot_invent_labels(probe_client):

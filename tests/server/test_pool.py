@@ -148,3 +148,31 @@ async def test_a_cancelled_job_frees_its_slot_and_its_answer_reaches_nobody(gate
         cancelled.cancel()
         await until(lambda: is_gone(gate.arrivals[0]))
         assert await pool.run(jobs.echo, "next") == "next"
+        assert pool.retired == {"abandoned": 1}
+
+
+async def test_a_stream_gives_each_item_before_the_job_ends_and_leaves_the_other_lanes_free(gate):
+    async with pool_of_one() as pool:
+        items = pool.stream(jobs.count_then, jobs.wait_for, gate.path)
+        assert [await anext(items) for _ in range(3)] == [0, 1, 2]
+        assert await pool.run(jobs.echo, "large", heavy=True) == "large"
+        gate.open()
+        assert [item async for item in items] == ["released"]
+
+
+async def test_closing_a_stream_stops_its_worker(gate):
+    async with pool_of_one() as pool:
+        items = pool.stream(jobs.count_then, jobs.wait_for, gate.path)
+        await anext(items)
+        await until(lambda: gate.arrivals)
+        await items.aclose()
+        await until(lambda: is_gone(gate.arrivals[0]))
+        assert pool.audit.running == 0
+
+
+async def test_a_stream_that_overruns_keeps_what_it_gave_and_names_its_own_limit():
+    async with pool_of_one(audit_seconds=1, grace_seconds=1) as pool:
+        items = pool.stream(jobs.count_then, jobs.hang)
+        assert [await anext(items) for _ in range(3)] == [0, 1, 2]
+        with pytest.raises(errors.OverranError, match="RESLICE_AUDIT_SECONDS"):
+            await anext(items)

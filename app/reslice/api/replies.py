@@ -26,9 +26,10 @@ class Failure(BaseModel):
 FAILURES: dict[int | str, dict[str, Any]] = {
     status: {"model": Failure, "description": description}
     for status, description in {
+        408: "The request's body stalled.",
         413: "The request is past a size limit.",
         500: "The worker failed on this request.",
-        503: "The queue is full; see Retry-After.",
+        503: "The queue is full, or no worker can be started; see Retry-After.",
         504: "The worker overran the time limit.",
     }.items()
 }

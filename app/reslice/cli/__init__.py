@@ -1,6 +1,7 @@
 """The `reslice` command. Each subcommand imports what it needs only when it runs, to start fast."""
 
 import argparse
+import signal
 import sys
 
 from reslice.cli import advice, check, export, rewrite, serve, track
@@ -8,6 +9,9 @@ from reslice.cli.common import BAD_INPUT, InputError
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """Without `arguments`, this is the process's own command."""
+    if arguments is None:
+        _end_on_signals()
     parser = argparse.ArgumentParser(
         prog="reslice", description="Explains, applies and proves MLIR reshape and slice rewrites."
     )
@@ -20,3 +24,10 @@ def main(arguments: list[str] | None = None) -> int:
     except InputError as error:
         print(f"reslice: {error}", file=sys.stderr)
         return BAD_INPUT
+
+
+def _end_on_signals() -> None:
+    """Ctrl-C and a closed pipe end the process as they end any Unix tool: at once, even inside z3, and silently."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # A background job goes on ignoring it.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)

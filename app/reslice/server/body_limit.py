@@ -12,6 +12,7 @@ from reslice.server.json_size import JsonValueCounter
 from reslice.settings import Settings
 
 LINGER_SECONDS = 5
+LEAST_BYTES_PER_SECOND = 1000
 
 
 @dataclass
@@ -34,10 +35,11 @@ class _Exchange:
         self._received_bytes = 0
         self._json_values = JsonValueCounter()
         self._more_body = True
+        self._stalled_at = asyncio.get_running_loop().time() + settings.stall_seconds
 
     async def receive_within_limits(self) -> Message:
         self._check()
-        message = await self._read()
+        message = await self._read_in_time()
         chunk = message.get("body", b"")
         self._received_bytes += len(chunk)
         if self._is_json:
@@ -55,6 +57,21 @@ class _Exchange:
                         await self._read()
             message = {"type": "http.response.body"}
         await self._send(message)
+
+    async def _read_in_time(self) -> Message:
+        """Each byte earns the client more time, but it can never save up more than `stall_seconds`."""
+        if not self._more_body:
+            return await self._read()
+        seconds = self._settings.stall_seconds
+        try:
+            async with asyncio.timeout_at(self._stalled_at):
+                message = await self._read()
+        except TimeoutError:
+            detail = f"The request body stalled for {seconds:g} s (RESLICE_STALL_SECONDS)."
+            raise HTTPException(408, detail, {"Connection": "close"}) from None
+        earned = len(message.get("body", b"")) / LEAST_BYTES_PER_SECOND
+        self._stalled_at = min(self._stalled_at + earned, asyncio.get_running_loop().time() + seconds)
+        return message
 
     async def _read(self) -> Message:
         message = await self._receive()

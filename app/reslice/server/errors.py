@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from reslice.redaction import describe_failure
+from reslice.privacy import describe_failure
 
 MAX_PROBLEMS = 20
 MAX_TEXT_LENGTH = 300

@@ -23,7 +23,7 @@ class PoolCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         running = GaugeMetricFamily("reslice_jobs_running", "Jobs on a worker", labels=["lane"])
         waiting = GaugeMetricFamily("reslice_jobs_waiting", "Jobs in a queue", labels=["lane"])
-        for name, lane in (("quick", self.pool.quick), ("slow", self.pool.slow)):
+        for name, lane in (("quick", self.pool.quick), ("slow", self.pool.slow), ("audit", self.pool.audit)):
             running.add_metric([name], lane.running)
             waiting.add_metric([name], lane.waiting)
         retired = CounterMetricFamily("reslice_workers_retired", "Worker processes ended", labels=["reason"])

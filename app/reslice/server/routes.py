@@ -8,6 +8,9 @@ from fastapi.responses import HTMLResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel
 
+from reslice.api.replies import Failure
+from reslice.workers.errors import NoWorkerError
+
 # FastAPI's own page needs a CDN and an inline script.
 DOCS_PAGE = """<!doctype html>
 <html lang="en">
@@ -29,9 +32,11 @@ class Health(BaseModel):
     status: Literal["ok"]
 
 
-@router.get("/healthz")
-async def health() -> Health:
+@router.get("/healthz", responses={503: {"model": Failure, "description": "No worker can be started."}})
+async def health(request: Request) -> Health:
     """Answers without waiting for a worker, however busy they are."""
+    if not await request.app.state.pool.can_start_workers():
+        raise NoWorkerError
     return Health(status="ok")
 
 

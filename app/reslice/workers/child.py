@@ -1,20 +1,27 @@
-"""What runs inside a worker process, and the framing of its messages."""
+"""What runs in the fork server and in its workers, and the framing of their messages."""
 
 import gc
+import importlib
 import os
 import pickle
 import resource
+import signal
 import socket
 import struct
+from collections.abc import Generator
 from contextlib import suppress
 from enum import Enum, auto
 
-from reslice.redaction import describe_failure
+from reslice.privacy import describe_failure, forbid_core_dumps
 
 LENGTH = struct.Struct("!Q")
+# Workers are forked from a process that has imported these, so a new one is ready in milliseconds.
+PRELOADED_MODULES = ["reslice.main", "z3"]
 
 
 class Outcome(Enum):
+    STARTED = auto()
+    YIELDED = auto()
     RETURNED = auto()
     RAISED = auto()
     OUT_OF_MEMORY = auto()
@@ -25,22 +32,44 @@ def frame(message: object) -> bytes:
     return LENGTH.pack(len(payload)) + payload
 
 
-def serve_jobs(channel: socket.socket, memory_bytes: int) -> None:
+def fork_workers(memory_bytes: int) -> None:
+    """Fork a worker for each socket that arrives on standard input, until the server hangs up."""
+    forbid_core_dumps()
+    for module in PRELOADED_MODULES:
+        importlib.import_module(module)
+    gc.freeze()  # Scanning the preloaded modules would be slow, and would copy their shared pages.
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel then reaps the workers.
+    requests = socket.socket(fileno=0)
+    while descriptors := socket.recv_fds(requests, 1, 1)[1]:
+        with socket.socket(fileno=descriptors[0]) as channel:
+            if os.fork() == 0:
+                try:
+                    requests.close()
+                    _serve_jobs(channel, memory_bytes)
+                finally:
+                    os._exit(0)
+
+
+def _serve_jobs(channel: socket.socket, memory_bytes: int) -> None:
     """Answer one job at a time until the server hangs up."""
-    os.setsid()  # Ctrl-C signals the server's whole group, but running jobs must finish while it drains.
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would store the user's IR.
     if memory_bytes:
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
-    gc.freeze()  # Scanning the preloaded modules would be slow, and would copy their shared pages.
-    with suppress(ConnectionError), channel, channel.makefile("rb") as incoming:
+    with suppress(ConnectionError), channel.makefile("rb") as incoming:
+        channel.sendall(frame((Outcome.STARTED, os.getpid())))
         while header := incoming.read(LENGTH.size):
-            channel.sendall(_answer(incoming.read(*LENGTH.unpack(header))))
+            channel.sendall(_answer(incoming.read(*LENGTH.unpack(header)), channel))
 
 
-def _answer(job: bytes) -> bytes:
+def _answer(job: bytes, channel: socket.socket) -> bytes:
+    """Returns the last message about the job. What a generator yields is sent at once."""
     try:
         function, arguments = pickle.loads(job)
-        return frame((Outcome.RETURNED, function(*arguments)))
+        result = function(*arguments)
+        if isinstance(result, Generator):
+            for item in result:
+                channel.sendall(frame((Outcome.YIELDED, item)))
+            result = None
+        return frame((Outcome.RETURNED, result))
     except MemoryError:
         pass  # The reply is built below, once the traceback has let go of the job's memory.
     except BaseException as error:  # noqa: BLE001 - uncaught, its message would be printed

@@ -12,9 +12,14 @@ class OverloadedError(PoolError):
         super().__init__(503, f"The server is busy: {limit}. Try again shortly.", {"Retry-After": "1"})
 
 
+class NoWorkerError(PoolError):
+    def __init__(self) -> None:
+        super().__init__(503, "No worker process can be started; the server's log says why.", {"Retry-After": "5"})
+
+
 class OverranError(PoolError):
-    def __init__(self, seconds: float) -> None:
-        super().__init__(504, f"The analysis did not stop at the limit of {seconds:g} s (RESLICE_SECONDS).")
+    def __init__(self, seconds: float, setting: str) -> None:
+        super().__init__(504, f"The analysis did not stop at the limit of {seconds:g} s ({setting}).")
 
 
 class OutOfMemoryError(PoolError):

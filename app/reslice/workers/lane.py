@@ -2,14 +2,13 @@
 
 import asyncio
 
-from reslice.settings import Settings
 from reslice.workers.errors import OverloadedError
 
 
 class Lane:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._slots = asyncio.Semaphore(settings.workers)
+    def __init__(self, slots: int, queue_size: int, size_setting: str, queue_seconds: float) -> None:
+        self._slots = asyncio.Semaphore(slots)
+        self._queue_size, self._size_setting, self._queue_seconds = queue_size, size_setting, queue_seconds
         self.running = 0
         self.waiting = 0
 
@@ -30,9 +29,9 @@ class Lane:
         self._slots.release()
 
     async def _wait_for_slot(self) -> None:
-        size, seconds = self._settings.queue_size, self._settings.queue_seconds
+        size, seconds = self._queue_size, self._queue_seconds
         if self.waiting >= size:
-            raise OverloadedError(f"its queue of {size} is full (RESLICE_QUEUE_SIZE)")
+            raise OverloadedError(f"its queue of {size} is full ({self._size_setting})")
         self.waiting += 1
         try:
             async with asyncio.timeout(seconds):

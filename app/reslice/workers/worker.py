@@ -1,20 +1,29 @@
 """The server's handle on one worker process."""
 
 import asyncio
-import multiprocessing
 import os
 import pickle
 import signal
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Self, cast
+from typing import Any, Self
 
-from reslice.workers.child import LENGTH, Outcome, serve_jobs
+from reslice.workers.child import LENGTH, Outcome
 from reslice.workers.errors import WorkerDiedError
 
-# Workers are forked from a process that has imported these, so a new one is ready in milliseconds.
-PRELOADED_MODULES = ["reslice.main", "z3"]
+Reply = tuple[Outcome, Any]
+
+
+@dataclass(frozen=True)
+class Job:
+    """`message` is the framed call. `seconds` is its time limit, and `setting` the variable that sets it."""
+
+    message: bytes
+    seconds: float
+    setting: str
+    on_yield: Callable[[Any], None] = lambda _: None
 
 
 @dataclass(eq=False)
@@ -25,32 +34,41 @@ class Worker:
     jobs_done: int = 0
 
     @classmethod
-    async def start(cls, memory_bytes: int) -> Self:
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(PRELOADED_MODULES)
-        ours, theirs = socket.socketpair()
-        process = context.Process(target=serve_jobs, args=(theirs, memory_bytes), daemon=True)
-        with theirs:
-            process.start()
-        return cls(cast("int", process.pid), *await asyncio.open_connection(sock=ours))
+    async def connect(cls, channel: socket.socket) -> Self:
+        """Wait for the process at the other end to say that it has started."""
+        reader, writer = await asyncio.open_connection(sock=channel)
+        try:
+            _, process_id = await _receive(reader)
+        except BaseException:
+            writer.transport.abort()
+            raise
+        return cls(process_id, reader, writer)
 
     @property
     def alive(self) -> bool:
         return not (self.reader.at_eof() or self.writer.is_closing())
 
-    async def call(self, job: bytes) -> tuple[Outcome, Any]:
-        try:
-            self.writer.write(job)
-            header = await self.reader.readexactly(LENGTH.size)
-            payload = await self.reader.readexactly(*LENGTH.unpack(header))
-        except (asyncio.IncompleteReadError, ConnectionError):
-            raise WorkerDiedError from None
+    async def call(self, job: Job) -> Reply:
+        self.writer.write(job.message)
+        outcome, value = await _receive(self.reader)
+        while outcome is Outcome.YIELDED:
+            job.on_yield(value)
+            outcome, value = await _receive(self.reader)
         self.jobs_done += 1
-        reply: tuple[Outcome, Any] = pickle.loads(payload)
-        return reply
+        return outcome, value
 
     def kill(self) -> None:
         if self.alive:  # A dead worker's process id may already belong to another process.
-            with suppress(ProcessLookupError):  # `Process.kill` does nothing once the fork server has died.
+            with suppress(ProcessLookupError):
                 os.kill(self.process_id, signal.SIGKILL)
         self.writer.transport.abort()
+
+
+async def _receive(reader: asyncio.StreamReader) -> Reply:
+    try:
+        header = await reader.readexactly(LENGTH.size)
+        payload = await reader.readexactly(*LENGTH.unpack(header))
+    except (asyncio.IncompleteReadError, ConnectionError):
+        raise WorkerDiedError from None
+    reply: Reply = pickle.loads(payload)
+    return reply
