@@ -1,8 +1,8 @@
 // The parts of CodeMirror that the editor imports.
-export { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+export { defaultKeymap } from "@codemirror/commands";
 export { StreamLanguage, bracketMatching, syntaxHighlighting } from "@codemirror/language";
 export { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 export { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
-export { StateEffect, StateField } from "@codemirror/state";
-export { Decoration, EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
+export { RangeSet, StateEffect, StateField } from "@codemirror/state";
+export { Decoration, EditorView, GutterMarker, gutter, keymap, lineNumbers, placeholder } from "@codemirror/view";
 export { classHighlighter } from "@lezer/highlight";
