@@ -15,7 +15,7 @@ TRIALS = 600
 def small_model(conditions: list[Condition], facts: Facts, smallest: bool) -> Model | None:
     """The first solution in order of the symbols' age, each counting up from its lowest natural value."""
     model: Model = {}
-    for symbols, related in _independent_parts(conditions):
+    for symbols, related in independent_parts(conditions):
         due: dict[Symbol, list[Condition]] = {symbol: [] for symbol in symbols}
         for condition, mentioned in related:
             due[max(mentioned, key=lambda symbol: symbol.order)].append(condition)
@@ -41,7 +41,7 @@ def _extend(model: Model, choices: list[tuple[Symbol, list[int], list[Condition]
     return False
 
 
-def _independent_parts(
+def independent_parts(
     conditions: list[Condition],
 ) -> Iterator[tuple[list[Symbol], list[tuple[Condition, list[Symbol]]]]]:
     """Sets of conditions that share no symbol, so that failing in one never retries another."""

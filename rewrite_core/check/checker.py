@@ -91,7 +91,10 @@ def _combine(parts: list[tuple[str | None, Comparison]]) -> Comparison:
         return Comparison(Report("unknown", "there is no function body or op to compare"))
     name, worst = min(parts, key=lambda part: (_SEVERITY[part[1].report.verdict], not part[1].report.never_defined))
     report = replace(worst.report, never_defined=any(part.report.never_defined for _, part in parts))
-    report.functions = [FunctionVerdict(name, part.report.verdict, part.report.reason) for name, part in parts]
+    report.functions = [
+        FunctionVerdict(name, part.report.verdict, part.report.reason, part.report.never_defined)
+        for name, part in parts
+    ]
     if name and len(parts) > 1 and (report.verdict != "equivalent" or report.never_defined):
         report.reason = f"{name}: {report.reason}"
     if sum(part.verdict != "equivalent" for part in report.functions) > 1:

@@ -73,6 +73,7 @@ class FunctionVerdict:
     name: str | None
     verdict: Verdict
     reason: str
+    never_defined: bool = False
 
 
 @dataclass

@@ -9,9 +9,10 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from rewrite_core.algebra.conditions import Condition, all_of, any_of, conjuncts, equal, holds, indices_in, negation
+from rewrite_core.algebra.conditions import Condition, all_of, any_of, conjuncts, equal, holds, negation
 from rewrite_core.algebra.geometry import Shape
-from rewrite_core.algebra.index import Symbol, symbols_in
+from rewrite_core.algebra.index import Symbol
+from rewrite_core.algebra.search import independent_parts
 from rewrite_core.diagrams.lattice import Axis
 from rewrite_core.diagrams.scene import data_operands, number
 from rewrite_core.ir.ops import (
@@ -80,8 +81,12 @@ class Usage:
     def rows(self, condition: Condition, symbols: Sequence[Symbol], across: Axis, down: Axis) -> list[int]:
         """For each row, a bit for each column where the condition holds of the element's index, named by `symbols`."""
         masks = [0 if condition is False else (1 << len(across.cells)) - 1] * len(down.cells)
-        for mentioned, parts in _independent(condition):
+        if isinstance(condition, bool):
+            return masks
+        # Parts that share no symbol are each evaluated over their own dims only.
+        for mentioned, related in independent_parts(list(conjuncts(condition))):
             check_time()
+            parts = all_of(part for part, _ in related)
             columns, rows = (_cells_by_index(axis, symbols, mentioned) for axis in (across, down))
             copies = [symbol for symbol in mentioned if symbol in self._copies]
             if len(columns) * len(rows) * math.prod(self._copies[s].stop for s in copies) > MOST_EVALUATIONS:
@@ -128,19 +133,8 @@ def _mirror(op: Value, operand: Value) -> Value | None:
     return None
 
 
-def _independent(condition: Condition) -> list[tuple[set[Symbol], Condition]]:
-    """Parts that share no symbol, so that each is evaluated over its own dims only."""
-    parts: list[tuple[set[Symbol], Condition]] = []
-    for conjunct in conjuncts(condition):
-        mentioned = set(symbols_in(indices_in([conjunct])))
-        joined = [part for part in parts if part[0] & mentioned]
-        parts = [part for part in parts if not part[0] & mentioned]
-        parts.append((mentioned.union(*(p[0] for p in joined)), all_of([*(p[1] for p in joined), conjunct])))
-    return parts
-
-
 def _cells_by_index(
-    axis: Axis, symbols: Sequence[Symbol], mentioned: set[Symbol]
+    axis: Axis, symbols: Sequence[Symbol], mentioned: Sequence[Symbol]
 ) -> dict[tuple[tuple[Symbol, int], ...], list[int]]:
     levels = [(level, symbols[dim]) for level, dim in enumerate(axis.dims) if symbols[dim] in mentioned]
     if not levels:

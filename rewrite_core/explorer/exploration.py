@@ -9,6 +9,8 @@ from rewrite_core.advice.suggestions import Suggester
 from rewrite_core.chain import Chain, write_chain
 from rewrite_core.diagnostics import diagnose
 from rewrite_core.explorer import report
+from rewrite_core.explorer.places import Places
+from rewrite_core.explorer.plan import Plan, PlayedMove, play
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError
 from rewrite_core.rewrite.engine import DeclinedMoveError, Engine, MoveError, Outcome
 from rewrite_core.rewrite.rules import RULES, RULES_BY_NAME
@@ -27,7 +29,7 @@ Profile = Literal["exact", "llvm-22"]
 class Options:
     profile: Profile = "exact"
     rules: Sequence[str] | None = None  # None allows all
-    moves: Sequence[Move] | None = None  # None runs to a fixed point; an empty list makes no step
+    moves: Sequence[Move] | Plan | None = None  # None runs to a fixed point; an empty list makes no step
     assume: Sequence[str] = ()
     limits: Limits = field(default_factory=Limits)
 
@@ -40,6 +42,8 @@ class Exploration:
     program: Program
     steps: list[Outcome]
     refusals: list[Outcome]
+    places: Places
+    played: list[PlayedMove]  # what became of the moves of a `Plan`
 
 
 def explore(source: str | Chain, options: Options | None = None) -> Exploration:
@@ -54,7 +58,9 @@ def explore(source: str | Chain, options: Options | None = None) -> Exploration:
         valid = not any(diagnostic.severity == "error" for diagnostic in diagnostics)
         program = Program(document)
         engine = _engine(program, options, diagnostics)
-        moves = _run(engine, options, diagnostics) if document.complete else None
+        places = Places(program)
+        played: list[PlayedMove] = []
+        moves = _run(engine, options, places, played, diagnostics) if document.complete else None
         complete, available, refused = moves is not None, moves or [], engine.refusals()
         program.refresh()
         output, spans = splice(program, {outcome.site for outcome in refused})
@@ -66,7 +72,7 @@ def explore(source: str | Chain, options: Options | None = None) -> Exploration:
     summary = report.summarize(errors, steps, refusals, len(available), complete, len(operations))
     trace = Trace(valid, complete, summary, diagnostics, output, operations, steps, refusals, available)
     trace.input = chain.mlir if chain else None
-    return Exploration(trace, program, engine.steps, refused)
+    return Exploration(trace, program, engine.steps, refused, places, played)
 
 
 def _engine(program: Program, options: Options, diagnostics: list[Diagnostic]) -> Engine:
@@ -77,16 +83,22 @@ def _engine(program: Program, options: Options, diagnostics: list[Diagnostic]) -
     return Engine(program, options.limits, llvm.verdict, rules, assumptions, options.profile == "llvm-22")
 
 
-def _run(engine: Engine, options: Options, diagnostics: list[Diagnostic]) -> list[Move] | None:
+def _run(
+    engine: Engine, options: Options, places: Places, played: list[PlayedMove], diagnostics: list[Diagnostic]
+) -> list[Move] | None:
     """Answers with the moves that remain, or None if a limit stopped the work."""
+    moves = Plan((), finish=True) if options.moves is None else options.moves
     try:
         try:
-            engine.run() if options.moves is None else engine.play(options.moves)
+            if isinstance(moves, Plan):
+                play(moves, engine, places, played)
+            else:
+                engine.play(moves)
         except DeclinedMoveError as error:
             diagnostics.append(Diagnostic("warning", 0, 0, str(error)))
         except MoveError as error:
             diagnostics.append(option_error(str(error)))
-        return engine.survey(everything=options.moves is not None)
+        return engine.survey(everything=not (isinstance(moves, Plan) and moves.finish))
     except LimitError as error:
         limit = f" ({options.limits.seconds:g} seconds)" * isinstance(error, OutOfTimeError)
         diagnostics.append(

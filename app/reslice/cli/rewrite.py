@@ -5,8 +5,6 @@ from __future__ import annotations
 import argparse
 import re
 import sys
-import textwrap
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from reslice.cli.common import BAD_INPUT, Commands, InputError, plain, read_text, report, write_json, write_text
@@ -14,10 +12,8 @@ from reslice.cli.common import BAD_INPUT, Commands, InputError, plain, read_text
 if TYPE_CHECKING:
     from rewrite_core import Exploration, Trace
     from rewrite_core.chain import Chain
-    from rewrite_core.rewrite.trace import Check, Finding
 
 INCOMPLETE = 3
-_MARKS = {"holds": "ok", "fails": "NO", "depends": "if"}
 
 
 def add_to(commands: Commands) -> None:
@@ -76,34 +72,7 @@ def _run(options: argparse.Namespace) -> int:
         report(options.file, trace.diagnostics)
         write_text(trace.mlir)
     if options.explain:
-        print(plain("\n".join(_explanation(trace))), file=sys.stderr)
+        from reslice.cli.explain import explanation
+
+        print(plain("\n".join(explanation(trace))), file=sys.stderr)
     return exit_status(trace)
-
-
-def _explanation(trace: Trace) -> Iterator[str]:
-    yield trace.summary
-    for number, step in enumerate(trace.steps, 1):
-        yield f"\nStep {number}: {step.rule} at {step.at}, line {step.line}"
-        yield textwrap.indent(step.before, "  - ")
-        yield textwrap.indent(step.after, "  + ")
-        yield from _details(step)
-        yield f"  proved by {step.proof.method}"
-    for refusal in trace.refusals:
-        yield f"\nRefused: {refusal.rule} at {refusal.at}, line {refusal.line}: {refusal.reason}"
-        yield textwrap.indent(refusal.before, "    ")
-        yield from _details(refusal)
-        yield from (f"  try: {suggestion.description}" for suggestion in refusal.suggestions)
-
-
-def _checklist(checks: list[Check], indent: str) -> Iterator[str]:
-    return (f"{indent}[{_MARKS[check.status]}] {check.text}" for check in checks)
-
-
-def _details(finding: Finding) -> Iterator[str]:
-    yield from _checklist(finding.checks, "  ")
-    yield from (f"  {line}" for line in finding.derivation)
-    yield from (f"  assuming {assumption}" for assumption in finding.assumptions)
-    llvm = finding.llvm
-    yield f"  {llvm.summary}"
-    yield from _checklist([check for check in llvm.conditions if check.status != "holds"], "    ")
-    yield from (f"    {line}" for line in (*llvm.notes, llvm.defect, llvm.command) if line)

@@ -1,0 +1,67 @@
+"""The text of `reslice rewrite --explain`."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+
+from rewrite_core.explorer.overview import Said, group_findings, why_llvm_differs
+from rewrite_core.rewrite.trace import Check, Finding, Refusal, Step, Trace
+
+MOST_LINES_LISTED = 30
+_MARKS = {"holds": "ok", "fails": "NO", "depends": "if"}
+
+
+def explanation(trace: Trace) -> Iterator[str]:
+    """Equal findings are explained once, with their count."""
+    yield trace.summary
+    findings: list[Finding] = [*trace.steps, *trace.refusals]
+    for first, *others in group_findings(findings):
+        finding, said = findings[first], Said(trace.summary)
+        title = f"Step {first + 1}" if isinstance(finding, Step) else "Refused"
+        heading = f"\n{title}: {finding.rule} at {finding.at}, line {finding.line}"
+        if isinstance(finding, Refusal) and said.is_new(finding.reason):
+            heading += f": {finding.reason}"
+        yield heading
+        if others:
+            yield f"  {len(others) + 1} times; also on {_lines([findings[other].line for other in others])}"
+        if isinstance(finding, Step):
+            yield from _step(finding, said)
+        elif isinstance(finding, Refusal):
+            yield from _refusal(finding, said)
+
+
+def _lines(lines: Sequence[int]) -> str:
+    listed = ", ".join(map(str, lines[:MOST_LINES_LISTED]))
+    if len(lines) > MOST_LINES_LISTED:
+        listed += f" and {len(lines) - MOST_LINES_LISTED} more"
+    return f"line {listed}" if len(lines) == 1 else f"lines {listed}"
+
+
+def _step(step: Step, said: Said) -> Iterator[str]:
+    yield textwrap.indent(step.before, "  - ")
+    yield textwrap.indent(step.after, "  + ")
+    yield from _details(step, said)
+    yield f"  proved by {step.proof.method}"
+
+
+def _refusal(refusal: Refusal, said: Said) -> Iterator[str]:
+    yield textwrap.indent(refusal.before, "    ")
+    yield from _details(refusal, said)
+    yield from (f"  try: {suggestion.description}" for suggestion in refusal.suggestions)
+
+
+def _checklist(checks: Iterable[Check], indent: str, said: Said) -> Iterator[str]:
+    return (f"{indent}[{_MARKS[check.status]}] {check.text}" for check in checks if said.is_new(check.text))
+
+
+def _details(finding: Finding, said: Said) -> Iterator[str]:
+    yield from _checklist(finding.checks, "  ", said)
+    yield from (f"  {line}" for line in finding.derivation)
+    yield from (f"  assuming {assumption}" for assumption in finding.assumptions)
+    llvm = finding.llvm
+    if said.is_new(llvm.summary):
+        yield f"  {llvm.summary}"
+    yield from _checklist((check for check in llvm.conditions if check.status != "holds"), "    ", said)
+    remarks = (why_llvm_differs(finding), *llvm.notes, llvm.defect)
+    yield from (f"    {remark}" for remark in remarks if remark and said.is_new(remark))
+    if llvm.command:
+        yield f"    {llvm.command}"
