@@ -21,12 +21,20 @@ from rewrite_core.syntax.reader import read
 from rewrite_core.syntax.scope import Binding
 
 # The ops of LLVM 22 that implement CastOpInterface, and those that are ConstantLike.
-_ARITH_CASTS = "bitcast extf extsi extui fptosi fptoui index_cast index_castui sitofp truncf trunci uitofp"
 _CASTS = {
-    *(f"arith.{name}" for name in _ARITH_CASTS.split()),
-    *("tensor.cast", "tensor.bitcast", "memref.cast", "memref.memory_space_cast", "index.casts", "index.castu"),
+    *("arith.bitcast", "arith.extf", "arith.extsi", "arith.extui", "arith.fptosi", "arith.fptoui", "arith.index_cast"),
+    *("arith.index_castui", "arith.scaling_extf", "arith.scaling_truncf", "arith.sitofp", "arith.truncf"),
+    *("arith.trunci", "arith.uitofp", "builtin.unrealized_conversion_cast", "unrealized_conversion_cast", "emitc.cast"),
+    *("index.casts", "index.castu", "memref.cast", "memref.memory_space_cast", "shape.size_to_index"),
+    *("shape.to_extent_tensor", "tensor.bitcast", "tensor.cast", "transform.cast"),
 }
-_CONSTANTS = {"arith.constant", "index.constant", "index.bool.constant", "complex.constant", "ub.poison", "tosa.const"}
+_CONSTANTS = {
+    *("arith.constant", "complex.constant", "emitc.constant", "func.constant", "index.bool.constant", "index.constant"),
+    *("llvm.blockaddress", "llvm.dso_local_equivalent", "llvm.mlir.addressof", "llvm.mlir.constant"),
+    *("llvm.mlir.poison", "llvm.mlir.undef", "llvm.mlir.zero", "ptr.constant", "shape.const_shape", "shape.const_size"),
+    *("shape.const_witness", "smt.bv.constant", "smt.constant", "smt.int.constant", "spirv.ARM.GraphConstant"),
+    *("spirv.Constant", "tosa.const", "tosa.const_shape", "ub.poison"),
+}
 _RESHAPES = {"tensor.expand_shape", "tensor.collapse_shape", "tensor.reshape"}
 
 
@@ -68,11 +76,14 @@ def track(
     with limits.running():
         document = read(text, limits)
         diagnostics = diagnose(document)
+        if error := next((found for found in diagnostics if found.severity == "error"), None):
+            summary = f"The search cannot run, since line {error.line} has an error: {error.message}."
+            return Search(False, None, summary, diagnostics=diagnostics)
         try:
             search = _Tracker(document).search(_names(replaced), _names(replacements))
-        except (_NameError, LimitError) as error:
-            diagnostics.append(Diagnostic("error", 0, 0, str(error)))
-            search = Search(False, None, f"The search cannot run: {error}.")
+        except (_NameError, LimitError) as obstacle:
+            diagnostics.append(Diagnostic("error", 0, 0, str(obstacle)))
+            search = Search(False, None, f"The search cannot run: {obstacle}.")
     search.diagnostics = diagnostics
     return search
 

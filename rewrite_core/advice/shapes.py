@@ -1,17 +1,16 @@
 """From two shapes alone: the reassociation that joins them, or the collapse and expand that do."""
 
-import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import Groups, consecutive_groups, show_groups
+from rewrite_core.algebra.geometry import Groups, show_groups
 from rewrite_core.ir.inference import collapsed_dims
 from rewrite_core.ir.types import Static, show_dims
 from rewrite_core.limits import LimitError, Limits
-from rewrite_core.rewrite.reassociation import blocks_between
+from rewrite_core.rewrite.reassociation import blocks_between, groupings
 from rewrite_core.syntax.cursor import ParseError
 from rewrite_core.syntax.entries import Entries, parse_shape
 
@@ -36,20 +35,10 @@ def _groupings(large: Sequence[Static], small: Sequence[Static]) -> list[Groups]
     if not small:
         return [()] if all(size == 1 for size in large) else []
 
-    @functools.cache
-    def lengths(start: int, group: int) -> list[tuple[int, ...]]:
-        if group == len(small):
-            return [()] * (start == len(large))
-        found: dict[tuple[tuple[Static, ...], ...], tuple[int, ...]] = {}
-        for end in range(start + 1, len(large) + 1):
-            if collapsed_dims(large, (tuple(range(start, end)),)) == (small[group],):
-                for rest in lengths(end, group + 1):
-                    parts = consecutive_groups((end - start, *rest))
-                    key = tuple(tuple(large[start + d] for d in part if large[start + d] != 1) for part in parts)
-                    found.setdefault(key, (end - start, *rest))
-        return list(found.values())[:2]
+    def fits(sizes: Sequence[Static], number: int) -> bool:
+        return collapsed_dims(sizes, (tuple(range(len(sizes))),)) == (small[number],)
 
-    return [consecutive_groups(option) for option in lengths(0, 0)]
+    return groupings(large, len(small), fits, most=2)
 
 
 def reassociation_between(large: Sequence[Static], small: Sequence[Static]) -> Groups | None:
@@ -74,7 +63,7 @@ def route_between(source: Sequence[Static], target: Sequence[Static]) -> Route:
     before, after = show_dims(source), show_dims(target)
     large, small = (source, target) if len(source) >= len(target) else (target, source)
     if list(source) == list(target):
-        return Route("The shapes are equal" + ", if their ? dims are" * (None in source) + ".", [])
+        return Route("The shapes are equal, if their ? dims are." if None in source else "The shapes are equal.", [])
     if (groups := reassociation_between(large, small)) is not None:
         step = _step(source, target, groups)
         return Route(f"One {step.op} with {show_groups(groups)} takes {before} to {after}.", [step])

@@ -1,5 +1,6 @@
 """The one call behind the page, the API and the CLI: text in, trace out."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -11,7 +12,9 @@ from rewrite_core.diagnostics import diagnose
 from rewrite_core.explorer import report
 from rewrite_core.explorer.places import Places
 from rewrite_core.explorer.plan import Plan, PlayedMove, play
+from rewrite_core.explorer.summary import assumption_comment, summarize
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError
+from rewrite_core.rewrite.assumed import Assumed
 from rewrite_core.rewrite.engine import DeclinedMoveError, Engine, MoveError, Outcome
 from rewrite_core.rewrite.rules import RULES, RULES_BY_NAME
 from rewrite_core.rewrite.trace import ListedOp, Move, Trace
@@ -23,6 +26,7 @@ from rewrite_core.syntax.reader import read
 from rewrite_core.syntax.splice import splice
 
 Profile = Literal["exact", "llvm-22"]
+BYTE_ORDER_MARK = "\ufeff"
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Options:
     profile: Profile = "exact"
     rules: Sequence[str] | None = None  # None allows all
     moves: Sequence[Move] | Plan | None = None  # None runs to a fixed point; an empty list makes no step
-    assume: Sequence[str] = ()
+    assume: str | Sequence[str] = ()  # a single text holds one to a line
     limits: Limits = field(default_factory=Limits)
 
 
@@ -58,21 +62,15 @@ def explore(source: str | Chain, options: Options | None = None) -> Exploration:
         valid = not any(diagnostic.severity == "error" for diagnostic in diagnostics)
         program = Program(document)
         engine = _engine(program, options, diagnostics)
-        places = Places(program)
-        played: list[PlayedMove] = []
-        moves = _run(engine, options, places, played, diagnostics) if document.complete else None
-        complete, available, refused = moves is not None, moves or [], engine.refusals()
-        program.refresh()
-        output, spans = splice(program, {outcome.site for outcome in refused})
-        suggester = Suggester(program, output, spans)
-        refusals = [report.describe_refusal(outcome, program, suggester.suggest(outcome)) for outcome in refused]
-    steps = [report.describe_step(outcome, program) for outcome in engine.steps]
-    operations = _operations(document)
-    errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
-    summary = report.summarize(errors, steps, refusals, len(available), complete, len(operations))
-    trace = Trace(valid, complete, summary, diagnostics, output, operations, steps, refusals, available)
-    trace.input = chain.mlir if chain else None
-    return Exploration(trace, program, engine.steps, refused, places, played)
+        trace = Trace(valid, False, "", diagnostics, "", _operations(document), [], [], [])
+        trace.input = chain.mlir if chain else None
+        exploration = Exploration(trace, program, engine.steps, [], Places(program), [])
+        if document.complete:
+            _run(engine, options, exploration)
+        exploration.refusals = engine.refusals()
+        _report(engine, exploration.refusals, trace)
+    trace.summary = summarize(trace)
+    return exploration
 
 
 def _engine(program: Program, options: Options, diagnostics: list[Diagnostic]) -> Engine:
@@ -80,30 +78,66 @@ def _engine(program: Program, options: Options, diagnostics: list[Diagnostic]) -
     diagnostics += (option_error(f"there is no rule {name}") for name in allowed if name not in RULES_BY_NAME)
     rules = [rule for rule in RULES if rule.name in allowed]
     assumptions = read_assumptions(options.assume, program.document, options.limits, diagnostics)
-    return Engine(program, options.limits, llvm.verdict, rules, assumptions, options.profile == "llvm-22")
+    ask_llvm = functools.partial(llvm.verdict, split=report.has_chunks(program))
+    assumed = Assumed(program, assumptions, diagnostics)
+    return Engine(program, options.limits, ask_llvm, assumed, rules, options.profile == "llvm-22")
 
 
-def _run(
-    engine: Engine, options: Options, places: Places, played: list[PlayedMove], diagnostics: list[Diagnostic]
-) -> list[Move] | None:
-    """Answers with the moves that remain, or None if a limit stopped the work."""
+def _run(engine: Engine, options: Options, exploration: Exploration) -> None:
+    trace = exploration.trace
     moves = Plan((), finish=True) if options.moves is None else options.moves
     try:
-        try:
-            if isinstance(moves, Plan):
-                play(moves, engine, places, played)
-            else:
-                engine.play(moves)
-        except DeclinedMoveError as error:
-            diagnostics.append(Diagnostic("warning", 0, 0, str(error)))
-        except MoveError as error:
-            diagnostics.append(option_error(str(error)))
-        return engine.survey(everything=not (isinstance(moves, Plan) and moves.finish))
+        trace.defects += report.describe_defects(engine.program)
+        if isinstance(moves, Plan):
+            play(moves, engine, exploration.places, exploration.played)
+        else:
+            _play(engine, moves, trace.diagnostics)
+        trace.available = engine.survey(everything=not (isinstance(moves, Plan) and moves.finish))
+        trace.complete = True
     except LimitError as error:
-        limit = f" ({options.limits.seconds:g} seconds)" * isinstance(error, OutOfTimeError)
-        diagnostics.append(
-            Diagnostic("warning", 0, 0, f"{error}{limit}; the steps so far are proved, but more may apply")
+        limit = f"{error} ({options.limits.seconds:g} seconds)" if isinstance(error, OutOfTimeError) else error
+        trace.diagnostics.append(
+            Diagnostic("warning", 0, 0, f"{limit}; the steps so far are proved, but more may apply")
         )
+
+
+def _play(engine: Engine, moves: Sequence[Move], diagnostics: list[Diagnostic]) -> None:
+    try:
+        engine.play(moves)
+    except DeclinedMoveError as error:
+        diagnostics.append(Diagnostic("warning", 0, 0, str(error)))
+    except MoveError as error:
+        diagnostics.append(option_error(str(error)))
+
+
+def _report(engine: Engine, refused: list[Outcome], trace: Trace) -> None:
+    program = engine.program
+    program.refresh()
+    trace.steps = [report.describe_step(outcome, program) for outcome in engine.steps]
+    trace.assumptions = list(dict.fromkeys(text for step in trace.steps for text in step.assumptions))
+    output, spans = splice(program, {outcome.site for outcome in refused})
+    trace.mlir = _with_assumptions(output, trace.assumptions, program.document.source.newline)
+    added = len(trace.mlir) - len(output)
+    suggester = Suggester(program, trace.mlir, {site: [at + added for at in span] for site, span in spans.items()})
+    for outcome in refused:
+        suggestions, offer = suggester.suggest(outcome), _offer(engine, outcome)
+        trace.refusals.append(report.describe_refusal(outcome, program, suggestions, offer))
+
+
+def _with_assumptions(output: str, assumptions: list[str], newline: str) -> str:
+    """The output with a first line for each assumption, so that a copy of it still says what it rests on."""
+    comments = "".join(comment + newline for comment in map(assumption_comment, assumptions) if comment not in output)
+    if output.startswith(BYTE_ORDER_MARK):
+        return BYTE_ORDER_MARK + comments + output[1:]
+    return comments + output
+
+
+def _offer(engine: Engine, outcome: Outcome) -> str | None:
+    if outcome.attempt.refusal != "conditional":
+        return None
+    try:
+        return engine.assumed.offer(outcome.site, outcome.attempt.derivation.condition)
+    except LimitError:
         return None
 
 

@@ -1,13 +1,16 @@
 """Turns the engine's outcomes into the plain data of a trace."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from rewrite_core import llvm
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_condition
+from rewrite_core.algebra.site import Site
+from rewrite_core.limits import check_time
 from rewrite_core.rewrite.contiguity import GroupSlice
 from rewrite_core.rewrite.engine import Outcome
-from rewrite_core.rewrite.trace import Group, Number, ProofSummary, Refusal, Step, Suggestion
+from rewrite_core.rewrite.trace import Group, LlvmDefect, Number, ProofSummary, Refusal, Step, Suggestion
 from rewrite_core.syntax.printer import print_op
 from rewrite_core.syntax.program import Program
 
@@ -17,14 +20,13 @@ def number(index: Index) -> Number:
 
 
 def numbers(indices: Iterable[Index]) -> list[Number]:
-    return [index if isinstance(index, int) else show(index) for index in indices]
+    return [number(index) for index in indices]
 
 
 def describe_group(group: GroupSlice) -> Group:
     blame, runs = group.blame, group.runs
-    flat: list[Number | None] = (
-        [None] * 3 if blame and blame.side == "result" and group.status == "scattered" else [*numbers(group.flat)]
-    )
+    has_gaps = blame is not None and blame.side == "result" and group.status == "scattered"
+    offset, size, stride = (None, None, None) if has_gaps else numbers(group.flat)
     return Group(
         index=group.number,
         status=group.status,
@@ -36,9 +38,9 @@ def describe_group(group: GroupSlice) -> Group:
         strides=numbers(part.stride for part in group.window),
         source_dims=list(group.source_dims),
         source_extents=numbers(group.source_extents),
-        offset=flat[0],
-        size=flat[1],
-        stride=flat[2],
+        offset=offset,
+        size=size,
+        stride=stride,
         runs=number(runs.number) if runs else None,
         run_length=number(runs.length) if runs else None,
         first_gap=numbers(runs.first_gap) if runs and runs.first_gap else None,
@@ -48,15 +50,44 @@ def describe_group(group: GroupSlice) -> Group:
     )
 
 
+def _location(site: Site, program: Program) -> dict[str, Any]:
+    function = program.entries[site].statement.scope.function
+    return {
+        "at": program.label(site),
+        "line": program.document.source.line(site.position),
+        "function": function.name if function else None,
+    }
+
+
+def describe_defects(program: Program) -> Iterator[LlvmDefect]:
+    """Ask before the first step, while the program is still the input."""
+    for site in program.sites():
+        check_time()
+        for review in llvm.faulty_patterns(program.op(site), program.uses):
+            assert review.harm
+            assert review.defect
+            trigger = review.pattern.trigger
+            yield LlvmDefect(
+                **_location(site, program),
+                pattern=review.pattern.name,
+                harm=review.harm,
+                defect=review.defect,
+                summary=llvm.describe_fault(review, site.name),
+                command=trigger.command(split=has_chunks(program)),
+                script=trigger.script,
+            )
+
+
+def has_chunks(program: Program) -> bool:
+    return llvm.SPLIT_MARKER in program.document.source.text
+
+
 def _finding(outcome: Outcome, program: Program) -> dict[str, Any]:
     found, source = outcome.attempt, program.document.source
-    function = program.entries[outcome.site].statement.scope.function
     return {
         "rule": found.rule.name,
-        "at": program.label(outcome.site),
-        "line": source.line(outcome.site.position),
+        **_location(outcome.site, program),
         "lines": sorted({source.line(op.site.position) for op in found.ops if op.site}),
-        "function": function.name if function else None,
         "before": "\n".join(map(print_op, found.ops)),
         "checks": found.derivation.checks,
         "groups": [describe_group(group) for group in found.derivation.groups],
@@ -73,7 +104,9 @@ def describe_step(outcome: Outcome, program: Program) -> Step:
     return Step(**_finding(outcome, program), after="\n".join(outcome.replacement.lines), proof=proof)
 
 
-def describe_refusal(outcome: Outcome, program: Program, suggestions: list[Suggestion]) -> Refusal:
+def describe_refusal(
+    outcome: Outcome, program: Program, suggestions: list[Suggestion], assumption: str | None
+) -> Refusal:
     found, derivation = outcome.attempt, outcome.attempt.derivation
     assert found.refusal
     return Refusal(
@@ -83,31 +116,5 @@ def describe_refusal(outcome: Outcome, program: Program, suggestions: list[Sugge
         condition=None if derivation.condition is True else show_condition(derivation.condition),
         counterexample={symbol.name: value for symbol, value in derivation.counterexample.items()} or None,
         suggestions=suggestions,
+        assumption=assumption,
     )
-
-
-def count(amount: int, noun: str) -> str:
-    return f"{amount} {noun}{'s' * (amount != 1)}"
-
-
-def summarize(errors: int, steps: list[Step], refusals: list[Refusal], available: int, complete: bool, ops: int) -> str:
-    """One plain sentence."""
-    parts = [f"the input has {count(errors, 'error')}"] * bool(errors)
-    if steps:
-        parts.append(
-            f"{count(len(steps), 'rewrite')} {'applies, and is' if len(steps) == 1 else 'apply, each one'} proved"
-        )
-    if len(refusals) == 1 and not parts:
-        parts.append(f"no rewrite applies, because {refusals[0].reason}")
-    elif refusals:
-        parts.append(f"{count(len(refusals), 'rewrite')} {'is' if len(refusals) == 1 else 'are'} refused")
-    if not parts:
-        parts.append(
-            f"{count(available, 'move')} can be made"
-            if available
-            else "no rule matches these ops"
-            if ops
-            else "the input has no reshape or slice op"
-        )
-    sentence = "; ".join(parts + ["a limit ended the work early"] * (not complete))
-    return f"{sentence[0].upper()}{sentence[1:]}."

@@ -70,9 +70,13 @@ def export_cases(
     trace = exploration.trace
     error = next((found for found in trace.diagnostics if found.severity == "error"), None)
     if error and not (trace.steps or trace.refusals):
-        return Export(refusal=f"There is an error{f' on line {error.line}' * bool(error.line)}: {error.message}.")
-    notes = ["The input or an option has errors; only valid findings are exported."] * bool(error)
-    notes += ["A limit ended the exploration early, so findings may be missing."] * (not trace.complete)
+        place = f" on line {error.line}" if error.line else ""
+        return Export(refusal=f"There is an error{place}: {error.message}.")
+    notes = []
+    if error:
+        notes.append("The input or an option has errors; only valid findings are exported.")
+    if not trace.complete:
+        notes.append("A limit ended the exploration early, so findings may be missing.")
     try:
         with limits.running():
             cases = _cases(exploration, limits, notes)
@@ -123,6 +127,8 @@ def _gist(verdict: LlvmVerdict) -> tuple[object, ...]:
 
 def _case(subject: Subject, limits: Limits) -> Case:
     """Tries the plainest function first; then one that keeps equal operands equal, or gives producers a second use."""
+    if not LLVM_22.covers(subject.rule, subject.ops):
+        raise UnexportableError("Reslice has no model of what LLVM 22 does with its ops")
     for shared, by_value in itertools.product((False, True), repeat=2):
         isolation = Isolation(subject.ops, by_value)
         text = isolation.function(subject.name, subject.ops if shared else subject.ops[-1:])
@@ -133,8 +139,8 @@ def _case(subject: Subject, limits: Limits) -> Case:
             raise UnexportableError("its ops cannot be written as a function of their own")
         uses = Program(document).uses
         review = closest(subject.rule, ops, uses)
-        verdict = describe(review, ops)
+        verdict = describe(subject.rule, review, ops)
         if not subject.verdict or _gist(verdict) == _gist(subject.verdict):
-            comments = [verdict.summary] * bool(subject.verdict) + list(isolation.stand_ins)
+            comments = [verdict.summary, *isolation.stand_ins] if subject.verdict else list(isolation.stand_ins)
             return Case(subject.name, subject.rule, text, ops, uses, review, comments)
     raise UnexportableError("LLVM's verdict depends on ops around it")

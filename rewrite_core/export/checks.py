@@ -121,7 +121,8 @@ class _Result:
         if self._is_exact(op):
             return print_op(copy)
         operands = ANY.join(operand.name for operand in copy.operands)
-        return f"{name} = {op_name(op)} {operands}{ANY}" + str(op.type) * last
+        line = f"{name} = {op_name(op)} {operands}{ANY}"
+        return f"{line}{op.type}" if last else line
 
     def _constant(self, number: int) -> Symbol:
         return self.constants.setdefault(number, Symbol(f"%C{number}".replace("-", "_")))

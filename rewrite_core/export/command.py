@@ -4,7 +4,15 @@ from rewrite_core.export.cases import Case
 from rewrite_core.export.lit import comment
 from rewrite_core.export.result import File
 
-_HEAD = '#!/bin/sh\n# Runs mlir-opt 22 on the ops of each finding, in a new directory.\ncd "$(mktemp -d)" || exit\n'
+_HEAD = """\
+#!/bin/sh
+# Runs mlir-opt 22 on the ops of each finding, in a new directory.
+# Set MLIR_OPT to the binary's name or path, as in: MLIR_OPT=mlir-opt-22 sh reslice-run.sh
+MLIR_OPT=${MLIR_OPT:-mlir-opt}
+case $MLIR_OPT in /*) ;; */*) MLIR_OPT=$PWD/$MLIR_OPT ;; esac
+command -v "$MLIR_OPT" > /dev/null || { echo "$MLIR_OPT was not found; set MLIR_OPT to its path" >&2; exit 127; }
+cd "$(mktemp -d)" || exit
+"""
 
 
 def _saved(name: str, text: str) -> str:
@@ -16,5 +24,6 @@ def shell_script(cases: list[Case], _notes: list[str]) -> File:
     parts = [_HEAD, *(_saved(name, script) for name, script in scripts.items())]
     for case in cases:
         file = f"{case.name}.mlir"
-        parts.append(f"{comment(case.comments, '#')}{_saved(file, case.text)}{case.trigger.command(file)}\n")
+        command = f'"$MLIR_OPT" {file} {case.trigger.flags}'
+        parts.append(f"{comment(case.comments, '#')}{_saved(file, case.text)}{command}\n")
     return File("reslice-run.sh", "text/x-shellscript", "\n".join(parts))

@@ -58,9 +58,10 @@ def _prefix(trigger: Trigger) -> str:
 
 
 def _run_line(trigger: Trigger, single: bool) -> str:
-    flag = trigger.flag or "--transform-interpreter" + f"=entry-point={trigger.entry_point}" * (not single)
-    prefixes = f" --check-prefixes=CHECK,{_prefix(trigger)}" * (not single)
-    return f"// RUN: mlir-opt %s {flag} | FileCheck %s{prefixes}\n"
+    if single:
+        return f"// RUN: mlir-opt %s {trigger.flag or '--transform-interpreter'} | FileCheck %s\n"
+    flag = trigger.flag or f"--transform-interpreter=entry-point={trigger.entry_point}"
+    return f"// RUN: mlir-opt %s {flag} | FileCheck %s --check-prefixes=CHECK,{_prefix(trigger)}\n"
 
 
 def _function(case: Case, prefix: str) -> str:

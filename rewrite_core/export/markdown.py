@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from rewrite_core.export.result import Export, File
 from rewrite_core.rewrite.trace import Check, Finding, LlvmVerdict, Trace
+from rewrite_core.syntax.diagnostic import Diagnostic
 
 _MARKS = {"holds": "Holds", "fails": "**Fails**", "depends": "**Depends**"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
@@ -58,12 +59,18 @@ def _place(finding: Finding) -> str:
     return _prose(f"{finding.rule} at {finding.at}, line {finding.line}")
 
 
+def _diagnostic(diagnostic: Diagnostic) -> str:
+    text = f"{diagnostic.severity}: {diagnostic.message}"
+    return f"Line {diagnostic.line}, {text}" if diagnostic.line else text
+
+
 def _blocks(trace: Trace, source: str) -> Iterator[str]:
     yield from ("# Reslice trace", _prose(trace.summary), "## Input", _code(source, "mlir"))
-    yield _bullets(
-        _prose(f"Line {found.line}, " * bool(found.line) + f"{found.severity}: {found.message}")
-        for found in trace.diagnostics
-    )
+    yield _bullets(_prose(_diagnostic(found)) for found in trace.diagnostics)
+    for defect in trace.defects:
+        yield from (f"## Defect of LLVM 22, line {defect.line}", _prose(defect.summary), _code(defect.command, "sh"))
+        if defect.script:
+            yield _code(defect.script, "mlir")
     for number, step in enumerate(trace.steps, 1):
         yield f"## Step {number}: {_place(step)}"
         sides = (("-", step.before), ("+", step.after))

@@ -7,10 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from rewrite_core.ir.ops import Value, op_name
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD, Trigger
-from rewrite_core.rewrite.trace import Check
+from rewrite_core.rewrite.trace import Check, Harm
 
 Uses = Callable[[Value], int]
-Harm = Literal["wrong", "invalid", "crash", "erratic"]
 Result = Literal["same", "offsets as constants", "different"]
 Problem = str | Literal[False] | None
 
@@ -65,15 +64,28 @@ class Review:
 
 
 class Release:
-    """`cautions` takes a rule's name and the ops that it matched, and gives notes that belong to no one pattern."""
+    """`cautions` takes a rule's name and the ops that it matched, and gives notes that belong to no one pattern.
+
+    The table is complete for the ops that it names, under the rules that it names and `rules_without_pattern`.
+    """
 
     def __init__(
-        self, name: str, patterns: Iterable[Pattern], cautions: Callable[[str, Sequence[Value]], Iterable[str]]
+        self,
+        name: str,
+        patterns: Iterable[Pattern],
+        rules_without_pattern: Iterable[str],
+        cautions: Callable[[str, Sequence[Value]], Iterable[str]],
     ) -> None:
         self.name, self.patterns, self.cautions = name, tuple(patterns), cautions
+        self._rules = {*rules_without_pattern, *(rule for pattern in self.patterns for rule in pattern.rules.split())}
+        self._ops = {name for pattern in self.patterns for name in pattern.ops.split()[::2]}
         self._by_ops: dict[str, list[Pattern]] = defaultdict(list)
         for pattern in self.patterns:
             self._by_ops[pattern.ops].append(pattern)
+
+    def covers(self, rule: str, ops: Sequence[Value]) -> bool:
+        """Whether it is known that LLVM does no more than the table says. An empty `rule` asks of the ops alone."""
+        return (not rule or rule in self._rules) and all(op_name(op) in self._ops for op in ops)
 
     def candidates(self, op: Value) -> Iterator[tuple[Pattern, Value]]:
         """The patterns for these kinds of op, each with the producer that it looks at."""

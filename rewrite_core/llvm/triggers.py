@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 INPUT_FILE = "input.mlir"
+SPLIT_MARKER = "// -----"
 _SEQUENCE = """\
   transform.named_sequence @{name}(%root: !transform.any_op {{transform.readonly}}) {{
     %funcs = transform.structured.match ops{{["func.func"]}} in %root : (!transform.any_op) -> !transform.any_op
@@ -40,8 +41,14 @@ class Trigger:
     def script(self) -> str | None:
         return transform_module({self.entry_point: self}) if self.patterns else None
 
-    def command(self, file: str = INPUT_FILE, canonicalize_first: bool = False) -> str:
-        return f"mlir-opt {file} {'--canonicalize ' * canonicalize_first}{self.flags}"
+    def command(self, file: str = INPUT_FILE, canonicalize_first: bool = False, split: bool = False) -> str:
+        """`split` is for a file of several chunks."""
+        words = ["mlir-opt", file]
+        if split:
+            words.append("--split-input-file")
+        if canonicalize_first:
+            words.append("--canonicalize")
+        return " ".join([*words, self.flags])
 
 
 def transform_module(sequences: dict[str, Trigger]) -> str:

@@ -7,7 +7,7 @@ goes back only over the ops that a step has just made, reaches the fixed point.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from rewrite_core.algebra.conditions import Condition, equal
+from rewrite_core.algebra.conditions import equal
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import symbols_in
 from rewrite_core.algebra.site import Site
@@ -15,11 +15,11 @@ from rewrite_core.ir.graph import nearby
 from rewrite_core.ir.ops import Value
 from rewrite_core.limits import LimitError, Limits, check_time
 from rewrite_core.proof.meaning import FACT_HOPS, facts_at
+from rewrite_core.rewrite.assumed import Assumed
 from rewrite_core.rewrite.attempt import Attempt, attempt
 from rewrite_core.rewrite.rules import RULES
 from rewrite_core.rewrite.rules.rule import Rule
 from rewrite_core.rewrite.trace import LlvmVerdict, Move
-from rewrite_core.syntax.assumptions import Assumption
 from rewrite_core.syntax.program import Program, Replacement
 
 
@@ -46,8 +46,8 @@ class Engine:
     program: Program
     limits: Limits
     ask_llvm: Callable[[Attempt, Callable[[Value], int], Value | None], LlvmVerdict]
+    assumed: Assumed
     rules: Sequence[Rule] = RULES
-    assumptions: Sequence[Assumption] = ()
     like_llvm: bool = False
     steps: list[Outcome] = field(default_factory=list)
     _refusals: dict[Site, list[Outcome]] = field(default_factory=dict)
@@ -137,23 +137,20 @@ class Engine:
     def _attempt(self, rule: Rule, site: Site, op: Value, facts: Facts) -> Attempt | None:
         """Leans on the user's assumptions only if it must, and then on no more of them than it needs."""
         found = attempt(rule, op, facts)
-        if not self.assumptions or (found and not found.refusal):
+        assumed = self.assumed.at(site)
+        if not assumed or (found and not found.refusal):
             return found
-        statement = self.program.entries[site].statement
-        assumed: dict[str, Condition] = {}
-        for assumption in self.assumptions:
-            if (condition := assumption.at(statement, self.program.document)) is not None:
-                assumed[assumption.text] = condition
         # Assumptions speak of the input's values, so they need what a step chose to forget of its own.
         made = symbols_in(index for value in nearby(op, FACT_HOPS) for index in value.indices)
         facts = facts.assuming(*(equal(s.value, s.original) for s in made if s.original and s.definition is None))
-        helped = attempt(rule, op, facts.assuming(*assumed.values())) if assumed else None
+        helped = attempt(rule, op, facts.assuming(*assumed.values()))
         if not helped or (helped.refusal and found and helped.reason == found.reason):
             return found
-        for text in list(assumed) * (len(assumed) > 1 and not helped.refusal):
-            fewer = attempt(rule, op, facts.assuming(*(c for other, c in assumed.items() if other != text)))
-            if fewer and not fewer.refusal:
-                helped = fewer
-                del assumed[text]
+        if not helped.refusal and len(assumed) > 1:
+            for text in list(assumed):
+                fewer = attempt(rule, op, facts.assuming(*(c for other, c in assumed.items() if other != text)))
+                if fewer and not fewer.refusal:
+                    helped = fewer
+                    del assumed[text]
         helped.assumptions = list(assumed)
         return helped

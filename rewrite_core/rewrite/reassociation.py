@@ -1,12 +1,15 @@
 """Which dims of two shapes belong together."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import Groups, consecutive_groups
+from rewrite_core.algebra.geometry import Groups
 from rewrite_core.algebra.index import Index, product
 from rewrite_core.ir.ops import Collapse, Expand, Reshape
 
+Size = TypeVar("Size")
 Block = tuple[tuple[int, ...], tuple[int, ...]]  # dims of the source, and the dims of the result with the same elements
 
 
@@ -14,25 +17,38 @@ def same_shape(left: Sequence[Index], right: Sequence[Index], facts: Facts) -> b
     return len(left) == len(right) and all(map(facts.equal, left, right))
 
 
+def groupings(
+    large: Sequence[Size], count: int, fits: Callable[[Sequence[Size], int], bool], most: int
+) -> list[Groups]:
+    """Up to `most` ways to cut `large` into `count` groups, such that each group's sizes and its number fit.
+
+    Ways that differ only in where the unit dims go count as one.
+    """
+
+    @functools.cache
+    def ways(start: int, number: int) -> list[Groups]:
+        if number == count:
+            return [()] if start == len(large) else []
+        found: dict[object, Groups] = {}
+        for end in range(start + 1, len(large) - (count - number - 1) + 1):
+            if not fits(large[start:end], number):
+                continue
+            for rest in ways(end, number + 1):
+                groups = (tuple(range(start, end)), *rest)
+                found.setdefault(tuple(tuple(large[d] for d in group if large[d] != 1) for group in groups), groups)
+                if len(found) == most:
+                    return list(found.values())
+        return list(found.values())
+
+    return ways(0, 0)
+
+
 def join(large: Sequence[Index], small: Sequence[Index], facts: Facts) -> Groups | None:
     """The reassociation that collapses `large` into `small`, if there is one."""
     if not small:
         return () if all(facts.equal(size, 1) for size in large) else None
-    dead_ends: set[tuple[int, int]] = set()
-
-    def lengths(start: int, group: int) -> list[int] | None:
-        if group == len(small) or (start, group) in dead_ends:
-            return [] if (start, group) == (len(large), len(small)) else None
-        size: Index = 1
-        for end in range(start + 1, len(large) - len(small) + group + 2):
-            size = size * large[end - 1]
-            if facts.equal(size, small[group]) and (rest := lengths(end, group + 1)) is not None:
-                return [end - start, *rest]
-        dead_ends.add((start, group))
-        return None
-
-    found = lengths(0, 0)
-    return None if found is None else consecutive_groups(found)
+    found = groupings(large, len(small), lambda sizes, number: facts.equal(product(sizes), small[number]), most=1)
+    return found[0] if found else None
 
 
 def blocks_between(source: Sequence[Index], result: Sequence[Index], facts: Facts) -> list[Block]:

@@ -8,6 +8,7 @@ from rewrite_core.syntax.diagnostic import Diagnostic, Edit
 Number = int | str  # a dynamic value is given as its expression, such as "%i*8 + 2"
 GroupStatus = Literal["contiguous", "strided", "scattered", "conditional"]
 CheckStatus = Literal["holds", "fails", "depends"]
+Harm = Literal["wrong", "invalid", "crash", "erratic"]
 RefusalKind = Literal["impossible", "conditional", "undefined", "unwritable", "unproved", "profile"]
 
 
@@ -64,7 +65,10 @@ class ProofSummary:
 
 @dataclass
 class LlvmVerdict:
-    """What LLVM 22 does with the same ops. `pattern` is None where it has no pattern for them."""
+    """What LLVM 22 does with the same ops. `pattern` is None where it has no pattern for them.
+
+    `modelled` is false where Reslice does not know what LLVM 22 does; `applies` is then false and says nothing.
+    """
 
     pattern: str | None
     applies: bool
@@ -74,6 +78,22 @@ class LlvmVerdict:
     script: str | None = None
     notes: list[str] = field(default_factory=list)
     defect: str | None = None
+    modelled: bool = True
+
+
+@dataclass
+class LlvmDefect:
+    """A known fault of LLVM 22 that an op of the input, as written, runs into."""
+
+    at: str
+    line: int
+    function: str | None
+    pattern: str
+    harm: Harm
+    defect: str
+    summary: str
+    command: str
+    script: str | None
 
 
 @dataclass
@@ -123,6 +143,7 @@ class Refusal(Finding):
     condition: str | None
     counterexample: dict[str, int] | None
     suggestions: list[Suggestion]
+    assumption: str | None = None  # grants `condition` in this function only; None if the program speaks against it
 
 
 @dataclass
@@ -142,3 +163,5 @@ class Trace:
     refusals: list[Refusal]
     available: list[Move]
     input: str | None = None
+    assumptions: list[str] = field(default_factory=list)  # those that the steps, and so `mlir`, rest on
+    defects: list[LlvmDefect] = field(default_factory=list)

@@ -1,13 +1,14 @@
 """Reads what a user asks to take for granted, such as `%off mod 12 <= 8`."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rewrite_core.algebra import conditions
 from rewrite_core.algebra.conditions import Condition, all_of, any_of, map_indices
 from rewrite_core.algebra.index import Index, Symbol, maximum, minimum, substitute
-from rewrite_core.ir.ops import Unknown
+from rewrite_core.ir.ops import Unknown, Value
 from rewrite_core.limits import LimitError, Limits
 from rewrite_core.syntax.affine import Expressions
 from rewrite_core.syntax.cursor import Cursor, ParseError
@@ -15,6 +16,7 @@ from rewrite_core.syntax.diagnostic import Diagnostic, option_error
 from rewrite_core.syntax.document import Document, Statement
 from rewrite_core.syntax.fields import reference
 from rewrite_core.syntax.operands import argument_type
+from rewrite_core.syntax.scope import Function
 
 _RELATION = re.compile(r"<=|>=|==|!=|<|>|=")
 _RELATIONS: dict[str, Callable[[Index, Index], Condition]] = {
@@ -29,8 +31,58 @@ _RELATIONS: dict[str, Callable[[Index, Index], Condition]] = {
 _BARE_NAME = re.compile(r"[A-Za-z_]\w*")
 _WORDS = {"%": "mod", "//": "floordiv", "&&": "and", "||": "or", "≤": "<=", "≥": ">="}
 _SIGN = re.compile(r"%(?=\s)|//|&&|\|\||[≤≥]")
+_CONFINEMENT = re.compile(r"\s(?:in (?P<function>@\S.*?)(?:#(?P<number>[0-9]{1,9}))?|on line (?P<line>[0-9]{1,9}))$")
 MOST_BRACKETS = 12
 Part = tuple[str, int] | None  # None for the value itself, or a "dim" or "stride" of it and its number
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """Where an assumption holds: in the functions of a name, in the `number`th of them, on a line, or anywhere."""
+
+    function: str | None = None
+    number: int | None = None
+    line: int | None = None
+
+    def holds(self, statement: Statement, document: Document) -> bool:
+        if self.line is not None:
+            return document.source.line(statement.start) == self.line
+        if self.function is None:
+            return True
+        function = statement.scope.function
+        if function is None or _symbol_name(function) != self.function:
+            return False
+        if self.number is None:
+            return True
+        namesakes = [other for other in document.functions if other.name == function.name]
+        return namesakes.index(function) + 1 == self.number
+
+
+def _symbol_name(function: Function) -> str:
+    name = " ".join(function.name.split())
+    return f"@{name}" if re.fullmatch(r"[\w.$]+", name) else f'@"{name}"'
+
+
+class Confiner:
+    """Writes the words that confine an assumption to one function of a document."""
+
+    def __init__(self, document: Document) -> None:
+        self._source = document.source
+        names = {binding.name for binding in document.bindings}
+        self._is_one_fragment = not document.functions and len(names) == len(document.bindings)
+        self._counts: Counter[str] = Counter()
+        self._numbers: dict[Function, int] = {}
+        for function in document.functions:
+            self._counts[function.name] += 1
+            self._numbers[function] = self._counts[function.name]
+
+    def around(self, statement: Statement) -> str:
+        function = statement.scope.function
+        if function is None:
+            return "" if self._is_one_fragment else f"on line {self._source.line(statement.start)}"
+        if self._counts[function.name] == 1:
+            return f"in {_symbol_name(function)}"
+        return f"in {_symbol_name(function)}#{self._numbers[function]}"
 
 
 @dataclass(frozen=True)
@@ -38,9 +90,12 @@ class Assumption:
     text: str
     condition: Condition
     placeholders: dict[tuple[str, Part], Symbol]  # by value name
+    confinement: Confinement
 
     def at(self, statement: Statement, document: Document) -> Condition | None:
         """The condition on the values that these names mean at `statement`; None where one of them has none."""
+        if not self.confinement.holds(statement, document):
+            return None
         meanings: dict[Symbol, Index] = {}
         for (name, part), placeholder in self.placeholders.items():
             base, _, number = name.partition("#")
@@ -53,26 +108,40 @@ class Assumption:
                 continue
             if site not in document.values and (type_ := argument_type(document, binding)):
                 document.values[site] = Unknown.of(type_, site)
-            value, (what, dim) = document.values.get(site), part
-            numbers = value and (value.shape if what == "dim" else value.addressing and value.addressing.strides)
-            if not numbers or not 0 <= dim < len(numbers):
+            what, dim = part
+            numbers = _sizes_or_strides(document.values.get(site), what)
+            if not 0 <= dim < len(numbers):
                 return None
             meanings[placeholder] = numbers[dim]
         return map_indices(self.condition, lambda index: substitute(index, meanings.get))
 
 
+def _sizes_or_strides(value: Value | None, what: str) -> Sequence[Index]:
+    if value is None:
+        return ()
+    if what == "dim":
+        return value.shape
+    return value.addressing.strides if value.addressing else ()
+
+
 def parse_assumption(text: str, limits: Limits) -> Assumption:
-    parser = _Parser(Cursor(_SIGN.sub(lambda found: f" {_WORDS[found[0]]} ", text), limits))
+    text = " ".join(text.split())
+    written, confinement = text, Confinement()
+    if found := _CONFINEMENT.search(text):
+        number, line = (int(digits) if digits else None for digits in found.group("number", "line"))
+        written, confinement = text[: found.start()], Confinement(found["function"], number, line)
+    parser = _Parser(Cursor(_SIGN.sub(lambda found: f" {_WORDS[found[0]]} ", written), limits))
     condition = parser.alternatives(0)
     if not parser.cursor.finished:
         parser.cursor.fail("'and', 'or' or the end")
-    return Assumption(text.strip(), condition, parser.placeholders)
+    return Assumption(text, condition, parser.placeholders, confinement)
 
 
 def read_assumptions(
-    texts: Sequence[str], document: Document, limits: Limits, diagnostics: list[Diagnostic]
+    texts: str | Sequence[str], document: Document, limits: Limits, diagnostics: list[Diagnostic]
 ) -> list[Assumption]:
-    """Those that can be read; the others are reported."""
+    """Those that can be read; the others are reported. A single text holds one to a line."""
+    texts = texts.splitlines() if isinstance(texts, str) else texts
     names = {binding.name for binding in document.bindings} if texts else set()
     assumptions = []
     for text in filter(str.strip, texts):
@@ -83,6 +152,10 @@ def read_assumptions(
             continue
         if unknown := [name for name, _ in assumption.placeholders if name.partition("#")[0] not in names]:
             diagnostics.append(option_error(f"assumption '{text[:80]}': the input has no value {unknown[0]}"))
+        elif assumption.confinement != Confinement() and not any(
+            assumption.confinement.holds(s, document) for s in document.statements
+        ):
+            diagnostics.append(option_error(f"assumption '{text[:80]}': the input has no op in that place"))
         elif assumption.condition is False:
             diagnostics.append(option_error(f"assumption '{text[:80]}' is never true"))
         else:
@@ -99,7 +172,8 @@ class _Parser:
     def alternatives(self, depth: int) -> Condition:
         options = [[self._comparison(depth)]]
         while (alternative := self.cursor.accept("or")) or self.cursor.accept("and") or self.cursor.accept(","):
-            options += [[]] * alternative
+            if alternative:
+                options.append([])
             options[-1].append(self._comparison(depth))
         return any_of(map(all_of, options))
 

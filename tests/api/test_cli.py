@@ -8,6 +8,7 @@ import sys
 
 from reslice.examples import gallery
 from tests.processes import RESLICE
+from tests.support import oracle
 
 EXAMPLES = {example.id: example.request for example in gallery()}
 PAIR = EXAMPLES["compose-slices"]["mlir"]
@@ -46,6 +47,19 @@ def test_invalid_ir_exits_with_2_and_is_located():
 def test_json_in_a_markdown_fence_is_not_taken_for_mlir():
     status, _, errors = reslice("rewrite", "-", text=f"```json\n{json.dumps(EXAMPLES['column'])}\n```")
     assert (status, "Invalid JSON" in errors) == (2, True)
+
+
+def test_a_comment_that_looks_like_json_is_a_comment():
+    status, output, _ = reslice("rewrite", "-", text=f'// {{"source": {{"shape": [32]}}}}\n{PAIR}')
+    assert (status, "%v0[7] [3] [6]" in output) == (0, True)
+
+
+def test_bytecode_and_utf_16_are_named(mlir_opt, tmp_path):
+    oracle.run(mlir_opt, PAIR, ["--emit-bytecode", "-o", tmp_path / "in.mlirbc"])
+    (tmp_path / "in.mlir").write_text(PAIR, "utf-16")
+    for name, cause in (("in.mlirbc", "MLIR bytecode"), ("in.mlir", "UTF-16")):
+        status, _, errors = reslice("rewrite", str(tmp_path / name))
+        assert (status, cause in errors) == (2, True)
 
 
 def test_a_missing_file_is_named():

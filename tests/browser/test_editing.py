@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -80,7 +81,7 @@ def test_a_slider_redraws_and_a_condition_can_be_assumed(open_tab):
     expect(tab["#slider-0"]).to_have_value("10")
     tab.go("/?example=unknown-offset")
     tab.click("Assume it")
-    expect(tab["#assume"]).to_have_value("%off mod 12 <= 8")
+    expect(tab["#assume"]).to_have_value(re.compile(r"%off mod 12 <= 8 in @\w+"))
     expect(tab["#answers"]).to_contain_text("Yes, if assumed")
 
 

@@ -10,7 +10,7 @@ import pytest
 from rewrite_core import explore
 from rewrite_core.check import check
 from tests.check.pairs import LOOP
-from tests.support.interpreter import UNSPECIFIED, difference, execute
+from tests.support.interpreter import UNSPECIFIED, Runs, difference, execute
 from tests.support.programs import random_program
 
 ENTRY = re.compile(r"(?<=[\[ (])(?:-?\d+|%i\w+)(?=[,\])])")
@@ -68,7 +68,7 @@ def looped(program, rng):
     return before, mutated(after, rng) if rng.random() < 0.3 else after
 
 
-def judged(make_pair, seed):
+def judged(make_pair, seed, runs):
     """The verdict on one pair, once execution has found nothing against it."""
     rng, program = random.Random(seed), random_program(seed)
     before, after = make_pair(program, rng)
@@ -77,7 +77,7 @@ def judged(make_pair, seed):
     if not report.valid:
         return "invalid"
     if report.verdict == "equivalent":
-        assert not any(difference(before, after, inputs) for inputs in program.samples(rng, 20)), story
+        assert runs.difference(before, after, program.samples(rng, 20)) is None, story
     elif report.verdict == "different" and "?" not in "".join(re.findall("strided<.*?>", before.partition("->")[0])):
         example = report.counterexample  # the interpreter picks `?` strides itself
         assert difference(before, after, inputs_of(example)), story
@@ -98,5 +98,6 @@ def judged(make_pair, seed):
     ],
 )
 def test_verdicts_agree_with_execution(make_pair, count, expected):
-    verdicts = Counter(judged(make_pair, seed) for seed in range(count))
+    with Runs(least=count) as runs:
+        verdicts = Counter(judged(make_pair, seed, runs) for seed in range(count))
     assert {verdict for verdict, times in verdicts.items() if times >= count / 20} - {"invalid"} == expected

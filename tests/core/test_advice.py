@@ -15,7 +15,7 @@ from rewrite_core.advice.tiles import tile_table
 from rewrite_core.chain import Chain, ChainOp, ChainSource
 from rewrite_core.diagnostics import apply_edits
 from tests.core.test_completeness import groups_of, is_box, slice_op, take
-from tests.support.interpreter import difference, execute
+from tests.support.interpreter import Runs, execute
 from tests.support.oracle import accepted
 from tests.support.programs import random_program, random_range
 
@@ -55,8 +55,9 @@ def test_every_suggestion_makes_the_rule_apply():
 def test_a_suggestion_says_truly_whether_it_changes_the_result():
     for trace, _, suggestion, text in suggestions():
         names = re.findall(r"(%\w+): index", text)
-        differs = [difference(trace.mlir, text, dict.fromkeys(names, value)) for value in range(6 if names else 1)]
-        assert any(differs) == suggestion.changes_result or (names and suggestion.changes_result)
+        with Runs(least=1) as runs:
+            differs = runs.difference(trace.mlir, text, [dict.fromkeys(names, n) for n in range(6 if names else 1)])
+        assert bool(differs) == suggestion.changes_result or (names and suggestion.changes_result)
 
 
 def test_llvm_accepts_every_suggestion(mlir_opt):

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from rewrite_core import Options, explore
-from tests.support.interpreter import difference, execute
+from tests.support.interpreter import Runs, difference, execute
 
 LOOPS = {
     "scf.for": "scf.for %iv = %c0 to %end step %step {",
@@ -133,7 +133,8 @@ def unknown_offset(*definitions):
 def test_index_arithmetic_teaches_ranges_and_divisibility(applies, definitions):
     trace = explore(text := unknown_offset(*definitions)).trace
     assert bubbled(trace) == applies
-    assert not any(difference(text, trace.mlir, {"%n": n}) for n in range(-20, 120))
+    with Runs(least=120 // 8) as runs:  # the longest step between offsets is 8
+        assert runs.difference(text, trace.mlir, [{"%n": n} for n in range(-20, 120)]) is None
 
 
 UNKNOWN = unknown_offset().replace("%n: index", "%off: index")

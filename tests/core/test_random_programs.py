@@ -8,7 +8,7 @@ import pytest
 
 from rewrite_core import Options, explore
 from rewrite_core.rewrite.rules import RULES_BY_NAME
-from tests.support.interpreter import difference
+from tests.support.interpreter import Runs
 from tests.support.oracle import accepted
 from tests.support.programs import random_program
 
@@ -21,16 +21,17 @@ def explored():
     return [(seed, program := random_program(seed), explore(program.text).trace) for seed in SEEDS]
 
 
-def assert_same(seed, program, text):
-    for inputs in program.samples(random.Random(seed), 8):
-        assert difference(program.text, text, inputs) is None, f"seed {seed} at {inputs}:\n{program.text}\n{text}"
+def assert_same(runs, seed, program, text):
+    samples = program.samples(random.Random(seed), 32)
+    assert runs.difference(program.text, text, samples) is None, f"seed {seed}:\n{program.text}\n{text}"
 
 
 def test_rewritten_programs_compute_the_same():
-    for seed, program, trace in explored():
-        assert trace.valid
-        assert trace.complete
-        assert_same(seed, program, trace.mlir)
+    with Runs(least=3 * len(SEEDS)) as runs:
+        for seed, program, trace in explored():
+            assert trace.valid
+            assert trace.complete
+            assert_same(runs, seed, program, trace.mlir)
 
 
 def test_the_programs_reach_nearly_every_rule():
@@ -43,18 +44,19 @@ def test_no_rule_builds_what_the_prover_refutes_or_cannot_decide():
 
 
 def test_every_available_move_can_be_made_and_is_right():
-    for seed, program, trace in explored():
-        for move in trace.available:
-            moved = explore(trace.mlir, Options(moves=[move])).trace
-            assert [step.rule for step in moved.steps] == [move.rule]
-            assert_same(seed, program, moved.mlir)
+    with Runs(least=200) as runs:
+        for seed, program, trace in explored():
+            for move in trace.available:
+                moved = explore(trace.mlir, Options(moves=[move])).trace
+                assert [step.rule for step in moved.steps] == [move.rule]
+                assert_same(runs, seed, program, moved.mlir)
 
 
 def test_assuming_a_refusal_s_condition_makes_the_rule_apply():
-    conditional = [(p, r) for _, p, trace in explored() for r in trace.refusals if r.kind == "conditional"]
+    conditional = [(p, r) for _, p, trace in explored() for r in trace.refusals if r.assumption]
     assert len(conditional) > 20
     for program, refusal in conditional:
-        trace = explore(program.text, Options(assume=[refusal.condition])).trace
+        trace = explore(program.text, Options(assume=[refusal.assumption])).trace
         assert not [d for d in trace.diagnostics if d.severity == "error"]
         assert refusal.condition not in [again.condition for again in trace.refusals], program.text
         assert any(finding.assumptions for finding in (*trace.steps, *trace.refusals))

@@ -25,6 +25,12 @@ CASES = {
         made("1x5x") + "%new = tensor.collapse_shape %made [[0, 1]] : tensor<1x5xf32> into tensor<5xf32>",
         ["skip", "accept"],
     ),
+    "casts of other dialects": (
+        made("5x")
+        + "%u = builtin.unrealized_conversion_cast %made : tensor<5xf32> to i32\n%e = emitc.cast %u : i32 to i64\n"
+        + "%new = unrealized_conversion_cast %e : i64 to tensor<5xf32>",
+        ["skip", "skip", "skip", "accept"],
+    ),
     "a constant": (OLD + "%new = arith.constant dense<0.0> : tensor<5xf32>", ["accept"]),
     "another op": (OLD + "%new = tensor.empty() : tensor<5xf32>", ["stop"]),
     "an argument": (OLD + "%new = tensor.cast %free : tensor<?xf32> to tensor<5xf32>", ["skip", "stop"]),
@@ -64,6 +70,12 @@ def test_llvm_is_fooled_by_strides(window, effect):
     search = track(sliced("5x", window, "5x"), "old", "new")
     assert (search.found, search.llvm.found, search.llvm.op.result) == (False, True, "%made")
     assert effect in search.warnings[0]
+
+
+def test_there_is_no_verdict_on_ir_with_errors():
+    search = track(sliced("5x", "[1] [5] [1]", "5x"), "%old", "%new")
+    assert (search.found, search.llvm, search.hops) == (False, None, [])
+    assert search.summary.startswith("The search cannot run, since line 3 has an error")
 
 
 def test_all_replacements_must_come_from_one_op():

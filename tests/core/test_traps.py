@@ -1,4 +1,4 @@
-"""The outcome that each file in `traps/` gives in its header."""
+"""The outcome that each file in `tests/traps/` gives in its header."""
 
 import random
 import re
@@ -8,9 +8,9 @@ import pytest
 
 from rewrite_core import Move, Options, explore
 from rewrite_core.algebra.notation import show, show_list
-from tests.support.interpreter import UndefinedError, difference, execute
+from tests.support.interpreter import Runs, UndefinedError, execute
 
-TRAPS = {path.stem: path.read_text() for path in sorted((Path(__file__).parent / "traps").glob("*.mlir"))}
+TRAPS = {path.stem: path.read_text() for path in sorted((Path(__file__).parents[1] / "traps").glob("*.mlir"))}
 REWRITTEN = {
     "bubble-collapse-dynamic-middle-dim": ["tensor.dim %cube", "tensor.extract_slice %cube[%offset, %offset_2, 1]"],
     "bubble-collapse-ends-at-row-end": ["tensor.extract_slice %table[1, 4] [1, 3] [1, 1]"],
@@ -39,10 +39,11 @@ INVALID = {
     "subview-wrong-result-layout": "strided<[10, 1]>",
 }
 TESTED_APART = ["expand-of-slice-needs-divisible", "memref-collapse-runtime-unit-dim", "memref-expand-two-dynamic"]
+FOR_LLVM_S_VERDICT = ["collapse-of-cast-hides-padding", "constant-size-beside-unit-dim"]
 
 
 def test_every_trap_has_an_outcome():
-    assert sorted([*REWRITTEN, *REFUSED, *INVALID, *TESTED_APART]) == sorted(TRAPS)
+    assert sorted([*REWRITTEN, *REFUSED, *INVALID, *TESTED_APART, *FOR_LLVM_S_VERDICT]) == sorted(TRAPS)
 
 
 @pytest.mark.parametrize("name", REWRITTEN)
@@ -50,11 +51,18 @@ def test_rewritten(name):
     text, rng = TRAPS[name], random.Random(name)
     output = explore(text).trace.mlir
     assert [part for part in REWRITTEN[name] if part not in re.sub("//.*", "", output)] == []
-    for _ in range(40):
+    if "ub.poison" in output:  # it has no value to compare
+        with pytest.raises(UndefinedError, match="position"):
+            execute(text, {})
+        return
+    samples = []
+    for _ in range(200):
         inputs = {argument: rng.randint(0, 3) for argument in re.findall(r"(%\w+): index", text)}
         for argument, dims in re.findall(r"(%\w+): tensor<([\dx?]*\?[\dx?]*)xi32", text):
             inputs[argument] = [rng.choice([0, 1, 2, 3, 6, 12]) if n == "?" else int(n) for n in dims.split("x")]
-        assert difference(text, output, inputs) is None
+        samples.append(inputs)
+    with Runs(least=5) as runs:
+        assert runs.difference(text, output, samples) is None
 
 
 @pytest.mark.parametrize("name", REFUSED)

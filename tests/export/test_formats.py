@@ -47,6 +47,19 @@ def test_the_script_runs_each_finding(text, mlir_opt, tmp_path):
     assert ops == ["extract_slice", "expand_shape", "expand_shape", "extract_slice"]
 
 
+def test_the_script_takes_the_binary_from_mlir_opt(mlir_opt, tmp_path):
+    (file,) = export(explore(PAIR), "command").files
+    (tmp_path / "my opt").symlink_to(mlir_opt)
+
+    def run(binary):
+        environment = {"PATH": os.environ["PATH"], "TMPDIR": str(tmp_path), "MLIR_OPT": binary}
+        command = ["sh", "-c", file.text]
+        return subprocess.run(command, capture_output=True, text=True, check=False, env=environment, cwd=tmp_path)
+
+    assert "tensor.extract_slice" in run("./my opt").stdout
+    assert "set MLIR_OPT" in run("./missing").stderr
+
+
 def test_markdown_holds_the_trace():
     exploration = explore(PAIR)
     text, trace = export(exploration, "markdown").files[0].text, exploration.trace

@@ -14,6 +14,7 @@ from tests.export.runner import failing_functions, functions, is_negative, name_
 from tests.llvm.random_pairs import FAMILIES, OPS, random_functions
 
 CASES = Path(__file__).parents[1] / "llvm" / "cases"
+TRAPS = Path(__file__).parents[1] / "traps"
 REQUESTS = {
     example.id: example.request if example.endpoint == "rewrite" else {"mlir": example.request["before"]}
     for example in gallery()
@@ -137,7 +138,7 @@ def test_nothing_of_the_input_becomes_a_directive(name, assert_sound):
     ("text", "reason"),
     [
         (PAIR.replace("f32>", 'f32, "RUN: false">'), "has an encoding"),
-        ((CASES / "traps" / "collapse-of-cast-hides-padding.mlir").read_text(), "mlir-opt would fail"),
+        ((TRAPS / "collapse-of-cast-hides-padding.mlir").read_text(), "mlir-opt would fail"),
         (PAIR.replace("[5, 7] :", "[5] :"), "error on line 2"),
         ("func.func @f() { return }", "no reshape or slice"),
     ],
@@ -149,7 +150,7 @@ def test_a_test_that_may_not_pass_is_refused(text, reason):
 
 
 def test_a_crashing_function_is_left_out_of_a_larger_test(assert_sound):
-    result = lit((CASES / "traps" / "collapse-of-cast-hides-padding.mlir").read_text() + "// -----" + PAIR)
+    result = lit((TRAPS / "collapse-of-cast-hides-padding.mlir").read_text() + "// -----" + PAIR)
     assert len(functions(assert_sound(result))) == 1
     assert "refusal_1_sink_cast is left out" in result.notes[0]
 

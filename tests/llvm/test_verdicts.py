@@ -1,15 +1,16 @@
 """What a verdict says: the failing condition with its numbers, the order of passes, and LLVM's defects."""
 
+import dataclasses
 from pathlib import Path
 
 import pytest
 
-from rewrite_core import Options, explore
+from rewrite_core import Options, explore, llvm
 from rewrite_core.check import check
 from rewrite_core.llvm.triggers import MERGE, transform_module
 from tests.support.oracle import CRASH, INVALID, run_command, run_each
 
-TRAPS = Path(__file__).parent / "cases" / "traps"
+TRAPS = Path(__file__).parents[1] / "traps"
 MISCOMPILED = [
     "bubble-collapse-dynamic-middle-dim",
     "cast-expand-reads-wrong-size",
@@ -103,6 +104,19 @@ def test_the_command_works_beside_a_script_in_the_input(mlir_opt, tmp_path):
     verdict = bubble_verdict(slice_of_collapse(9))
     text = slice_of_collapse(9) + transform_module({"__transform_main": MERGE})
     assert "tensor.extract_slice %arg0[1, 1] [1, 2]" in run_command(mlir_opt, text, verdict, tmp_path)
+
+
+def test_the_command_splits_an_input_that_has_chunks(mlir_opt, tmp_path):
+    text = f"{slice_of_collapse(9)}\n// -----\n{slice_of_collapse(9)}"
+    assert run_command(mlir_opt, text, bubble_verdict(text), tmp_path).count("%arg0[1, 1] [1, 2]") == 2
+
+
+def test_a_rule_that_the_table_does_not_cover_gets_no_claim():
+    outcome = explore(slice_of_collapse(9)).steps[0]
+    outcome.attempt.rule = dataclasses.replace(outcome.attempt.rule, name="a-new-rule")
+    found = llvm.verdict(outcome.attempt, lambda _: 1)
+    assert (found.modelled, found.pattern, found.command) == (False, None, None)
+    assert found.summary.startswith("Reslice has no model of what LLVM 22 does with tensor.extract_slice of")
 
 
 def test_canonicalize_is_not_asked_for_without_need():

@@ -194,6 +194,8 @@ class Machine:
                     rest, digit = divmod(rest, extent)
                     digits.insert(0, digit)
                 return [rest, *digits]
+        if kind == "load":  # it gives the address that it reads
+            return [self.shaped(name, text, values, "")]
         result = types.split(" from ")[0] if kind == "extract" else re.split(r" to | into | -> ", types)[-1]
         return [as_type(self.shaped(name, text, values, result), result)]
 
@@ -263,12 +265,15 @@ def execute(text, inputs, strict=False):
 
 
 def difference(before, after, inputs):
-    """How `after` fails to stand in for `before` on these inputs; None if it does, or if `before` is undefined."""
+    """How `after` fails to stand in for `before` on these inputs, or None. Raises UndefinedError if `before` does."""
     for strict in (False, True):
         try:
             expected = execute(before, inputs, strict)
         except UndefinedError:
-            return None
+            if strict:
+                return None
+            raise
+        assert expected, "the function shows nothing to compare"
         try:
             actual = execute(after, inputs, strict)
         except UndefinedError as error:
@@ -277,3 +282,28 @@ def difference(before, after, inputs):
             if np.shape(wanted) != np.shape(found) or not np.all((wanted == found) | (wanted == UNSPECIFIED)):
                 return f"{wanted} became {found}"
     return None
+
+
+class Runs:
+    """Compares on inputs that may leave `before` undefined. The `with` block fails unless `least` were defined."""
+
+    def __init__(self, least):
+        self.least, self.defined = least, 0
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, error, *_):
+        assert error or self.defined >= self.least, f"only {self.defined} runs were defined"
+
+    def difference(self, before, after, samples):
+        """The first difference on any of the inputs, or None."""
+        for inputs in samples:
+            try:
+                found = difference(before, after, inputs)
+            except UndefinedError:
+                continue
+            self.defined += 1
+            if found:
+                return f"{found}, at {inputs}"
+        return None

@@ -23,8 +23,7 @@ class CheckRequest(RequestBody):
     assume: list[str] | str = Field([], description="Conditions on the first program's values, such as `%i >= 1`.")
 
     def compare(self, limits: Limits) -> Comparison:
-        assume = self.assume.splitlines() if isinstance(self.assume, str) else self.assume
-        return check(self.before, self.after, assume, limits)
+        return check(self.before, self.after, self.assume, limits)
 
 
 def _report(body: CheckRequest, limits: Limits) -> Report:

@@ -47,8 +47,9 @@ class RewriteRequest(RequestBody):
         return self
 
     def explore(self, limits: Limits) -> Exploration:
-        assume = self.assume.splitlines() if isinstance(self.assume, str) else self.assume
-        return explore(self.chain or self.mlir or "", Options(self.profile, self.rules, self.moves, assume, limits))
+        return explore(
+            self.chain or self.mlir or "", Options(self.profile, self.rules, self.moves, self.assume, limits)
+        )
 
 
 def _trace(body: RewriteRequest, limits: Limits) -> Trace:

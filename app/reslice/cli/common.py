@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import codecs
 import json
 import re
 import sys
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 BAD_INPUT = 2
+_BYTECODE = b"ML\xefR"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -25,11 +27,20 @@ class InputError(Exception):
 def read_text(path: str) -> str:
     """Bytes are decoded as they are, so that line endings survive."""
     try:
-        return (sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()).decode()
+        data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+        return data.decode()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError as error:
-        raise InputError(f"{path}: byte {error.start} is not UTF-8; save the file as UTF-8") from None
+        raise InputError(f"{path}: {_why_not_text(data, error)}") from None
+
+
+def _why_not_text(data: bytes, error: UnicodeDecodeError) -> str:
+    if data.startswith(_BYTECODE):
+        return "this is MLIR bytecode; mlir-opt prints it as text"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "this is UTF-16; save the file as UTF-8"
+    return f"byte {error.start} is not UTF-8; save the file as UTF-8"
 
 
 def write_text(text: str) -> None:

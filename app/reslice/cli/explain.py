@@ -13,6 +13,8 @@ _MARKS = {"holds": "ok", "fails": "NO", "depends": "if"}
 def explanation(trace: Trace) -> Iterator[str]:
     """Equal findings are explained once, with their count."""
     yield trace.summary
+    for defect in trace.defects:
+        yield from (f"\nLine {defect.line}: {defect.summary}", f"  {defect.command}")
     findings: list[Finding] = [*trace.steps, *trace.refusals]
     for first, *others in group_findings(findings):
         finding, said = findings[first], Said(trace.summary)

@@ -40,7 +40,7 @@ def _run(options: argparse.Namespace) -> int:
         print(plain(f"reslice: {message}"), file=sys.stderr)
     for file in result.files:
         write_text(f"{_save(file, options.output)}\n" if options.output else file.text)
-    return exit_status(exploration.trace) or REFUSED * bool(result.refusal)
+    return exit_status(exploration.trace) or (REFUSED if result.refusal else 0)
 
 
 def _save(file: File, directory: Path) -> Path:

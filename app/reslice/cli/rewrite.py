@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from rewrite_core.chain import Chain
 
 INCOMPLETE = 3
+# No MLIR starts with a brace and a key. A Markdown fence before them gets JSON's error, which says more than MLIR's.
+_JSON_OBJECT = re.compile(r'\ufeff?\s*(?:```\w*\s*)?{\s*"[^"]*"\s*:')
 
 
 def add_to(commands: Commands) -> None:
@@ -37,7 +39,7 @@ def explore_file(options: argparse.Namespace) -> Exploration:
     from rewrite_core import Limits, Move, Options, explore
 
     text = read_text(options.file)
-    is_chain = options.file.endswith(".json") or re.search(r'"source"\s*:\s*{', text)
+    is_chain = options.file.endswith(".json") or _JSON_OBJECT.match(text)
     source = _chain(options.file, text.removeprefix("\ufeff")) if is_chain else text
     moves = options.move and [Move(*move) for move in options.move]
     return explore(

@@ -174,4 +174,10 @@ def _vector() -> Iterator[Pattern]:
 
 
 _PATTERNS = [*_shared("tensor"), *_shared("memref"), *_tensor(), *_memref(), *_vector()]
-LLVM_22 = Release("LLVM 22", _PATTERNS, cautions.cautions)
+_RULES_WITHOUT_PATTERN = [
+    "absorb-cast-into-reshape",
+    "merge-chain",
+    "hoist-expand-above-slice",
+    "hoist-collapse-above-slice",
+]
+LLVM_22 = Release("LLVM 22", _PATTERNS, _RULES_WITHOUT_PATTERN, cautions.cautions)

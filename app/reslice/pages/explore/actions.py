@@ -60,8 +60,8 @@ class Session:
                 *_, diagnostic, fix = action.numbers(3)
                 state.mlir = apply_fix(state.mlir, diagnose(read(state.mlir, limits)), diagnostic, fix)
             case "assume":
-                condition = self._selected_refusal(self.explore()).condition
-                state.assume = "\n".join(lines_of([state.assume, condition or ""]))
+                assumption = self._selected_refusal(self.explore()).assumption
+                state.assume = "\n".join(lines_of([state.assume, assumption or ""]))
                 state.values = {}
             case "suggestion":
                 self._apply_suggestion()

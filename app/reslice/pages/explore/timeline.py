@@ -4,7 +4,7 @@ import itertools
 from dataclasses import dataclass
 from typing import Literal
 
-from rewrite_core.explorer.report import count
+from rewrite_core.explorer.summary import count
 from rewrite_core.rewrite.trace import Finding, Refusal, RefusalKind, Step, Trace
 
 Tone = Literal["good", "bad", "maybe"]
@@ -28,7 +28,7 @@ class Entry:
 
     @property
     def beyond_llvm(self) -> bool:
-        return isinstance(self.finding, Step) and not self.finding.llvm.applies
+        return isinstance(self.finding, Step) and self.finding.llvm.modelled and not self.finding.llvm.applies
 
 
 @dataclass(frozen=True)
@@ -97,5 +97,7 @@ def _possibility(finding: Finding) -> Answer:
 
 def _llvm(finding: Finding) -> Answer:
     verdict = finding.llvm
+    if not verdict.modelled:
+        return Answer("Does LLVM 22 do it?", "Not modelled", "maybe", verdict.summary)
     answer = "It has a defect here" if verdict.defect else "Yes" if verdict.applies else "No"
     return Answer("Does LLVM 22 do it?", answer, "good" if answer == "Yes" else "bad", verdict.summary)

@@ -1,0 +1,90 @@
+"""Each `.mlir` file in the folders here is one case, held to the directives in its first comment lines.
+
+A file with a line `// AFTER` is a pair for the check, and `VERDICT:` has the right verdicts, joined by "or".
+Any other is rewritten. It is valid just where mlir-opt accepts it, and then so is the output.
+
+    PRINTS: what the output's @main prints when it runs
+    WITHOUT: a regular expression that the output must not match
+    SAYS: and NEVER SAYS: the same for the rest of the reply, as JSON
+"""
+
+import dataclasses
+import itertools
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from rewrite_core import explore
+from rewrite_core.check import check
+from tests.support import native
+from tests.support.oracle import accepted
+
+KNOWN_TO_FAIL = {
+    "common-subexpression",
+    "dead-pure-op",
+    "delinearize-basis-zero",
+    "delinearize-outer-bound",
+    "dim-folded-into-affine-symbol",
+    "disjoint-first-index-negative",
+    "divider-comment",
+    "elided-constants",
+    "empty-slice-of-empty-dim",
+    "functions-swap-modules",
+    "generic-disjoint-false",
+    "generic-form",
+    "hoisted-pure-op",
+    "hoisted-slice",
+    "identity-layout",
+    "llvm-verdict-add-zero",
+    "llvm-verdict-commuted-product",
+    "llvm-verdict-hex-is-no-splat",
+    "llvm-verdict-index-constant",
+    "min-as-select",
+    "new-name-before-minus",
+    "op-name-in-a-string",
+    "overflow-flag-added",
+    "poison-in-one-lane",
+    "poison-inserted-but-not-read",
+    "poison-not-selected",
+    "rare-valid-spellings",
+    "strided-insert-misses-slice",
+    "unit-dim-stride-is-read",
+    "unused-slice-gives-no-fact",
+    "use-before-definition",
+}
+
+
+def cases(pairs):
+    for path in sorted(Path(__file__).parent.glob("*/*.mlir")):
+        lines = path.read_text().splitlines(keepends=True)
+        header = list(itertools.takewhile(lambda line: line.startswith("//"), lines))
+        directives = dict(re.findall(r"^// ([A-Z ]+): (.*)", "".join(header), re.MULTILINE))
+        marks = [pytest.mark.xfail] if path.stem in KNOWN_TO_FAIL else []
+        if ("// AFTER\n" in lines) == pairs:
+            yield pytest.param(directives, "".join(lines[len(header) :]), id=path.stem, marks=marks)
+
+
+@pytest.mark.parametrize(("directives", "text"), list(cases(pairs=True)))
+def test_pair(directives, text):
+    report = check(*text.split("\n// AFTER\n")).report
+    assert report.verdict in directives["VERDICT"].split(" or "), report.reason
+
+
+@pytest.mark.usefixtures("mlir_runner")
+@pytest.mark.parametrize(("directives", "text"), list(cases(pairs=False)))
+def test_rewrite(directives, text, mlir_opt):
+    reply = dataclasses.asdict(explore(text).trace)
+    output, said = reply.pop("mlir"), json.dumps(reply)
+    input_is_valid, output_is_valid = accepted(mlir_opt, [text, output])
+    assert reply["valid"] == input_is_valid
+    assert output_is_valid or not input_is_valid, output
+    if "PRINTS" in directives:
+        assert native.printed(output).strip() == directives["PRINTS"]
+    if "WITHOUT" in directives:
+        assert not re.search(directives["WITHOUT"], output)
+    if "SAYS" in directives:
+        assert re.search(directives["SAYS"], said)
+    if "NEVER SAYS" in directives:
+        assert not re.search(directives["NEVER SAYS"], said)
