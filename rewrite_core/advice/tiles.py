@@ -105,7 +105,7 @@ def _table(source: Sequence[Static], result: Sequence[Static], groups: Groups | 
     return TileTable(True, summary, "expand_shape" if expands else "collapse_shape", [list(g) for g in groups], rows)
 
 
-def _divisors(number: int | None) -> list[int] | None:
+def divisors_of(number: int | None) -> list[int] | None:
     if number is None:
         return None
     divisors, rest = [1], number
@@ -118,7 +118,8 @@ def _divisors(number: int | None) -> list[int] | None:
             divisors = divisors + multiples
     else:
         return None
-    divisors += [divisor * rest for divisor in divisors] * (rest > 1)
+    if rest > 1:
+        divisors += [divisor * rest for divisor in divisors]
     return sorted(divisors) if len(divisors) <= MOST_LISTED else None
 
 
@@ -131,7 +132,7 @@ def _exactly(size: Static) -> TileSizes:
 def _multiples(unit: int, lowest: int, highest: Static, extent: Static, must_divide: bool) -> TileSizes:
     if highest == lowest:
         return _exactly(unit * lowest)
-    divisors = _divisors(extent)
+    divisors = divisors_of(extent)
     even = None if divisors is None else [unit * m for m in divisors if lowest <= m <= (highest or m)]
     times = f"{unit} times " * (unit > 1)
     span = f"from {lowest}" + (f" to {highest}" if highest else " up")

@@ -15,7 +15,7 @@ MOST_PIECES = 8
 Placed = tuple[Window, Window]
 
 
-def _passes(group: GroupSlice, window: Window, facts: Facts) -> bool:
+def passes(group: GroupSlice, window: Window, facts: Facts) -> bool:
     block = tuple(range(len(group.source_dims))), tuple(range(len(group.dims)))
     return not analyse([block], group.source_extents, group.extents, window, facts)[0].needs
 
@@ -60,7 +60,7 @@ def _runs_of_dims(group: GroupSlice, facts: Facts) -> Window | None:
         return None
     spans = sorted(itertools.combinations(range(len(window) + 1), 2), key=lambda s: -math.prod(sizes[s[0] : s[1]]))
     options = (tuple(p if a <= d < b else Range(p.offset, 1) for d, p in enumerate(window)) for a, b in spans)
-    return next((option for option in options if _passes(group, option, facts)), None)
+    return next((option for option in options if passes(group, option, facts)), None)
 
 
 def _stretches(group: GroupSlice, facts: Facts) -> Iterator[Placed]:
@@ -72,9 +72,7 @@ def _stretches(group: GroupSlice, facts: Facts) -> Iterator[Placed]:
         start, left = offset + done * stride, size - done
         ends = [*(start // row * row + row for row in rows), *((start + left * stride) // row * row for row in rows)]
         lengths = {left, 1, *(min(left, -((start - end) // stride)) for end in ends if end > start)}
-        length = next(
-            (n for n in sorted(lengths, reverse=True) if _passes(group, (Range(start, n, stride),), facts)), 0
-        )
+        length = next((n for n in sorted(lengths, reverse=True) if passes(group, (Range(start, n, stride),), facts)), 0)
         if not length:
             return
         yield (Range(start, length, stride),), (Range(done, length),)
@@ -123,4 +121,4 @@ def aligned(group: GroupSlice, facts: Facts) -> Window | None:
         options = [*sorted(in_bounds, key=lambda start: abs(start - offset))]
     else:
         options = [floordiv(offset, step) * step for step in sorted({abs(size * stride), *rows} - {0, 1})]
-    return next((w for start in options if _passes(group, w := (Range(start, size, stride),), facts)), None)
+    return next((w for start in options if passes(group, w := (Range(start, size, stride),), facts)), None)

@@ -1,5 +1,6 @@
 """Whether a condition can hold in every iteration of the loops that it depends on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rewrite_core.algebra.conditions import Condition, all_of, implies, indices_in, map_indices, negation
@@ -24,7 +25,7 @@ class Objection:
 
 def objection_to(condition: Condition) -> Objection | None:
     """Alternates between inputs that satisfy the iterations seen so far, and an iteration that those inputs fail."""
-    loops = _loops_behind(condition)
+    loops = loops_behind(indices_in([condition]))
     if not loops:
         return Objection([]) if decide(negation(condition), Facts()).status == "proved" else None
     counters = [_counter(loop) for loop in loops]
@@ -66,9 +67,9 @@ def _with(condition: Condition, values: dict[Symbol, Index]) -> Condition:
     return map_indices(condition, lambda index: substitute(index, values.get))
 
 
-def _loops_behind(condition: Condition) -> list[Symbol]:
-    """The loop variables that the condition depends on, and those that their bounds depend on, outermost first."""
-    symbols = symbols_in(indices_in([condition]))
+def loops_behind(indices: Iterable[Index]) -> list[Symbol]:
+    """The loop variables that the indices depend on, and those that their bounds depend on, outermost first."""
+    symbols = symbols_in(indices)
     for symbol in symbols:
         if len(symbols) < MOST_SYMBOLS_FOLLOWED:
             bounds = indices_in(symbol.facts) if symbol.counts_loop else ()

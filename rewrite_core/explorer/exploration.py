@@ -122,6 +122,7 @@ def _report(engine: Engine, refused: list[Outcome], trace: Trace) -> None:
     for outcome in refused:
         suggestions, offer = suggester.suggest(outcome), _offer(engine, outcome)
         trace.refusals.append(report.describe_refusal(outcome, program, suggestions, offer))
+    trace.on_request = [report.describe_optional(move, program, _offer(engine, move)) for move in engine.on_request]
 
 
 def _with_assumptions(output: str, assumptions: list[str], newline: str) -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
-from rewrite_core.rewrite.trace import Finding, Refusal, Step
+from rewrite_core.rewrite.trace import Finding, OptionalMove, Refusal, Step
 from rewrite_core.syntax.diagnostic import Diagnostic
 
 Item = TypeVar("Item")
@@ -37,6 +37,11 @@ def group_findings(findings: Sequence[Finding]) -> list[list[int]]:
     by_line = sorted(range(len(findings)), key=lambda index: findings[index].line)
     groups = _grouped(by_line, lambda index: _kind_of(findings[index]))
     return sorted(groups, key=lambda group: not findings[group[0]].llvm.defect)
+
+
+def group_moves(moves: Iterable[OptionalMove]) -> list[list[OptionalMove]]:
+    """The moves in a group differ only in names."""
+    return _grouped(moves, lambda move: without_names(f"{move.rule} {move.reason} {move.condition}"))
 
 
 def _kind_of(finding: Finding) -> str:

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rewrite_core import llvm
+from rewrite_core.advice.nearest_tiles import nearest_tiles
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_condition
 from rewrite_core.algebra.site import Site
 from rewrite_core.limits import check_time
 from rewrite_core.rewrite.contiguity import GroupSlice
 from rewrite_core.rewrite.engine import Outcome
-from rewrite_core.rewrite.trace import Group, LlvmDefect, Number, ProofSummary, Refusal, Step, Suggestion
+from rewrite_core.rewrite.trace import Group, LlvmDefect, Number, OptionalMove, ProofSummary, Refusal, Step, Suggestion
 from rewrite_core.syntax.printer import print_op
 from rewrite_core.syntax.program import Program
 
@@ -109,12 +110,24 @@ def describe_refusal(
 ) -> Refusal:
     found, derivation = outcome.attempt, outcome.attempt.derivation
     assert found.refusal
+    tiles = nearest_tiles(derivation.groups, found.facts)
     return Refusal(
         **_finding(outcome, program),
         kind=found.refusal,
-        reason=found.reason,
+        reason=f"{found.reason}; {tiles}" if tiles else found.reason,
         condition=None if derivation.condition is True else show_condition(derivation.condition),
         counterexample={symbol.name: value for symbol, value in derivation.counterexample.items()} or None,
         suggestions=suggestions,
+        assumption=assumption,
+    )
+
+
+def describe_optional(outcome: Outcome, program: Program, assumption: str | None) -> OptionalMove:
+    found, condition = outcome.attempt, outcome.attempt.derivation.condition
+    return OptionalMove(
+        rule=found.rule.name,
+        **_location(outcome.site, program),
+        reason="it moves a slice down, and the other rules move slices up",
+        condition=None if condition is True else show_condition(condition),
         assumption=assumption,
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rewrite_core.rewrite.trace import Trace
+from rewrite_core.rewrite.trace import OptionalMove, Trace
 
 MOST_ASSUMPTIONS_NAMED = 2
 
@@ -12,7 +12,7 @@ def count(amount: int, noun: str) -> str:
 
 
 def summarize(trace: Trace) -> str:
-    sentence = "; ".join([*_errors(trace), *_outcome(trace), *_remarks(trace)])
+    sentence = "; ".join([*_errors(trace), *_outcome(trace), *_on_request(trace), *_remarks(trace)])
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
@@ -38,7 +38,9 @@ def _outcome(trace: Trace) -> Iterator[str]:
         yield "1 rewrite is refused" if refusals == 1 else f"{refusals} rewrites are refused"
     if steps or refusals or has_errors:
         return
-    if trace.available:
+    if trace.on_request and len(trace.available) <= len(trace.on_request):
+        yield "no rewrite applies by default"
+    elif trace.available:
         yield f"{count(len(trace.available), 'move')} can be made"
     elif trace.operations:
         yield "no rule matches these ops"
@@ -53,6 +55,20 @@ def _steps(trace: Trace) -> str:
     if len(trace.assumptions) > MOST_ASSUMPTIONS_NAMED:
         return f"{apply}, and the result rests on {len(trace.assumptions)} assumptions"
     return f"{apply}, and the result rests on the assumption that {' and that '.join(trace.assumptions)}"
+
+
+def _on_request(trace: Trace) -> Iterator[str]:
+    if not trace.on_request:
+        return
+    first, *others = trace.on_request
+    yield offer_of(first)
+    if others:
+        yield f"{count(len(others), 'more move')} can run on request"
+
+
+def offer_of(move: OptionalMove) -> str:
+    offer = f"{move.rule} can run at {move.at} on request"
+    return f"{offer}, if {move.condition}" if move.condition else offer
 
 
 def _remarks(trace: Trace) -> Iterator[str]:

@@ -50,6 +50,7 @@ class Engine:
     rules: Sequence[Rule] = RULES
     like_llvm: bool = False
     steps: list[Outcome] = field(default_factory=list)
+    on_request: list[Outcome] = field(default_factory=list)  # the moves worth naming, which `survey` finds
     _refusals: dict[Site, list[Outcome]] = field(default_factory=dict)
 
     def run(self) -> None:
@@ -93,6 +94,8 @@ class Engine:
             for found in self._attempts(site, rules):
                 reported = not found.rule.on_request
                 outcome = self._judged(site, found) if self.like_llvm or (found.refusal and reported) else None
+                if self._is_worth_naming(site, found):
+                    self.on_request.append(outcome or self._judged(site, found))
                 if not found.refusal:
                     moves.append(Move(found.rule.name, self.program.label(site)))
                 elif outcome and reported:
@@ -102,6 +105,11 @@ class Engine:
     def refusals(self) -> list[Outcome]:
         """Of the ops that are still there, in program order."""
         return [outcome for site in self.program.sites() for outcome in self._refusals.get(site, ())]
+
+    def _is_worth_naming(self, site: Site, found: Attempt) -> bool:
+        """It is no news that a step can be undone."""
+        possible = found.refusal in (None, "conditional")
+        return possible and found.rule.on_request and self.program.entries[site].original
 
     def _take(self, outcome: Outcome) -> Replacement:
         if len(self.steps) >= self.limits.steps:

@@ -116,6 +116,20 @@ class Move:
 
 
 @dataclass
+class OptionalMove(Move):
+    """A move that runs only on request, for the given `reason`. It applies if `condition` holds, or if there is none.
+
+    `assumption` grants the condition, as a refusal's does.
+    """
+
+    line: int
+    function: str | None
+    reason: str
+    condition: str | None
+    assumption: str | None
+
+
+@dataclass
 class Finding:
     rule: str
     at: str
@@ -165,3 +179,4 @@ class Trace:
     input: str | None = None
     assumptions: list[str] = field(default_factory=list)  # those that the steps, and so `mlir`, rest on
     defects: list[LlvmDefect] = field(default_factory=list)
+    on_request: list[OptionalMove] = field(default_factory=list)

@@ -1,10 +1,12 @@
 """The text of `reslice rewrite --explain`."""
 
+import shlex
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from rewrite_core.explorer.overview import Said, group_findings, why_llvm_differs
-from rewrite_core.rewrite.trace import Check, Finding, Refusal, Step, Trace
+from rewrite_core.explorer.overview import Said, group_findings, group_moves, why_llvm_differs
+from rewrite_core.explorer.summary import offer_of
+from rewrite_core.rewrite.trace import Check, Finding, OptionalMove, Refusal, Step, Trace
 
 MOST_LINES_LISTED = 30
 _MARKS = {"holds": "ok", "fails": "NO", "depends": "if"}
@@ -29,6 +31,20 @@ def explanation(trace: Trace) -> Iterator[str]:
             yield from _step(finding, said)
         elif isinstance(finding, Refusal):
             yield from _refusal(finding, said)
+    for move, *alike in group_moves(trace.on_request):
+        yield from _optional_move(move, alike)
+
+
+def _optional_move(move: OptionalMove, alike: Sequence[OptionalMove]) -> Iterator[str]:
+    yield f"\nLine {move.line}: {offer_of(move)}"
+    if alike:
+        yield f"  {len(alike) + 1} times; also on {_lines([other.line for other in alike])}"
+    yield f"  not by default, because {move.reason}"
+    options = ["--move", move.rule, move.at]
+    if move.assumption:
+        options += ["--assume", move.assumption]
+    if move.assumption or not move.condition:
+        yield f"  try: {shlex.join(options)}"
 
 
 def _lines(lines: Sequence[int]) -> str:
