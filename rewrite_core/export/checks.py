@@ -13,7 +13,7 @@ from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.ops import Cast, Collapse, Constant, Expand, Number, Slice, Value, op_name
 from rewrite_core.llvm.pattern import Review
 from rewrite_core.llvm.v22 import LLVM_22
-from rewrite_core.llvm.v22.operands import constant
+from rewrite_core.llvm.v22.indices import constant
 from rewrite_core.proof.meaning import facts_at
 from rewrite_core.rewrite.attempt import attempt
 from rewrite_core.rewrite.rules import RULES_BY_NAME

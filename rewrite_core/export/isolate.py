@@ -13,7 +13,7 @@ from rewrite_core.algebra.notation import show
 from rewrite_core.algebra.site import Site
 from rewrite_core.ir.ops import Constant, Unknown, Value
 from rewrite_core.ir.types import Type
-from rewrite_core.llvm.v22.operands import constant, resolved
+from rewrite_core.llvm.v22.indices import constant, resolved
 from rewrite_core.syntax.printer import print_op
 
 _SCALAR = r"(?:index|[su]?i[1-9][0-9]{0,2}|f16|bf16|tf32|f32|f64|f8E4M3FN|f8E5M2)"

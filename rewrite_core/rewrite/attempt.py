@@ -6,7 +6,7 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.notation import show_condition, show_list
 from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.inference import InvalidError
-from rewrite_core.ir.ops import Poison, Value
+from rewrite_core.ir.ops import Poison, Value, Windowed
 from rewrite_core.ir.verify import verify
 from rewrite_core.limits import LimitError, OutOfTimeError
 from rewrite_core.proof.meaning import defined
@@ -55,6 +55,8 @@ def attempt(rule: Rule, op: Value, facts: Facts) -> Attempt | None:
         result.after = _checked(result, built)
     except DeclinedError as declined:
         result.refuse(declined.kind, str(declined))
+        if declined.kind == "impossible" and (exception := _outside_the_checks(result, facts)):
+            result.refuse("unproved", f"{declined}; but {exception}, so there may be another way")
     except InvalidError as error:
         result.refuse("unwritable", f"LLVM 22 would reject the result: {error}")
     except OutOfTimeError:
@@ -67,6 +69,19 @@ def attempt(rule: Rule, op: Value, facts: Facts) -> Attempt | None:
         result.reason = f"even if {show_condition(derivation.condition)}, {result.reason}"
         derivation.condition, derivation.counterexample = True, {}
     return result
+
+
+def _outside_the_checks(result: Attempt, facts: Facts) -> str | None:
+    """The rules' checks are exact for windows that take something, and take it once. For others they only suffice."""
+    windowed = [op for op in result.ops if isinstance(op, Windowed)]
+    compares_windows = len(windowed) > 1 or len(result.ops) > 2
+    for op in windowed:
+        if any(facts.equal(size, 0) for size in op.sizes):
+            return f"the window of {op.name} is empty"
+        repeats = any(part.size != 1 and facts.equal(part.stride, 0) for part in op.window)
+        if repeats and compares_windows:
+            return f"{op.name} has a stride of 0"
+    return None
 
 
 def _checked(result: Attempt, built: Value) -> Value:
@@ -109,4 +124,4 @@ def _why_not(proof: Proof) -> str:
     if proof.status == "unknown":
         return f"z3 did not decide within its limit whether {subject}"
     values = ", ".join(f"{symbol.name} = {number}" for symbol, number in proof.model.items())
-    return f"it is not true that {subject}" + f" at {values}" * bool(values)
+    return f"it is not true that {subject} at {values}" if values else f"it is not true that {subject}"

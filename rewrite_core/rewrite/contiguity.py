@@ -37,13 +37,13 @@ from rewrite_core.proof.meaning import in_bounds
 from rewrite_core.rewrite.reassociation import Block
 from rewrite_core.rewrite.trace import GroupStatus
 
-Side = Literal["result", "source"]
+BlamedSide = Literal["result", "source"]
 
 
 class Need(NamedTuple):
     """A condition that is not known to hold, and the dim (counted within its group) that it is about."""
 
-    side: Side
+    side: BlamedSide
     dim: int
     condition: Condition
     outlook: Outlook
@@ -199,18 +199,32 @@ def _ways(flat: Range, row: Index) -> Iterator[tuple[Condition, Range, Range]]:
     last = column + (size - 1) * stride
     forwards = isinstance(stride, int) and stride > 0
     yield less(last, row) if forwards else inside(last, row), Range(column, size, stride), Range(first_row, 1)
-    if isinstance(stride, int) and stride:
-        per_row = floordiv(row, abs(stride))
-        starts_row = less(column, stride) if forwards else at_least(column, row + stride)
-        repeats = all_of((equal(mod(row, abs(stride)), 0), equal(mod(size, per_row), 0), starts_row))
-        start = 0 if stride == 1 else column
-        yield repeats, Range(start, per_row, stride), Range(first_row, floordiv(size, per_row), 1 if forwards else -1)
-    yield equal(mod(stride, row), 0), Range(column, 1), Range(first_row, size, floordiv(stride, row))
+    one_to_a_row = equal(mod(stride, row), 0), Range(column, 1), Range(first_row, size, floordiv(stride, row))
+    if not isinstance(stride, int):
+        yield one_to_a_row
+        yield from (_several_to_a_row(flat, row, direction) for direction in (1, -1))
+        return
+    if stride:
+        yield _several_to_a_row(flat, row, 1 if forwards else -1)
+    yield one_to_a_row
+
+
+def _several_to_a_row(flat: Range, row: Index, direction: int) -> tuple[Condition, Range, Range]:
+    """The indices run through whole rows, forwards for a `direction` of 1 and backwards for -1."""
+    offset, size, stride = flat
+    column, step = mod(offset, row), stride * direction
+    per_row = floordiv(row, step)
+    starts_row = less(column, step) if direction == 1 else at_least(column, row - step)
+    repeats = all_of((at_least(step, 1), equal(mod(row, step), 0), equal(mod(size, per_row), 0), starts_row))
+    rows = Range(floordiv(offset, row), floordiv(size, per_row), direction)
+    return repeats, Range(0 if stride == 1 else column, per_row, stride), rows
 
 
 def _split(group: GroupSlice, facts: Facts) -> None:
     extents, flat = group.source_extents, group.flat
-    dims = [dim for dim, extent in enumerate(extents) if extent != 1] or [len(extents) - 1] * bool(extents)
+    dims = [dim for dim, extent in enumerate(extents) if extent != 1]
+    if extents and not dims:
+        dims = [len(extents) - 1]
     window = [Range(0, 1)] * len(extents)
     if len(dims) > 1 and flat.size == 0:
         window, dims = [Range(0, 0)] * len(extents), []
@@ -247,7 +261,12 @@ def _split(group: GroupSlice, facts: Facts) -> None:
 
 
 def _note(
-    group: GroupSlice, dim: int, condition: Condition, facts: Facts, found: Outlook | None = None, side: Side = "source"
+    group: GroupSlice,
+    dim: int,
+    condition: Condition,
+    facts: Facts,
+    found: Outlook | None = None,
+    side: BlamedSide = "source",
 ) -> Facts:
     """Records a condition that the split needs, and goes on as if it held."""
     found = found or outlook(condition, facts)

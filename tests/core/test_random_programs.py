@@ -40,7 +40,9 @@ def test_the_programs_reach_nearly_every_rule():
 
 
 def test_no_rule_builds_what_the_prover_refutes_or_cannot_decide():
-    assert not [(seed, r.reason) for seed, _, trace in explored() for r in trace.refusals if r.kind == "unproved"]
+    assert not [
+        (seed, r.reason) for seed, _, trace in explored() for r in trace.refusals if "could not be proved" in r.reason
+    ]
 
 
 def test_every_available_move_can_be_made_and_is_right():

@@ -7,7 +7,8 @@ from rewrite_core.algebra.notation import show
 from rewrite_core.ir.ops import Collapse, Expand, Slice
 from rewrite_core.ir.types import Static, show_dims
 from rewrite_core.llvm.pattern import Problem, Review
-from rewrite_core.llvm.v22.operands import constant, first, need_full_rank, need_unit_strides, resolved
+from rewrite_core.llvm.v22.indices import bounds_show_equal, constant
+from rewrite_core.llvm.v22.operands import first, need_full_rank, need_unit_strides
 
 
 def slice_of_expand(op: Slice, expand: Expand, review: Review) -> None:
@@ -27,7 +28,7 @@ def _partial_inner_dim(op: Slice, expand: Expand, group: Sequence[int]) -> Probl
     outer = next((dim for dim in group if constant(op.window[dim].size) != 1), group[-1])
     for dim in range(outer + 1, group[-1] + 1):
         (offset, size, _), extent = op.window[dim], expand.shape[dim]
-        if constant(offset) != 0 or resolved(size) != resolved(extent):
+        if constant(offset) != 0 or not bounds_show_equal(size, extent):
             return (
                 f"dim {outer} has size {show(op.window[outer].size)}, "
                 f"and dim {dim} takes {show(size)} of {show(extent)} from {show(offset)}"

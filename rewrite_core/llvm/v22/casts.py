@@ -9,7 +9,8 @@ from rewrite_core.ir.ops import Cast, Collapse, Derived, Expand, Insert, Slice, 
 from rewrite_core.ir.types import Static, Type, show_dims, show_static, static
 from rewrite_core.ir.verify import verify_cast, verify_slice, verify_window
 from rewrite_core.llvm.pattern import Problem, Review
-from rewrite_core.llvm.v22.operands import constant, first, kept_by_subview, rejection, resolved
+from rewrite_core.llvm.v22.indices import constant, resolved
+from rewrite_core.llvm.v22.operands import first, kept_by_subview, rejection
 from rewrite_core.llvm.v22.slices import note_guessed_dims
 from rewrite_core.rewrite.rules.casts import is_widening
 

@@ -9,7 +9,8 @@ from rewrite_core.ir.ops import Broadcast, Insert, ShapeCast, Slice, Transpose, 
 from rewrite_core.ir.types import Static, show_dims
 from rewrite_core.ir.verify import POISON_POSITION, verify_broadcast
 from rewrite_core.llvm.pattern import Problem, Review
-from rewrite_core.llvm.v22.operands import constant, first, identical, rejection
+from rewrite_core.llvm.v22.indices import constant, identical
+from rewrite_core.llvm.v22.operands import first, rejection
 from rewrite_core.rewrite.rules.chains import LONGEST_CHAIN
 
 

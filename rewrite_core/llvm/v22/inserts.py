@@ -5,18 +5,16 @@ from rewrite_core.ir.ops import Collapse, Expand, Insert, Slice
 from rewrite_core.ir.types import show_dims
 from rewrite_core.ir.verify import verify_slice
 from rewrite_core.llvm.pattern import Review
+from rewrite_core.llvm.v22.indices import bounds_show_equal, constant, identical
 from rewrite_core.llvm.v22.operands import (
-    constant,
     dropped_from_tensor,
     first,
-    identical,
     need_one_use,
     need_only_unit_dims_between,
     need_same_type,
     need_same_window,
     need_unit_strides,
     rejection,
-    resolved,
     static_sizes,
 )
 from rewrite_core.llvm.v22.slices import need_whole_window
@@ -81,7 +79,7 @@ def _need_cast_like(review: Review, insert: Insert) -> None:
     wanted = [1 if dim in dropped else next(sizes) for dim in range(len(insert.window))]
     review.need(
         "an insert that only adds unit dims",
-        list(map(resolved, wanted)) != list(map(resolved, insert.shape))
+        not all(map(bounds_show_equal, wanted, insert.shape))
         and f"{insert.name} puts {show_shape(insert.source.shape)} into {show_shape(insert.shape)}",
     )
     reversing = (

@@ -3,36 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from rewrite_core.algebra.index import Index, as_symbol, inline
 from rewrite_core.algebra.notation import show, show_shape
 from rewrite_core.ir.inference import InvalidError
 from rewrite_core.ir.ops import Slice, Value, Windowed
 from rewrite_core.ir.types import Static, Type, show_dims, static
 from rewrite_core.ir.verify import match_dims
 from rewrite_core.llvm.pattern import Problem, Review
+from rewrite_core.llvm.v22.indices import constant, identical, resolved
 
 
 def first(problems: Iterable[Problem]) -> Problem:
     return next(filter(None, problems), None)
-
-
-def resolved(index: Index) -> Index:
-    """What an operand stands for, as far as folding and value bounds can tell."""
-    if isinstance(index, int):
-        return index
-    return symbol.inlined if (symbol := as_symbol(index)) else inline(index)
-
-
-def constant(index: Index) -> Static:
-    """A literal, or an operand that folds to an `arith.constant`."""
-    return static(resolved(index))
-
-
-def identical(left: Index, right: Index) -> bool:
-    """The same literal or the same value. Equal constants become one value, but a literal is never a value."""
-    if isinstance(left, int) or isinstance(right, int):
-        return left == right
-    return left == right or (constant(left) is not None and constant(left) == constant(right))
 
 
 def static_sizes(op: Windowed) -> tuple[Static, ...]:
@@ -50,7 +31,7 @@ def rejection(verify: Callable[..., object], *arguments: object) -> Problem:
 
 def need_unit_strides(review: Review, *ops: Windowed) -> None:
     strided = (
-        f"dim {dim}{f' of {op.name}' * (len(ops) > 1)} has {show(part.stride)}"
+        f"dim {dim} of {op.name} has {show(part.stride)}" if len(ops) > 1 else f"dim {dim} has {show(part.stride)}"
         for op in ops
         for dim, part in enumerate(op.window)
         if part.stride != 1 and constant(part.stride) != 1

@@ -1,12 +1,16 @@
 """Reshapes of reshapes, for tensors and memrefs alike."""
 
+import math
+import re
 from collections.abc import Sequence
 
 from rewrite_core.algebra.geometry import show_groups
 from rewrite_core.ir.ops import Collapse, Constant, Derived, Expand
 from rewrite_core.ir.types import Static, show_dims, static
 from rewrite_core.llvm.pattern import Problem, Review
-from rewrite_core.llvm.v22.operands import first, need_same_type, resolved
+from rewrite_core.llvm.v22.extracts import element_count
+from rewrite_core.llvm.v22.indices import resolved
+from rewrite_core.llvm.v22.operands import first, need_same_type
 
 Regrouping = Expand | Collapse
 Dims = Sequence[Static]
@@ -26,9 +30,20 @@ def of_constant(op: Derived, _: Constant, review: Review) -> None:
         review.goes_wrong("invalid", f"it builds a constant of the dynamic type {op.type}, which does not parse")
 
 
+def _is_splat(constant: Constant) -> bool:
+    """A hex string holds the bytes of one element, or of all."""
+    first_element, count = constant.elements[0] if constant.elements else "", element_count(constant)
+    if not first_element.startswith('"0x') or count < 2:
+        return len(set(constant.elements)) <= 1
+    data, bits = first_element[3:-1].lower(), re.search("[0-9]+", constant.type.element)
+    digits = 2 * math.ceil(int(bits[0]) / 8) if bits else 16
+    if constant.type.element.startswith("complex"):
+        digits *= 2
+    return len({data[start : start + digits] for start in range(0, len(data), digits)}) <= 1
+
+
 def of_splat(op: Derived, constant: Constant, review: Review) -> None:
-    count = len(set(constant.elements))
-    review.need("a splat", count > 1 and f"{constant.name} has {count} different elements")
+    review.need("a splat", not _is_splat(constant) and f"the elements of {constant.name} differ")
     review.need("a static result", None in op.type.dims and f"it is {op.type}")
 
 

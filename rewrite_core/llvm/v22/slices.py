@@ -9,10 +9,9 @@ from rewrite_core.ir.ops import Collapse, Dim, Expand, Slice, Value, Windowed
 from rewrite_core.ir.types import Static, show_dims, show_static, static
 from rewrite_core.ir.verify import verify_slice, verify_window
 from rewrite_core.llvm.pattern import Review
+from rewrite_core.llvm.v22.indices import constant, identical, resolved
 from rewrite_core.llvm.v22.operands import (
-    constant,
     first,
-    identical,
     kept_by_subview,
     misplaced_dims,
     need_full_rank,
@@ -21,7 +20,6 @@ from rewrite_core.llvm.v22.operands import (
     need_same_type,
     need_unit_strides,
     rejection,
-    resolved,
     static_sizes,
 )
 

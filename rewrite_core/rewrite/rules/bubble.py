@@ -1,8 +1,8 @@
 """Moves a slice above a reshape, and on request a reshape above a slice."""
 
-from rewrite_core.algebra.conditions import at_least, equal
+from rewrite_core.algebra.conditions import at_least, equal, less
 from rewrite_core.algebra.geometry import Range, Shape, consecutive_groups, linearize
-from rewrite_core.algebra.index import floordiv, mod, product
+from rewrite_core.algebra.index import Index, floordiv, mod, product
 from rewrite_core.algebra.notation import show, show_factor, show_linearization, show_list, show_shape, show_working
 from rewrite_core.ir.inference import make_collapse, make_slice
 from rewrite_core.ir.ops import Collapse, Expand, Reshape, Slice, Value, op_name
@@ -34,8 +34,11 @@ def _bubble(op: Slice, reshape: Reshape, derivation: Derivation) -> Value:
         sizes = tuple(op.window[dim].size for dim in group.dims if dim in op.kept)
         dims = _dims_to_keep(group, source) if sizes else []
         kept += dims
-        parts += [(len(dims), sizes)] * bool(sizes)
-    untouched = len(kept) == len(window) and all(map(build.takes_all, window, source.shape, [facts] * len(window)))
+        if sizes:
+            parts.append((len(dims), sizes))
+    untouched = len(kept) == len(window) and all(
+        build.takes_all(part, extent, facts) for part, extent in zip(window, source.shape, strict=True)
+    )
     return build.regroup(source if untouched else make_slice(source, window, kept), parts, facts)
 
 
@@ -54,7 +57,8 @@ def slice_vector(op: Slice, source: Value, window: tuple[Range, ...], derivation
         counts = ", ".join(dict.fromkeys(show(product(source.shape[dim:])) for dim in range(len(window) + 1)))
         derivation.refuse(
             f"the result has {show(product(op.shape))} elements, but a vector.extract of {show_shape(source.shape)} "
-            f"takes whole trailing dims: {counts} elements"
+            f"takes whole trailing dims: {counts} elements",
+            "unwritable",
         )
     return build.vector_slice(source, window, len(op.shape), facts)
 
@@ -85,45 +89,56 @@ def hoist_expand_above_slice(op: Expand, derivation: Derivation) -> Value | None
     if not isinstance(inner := op.source, Slice) or not op.groups:
         return None
     derivation.matched(inner)
-    facts, targets = derivation.facts, dict(zip(inner.kept, op.groups, strict=True))
+    targets = dict(zip(inner.kept, op.groups, strict=True))
     extents: list[Shape] = []
     window: list[Range] = []
     kept: list[int] = []
     for dim, (part, extent) in enumerate(zip(inner.window, inner.source.shape, strict=True)):
         sizes = tuple(op.shape[d] for d in targets.get(dim, ())) or (1,)
-        kept += range(len(window), len(window) + len(sizes)) if dim in targets else ()
-        ones = next((n for n, size in enumerate(sizes) if size != 1), len(sizes) - 1)
-        rows, *inside_row = sizes[ones:]
-        if inside_row:
-            derivation.require(
-                at_least(part.stride, 1), f"dim {dim} runs forwards", f"dim {dim} has stride {show(part.stride)}"
-            )
-            row = facts.simplify(product(inside_row) * part.stride)
-            derivation.require(
-                at_least(row, 1), f"the rows of dim {dim} are not empty", f"the rows of dim {dim} are empty"
-            )
-            rows_of = f"rows of {show(row)}"
-            otherwise = f"dim {dim} has size {show(extent)}, which is no multiple of {show(row)}"
-            derivation.require(
-                equal(mod(extent, row), 0), f"dim {dim}, of size {show(extent)}, splits into {rows_of}", otherwise
-            )
-            column = mod(part.offset, row)
-            otherwise = f"dim {dim} starts at {show(part.offset)}, in the middle of one of the {rows_of}"
-            derivation.require(
-                at_least(part.stride - 1, column), f"offset {show(part.offset)} starts one of the {rows_of}", otherwise
-            )
-            new_extents = (floordiv(extent, row), *inside_row[:-1], inside_row[-1] * part.stride)
-            innermost = Range(0 if part.stride == 1 else column, inside_row[-1], part.stride)
-            parts = [Range(floordiv(part.offset, row), rows), *(Range(0, size) for size in inside_row[:-1]), innermost]
-            first_row = show(facts.simplify(parts[0].offset))
-            derivation.show(f"dim {dim}: offset = {show_factor(part.offset)} floordiv {show_factor(row)} = {first_row}")
-        else:
-            new_extents, parts = (extent,), [part]
-        extents.append((1,) * ones + tuple(map(facts.simplify, new_extents)))
-        window += [Range(0, 1)] * ones + parts
+        if dim in targets:
+            kept += range(len(window), len(window) + len(sizes))
+        # Unit dims at either end are unit dims of the source too.
+        longer = [n for n, size in enumerate(sizes) if size != 1] or [len(sizes) - 1]
+        before, after = longer[0], len(sizes) - 1 - longer[-1]
+        new_extents: Shape = (extent,)
+        parts = [part]
+        if len(longer) > 1:
+            new_extents, parts = _in_rows(dim, part, extent, sizes[before : longer[-1] + 1], derivation)
+        extents.append((1,) * before + tuple(map(derivation.facts.simplify, new_extents)) + (1,) * after)
+        window += [Range(0, 1)] * before + parts + [Range(0, 1)] * after
     facts = derivation.facts
     expanded = build.regroup(inner.source, [(1, sizes) for sizes in extents], facts)
     return make_slice(expanded, build.simplified(window, facts), kept)
+
+
+def _in_rows(dim: int, part: Range, extent: Index, sizes: Shape, derivation: Derivation) -> tuple[Shape, list[Range]]:
+    """The extents that a dim must split into, for `part` to be a box of `sizes` in them; and that box."""
+    facts = derivation.facts
+    rows, *middle, columns = sizes
+    backwards = facts.proves(less(part.stride, 0))
+    if not backwards:
+        otherwise = f"dim {dim} has stride {show(part.stride)}"
+        derivation.require(at_least(part.stride, 1), f"dim {dim} runs forwards", otherwise, "unproved")
+    step = -part.stride if backwards else part.stride
+    row = facts.simplify(product(middle) * columns * step)
+    derivation.require(at_least(row, 1), f"the rows of dim {dim} are not empty", f"the rows of dim {dim} are empty")
+    rows_of = f"rows of {show(row)}"
+    otherwise = f"dim {dim} has size {show(extent)}, which is no multiple of {show(row)}"
+    claim = f"dim {dim}, of size {show(extent)}, splits into {rows_of}"
+    derivation.require(equal(mod(extent, row), 0), claim, otherwise)
+    first_row, column = floordiv(part.offset, row), mod(part.offset, row)
+    starts_row = at_least(column, row - step) if backwards else less(column, step)
+    otherwise = f"dim {dim} starts at {show(part.offset)}, in the middle of one of the {rows_of}"
+    derivation.require(starts_row, f"offset {show(part.offset)} starts one of the {rows_of}", otherwise)
+    working = f"{show_factor(part.offset)} floordiv {show_factor(row)}"
+    derivation.show(f"dim {dim}: offset = {working} = {show(facts.simplify(first_row))}")
+    if backwards:
+        outer = [Range(first_row, rows, -1), *(Range(size - 1, size, -1) for size in middle)]
+        column = column - row + columns * step
+    else:
+        outer = [Range(first_row, rows), *(Range(0, size) for size in middle)]
+        column = 0 if step == 1 else column
+    return (floordiv(extent, row), *middle, columns * step), [*outer, Range(column, columns, part.stride)]
 
 
 @rule(Collapse, on_request=True)

@@ -1,5 +1,7 @@
 """Casts. Those that forget sizes move down and those that assert sizes move up, so that the ops around them meet."""
 
+import math
+
 from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.inference import collapsed_dims, make_collapse, make_slice
 from rewrite_core.ir.ops import Cast, Collapse, Derived, Expand, Insert, Slice, TensorReshape, Value
@@ -58,7 +60,12 @@ def absorb_cast_into_reshape(op: Cast, derivation: Derivation) -> Value | None:
     derivation.passed(f"the cast asserts that {inner.name} is {show_dims(op.type.dims)}")
     if isinstance(inner, Expand):
         return build.expand(inner.source, inner.groups, tuple(map(derivation.facts.simplify, op.shape)))
-    dims = tuple(static(derivation.facts.simplify(size)) for size in inner.source.shape)
+    dims = [static(derivation.facts.simplify(size)) for size in inner.source.shape]
+    for group, asserted in zip(inner.groups, op.type.dims, strict=True):
+        unknown = [dim for dim in group if dims[dim] is None]
+        if asserted and asserted == math.prod(size for dim in group if (size := dims[dim]) is not None):
+            for dim in unknown:
+                dims[dim] = 1
     if collapsed_dims(dims, inner.groups) == inner.type.dims:
         derivation.refuse(
             f"the asserted sizes do not fix those of {show_dims(inner.source.type.dims)}, which were merged"
@@ -86,7 +93,8 @@ def sink_cast(op: Derived, derivation: Derivation) -> Value | None:
         case Expand():
             expanded = build.expand(direct.source, direct.groups, tuple(map(derivation.facts.simplify, op.shape)))
             if any(isinstance(new, Cast) and _forgets(new.source.type, new.type) for new in new_ops(expanded)):
-                derivation.refuse(f"a static dim of {cast.source.type} cannot expand into dims whose sizes are unknown")
+                reason = f"a static dim of {cast.source.type} cannot expand into dims whose sizes are unknown"
+                derivation.refuse(reason, "unwritable")
             return expanded
     return direct
 

@@ -40,7 +40,8 @@ def merge_chain(op: Slice, derivation: Derivation) -> Value | None:
     chain = _static_chain(op)
     # A pair is decided by its own rule, unless both sides of the reshape can have several dims in a group.
     regrouped = isinstance(op.source, ShapeCast | TensorReshape) and op_name(op) != "vector.extract"
-    if len(chain) < 3 - regrouped or not isinstance(op.source, Reshape) or 0 in op.shape:
+    shortest = 2 if regrouped else 3
+    if len(chain) < shortest or not isinstance(op.source, Reshape) or 0 in op.shape:
         return None
     previous = next((n for n, value in enumerate(chain) if n and isinstance(value, Slice)), len(chain))
     try:

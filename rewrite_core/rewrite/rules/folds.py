@@ -91,5 +91,6 @@ def reshape_constant(op: Reshape, derivation: Derivation) -> Value | None:
     if not isinstance(constant := op.source, Constant):
         return None
     derivation.matched(constant)
-    derivation.require(None not in op.type.dims, "the result type is static", f"a constant cannot have type {op.type}")
+    otherwise = f"a constant cannot have type {op.type}"
+    derivation.require(None not in op.type.dims, "the result type is static", otherwise, "unwritable")
     return replace(constant, type=op.type, site=None)

@@ -1,17 +1,22 @@
 """Reshapes of reshapes."""
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import replace
 
-from rewrite_core.algebra.conditions import all_of, equal
+from rewrite_core.algebra.conditions import all_of, equal, unequal
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import consecutive_groups, show_groups
-from rewrite_core.algebra.index import product
+from rewrite_core.algebra.geometry import Shape, consecutive_groups, show_groups, weights
+from rewrite_core.algebra.index import Index, product
 from rewrite_core.algebra.notation import show_shape
+from rewrite_core.algebra.outlook import outlook
 from rewrite_core.ir.inference import make_collapse
 from rewrite_core.ir.ops import Broadcast, Collapse, Derived, Expand, Reshape, TensorReshape, Transpose, Value
-from rewrite_core.rewrite.reassociation import blocks_between, join, same_shape
+from rewrite_core.rewrite.reassociation import blocks_between, groupings, join, same_shape
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.rule import Derivation, rule
+
+MOST_GROUPINGS_TRIED = 8
 
 
 def moved_dims(op: Transpose) -> list[int]:
@@ -60,10 +65,10 @@ def compose_reshapes(op: Derived, derivation: Derivation) -> Value | None:
             derivation.passed(found or "a collapse and an expand join any two shapes")
             return _reshaped(earlier.source, op, derivation)
     if not (found := _joined(inner.source, op, facts)):
-        _explain(inner.source, op, derivation)
-    derivation.passed(found or "the outer shapes are equal")
+        return _joined_if(inner.source, op, derivation)
+    derivation.passed(found)
     derivation.show(*_products(inner.source, op, facts))
-    return _reshaped(inner.source, op, derivation) if found else inner.source
+    return _reshaped(inner.source, op, derivation)
 
 
 def _reshaped(source: Value, op: Value, derivation: Derivation) -> Value:
@@ -81,22 +86,45 @@ def _products(source: Value, op: Value, facts: Facts) -> list[str]:
     return [f"group {number}: {before} = {after}" for number, (before, after) in enumerate(sides)]
 
 
-def _explain(source: Value, op: Value, derivation: Derivation) -> None:
-    """Declines, unless the shapes turn out to be equal."""
+def _joined_if(source: Value, op: Value, derivation: Derivation) -> Value:
+    """No reshape plainly joins the shapes, but one may, for some values of the dynamic sizes or for all."""
+    facts, reason = derivation.facts, _why_not_joined(source, op, derivation.facts)
+    if len(source.shape) == len(op.shape):
+        claim = f"{show_shape(source.shape)} and {show_shape(op.shape)} are the same shape"
+        derivation.require(all_of(map(equal, source.shape, op.shape)), claim, reason)
+        return source
+    large, small = sorted((source.shape, op.shape), key=len, reverse=True)
+
+    def may_fit(sizes: Sequence[Index], number: int) -> bool:
+        return not facts.proves(unequal(product(sizes), small[number]))
+
+    options = groupings(large, len(small), may_fit, MOST_GROUPINGS_TRIED)
+    for groups in options:
+        fits = all_of(equal(product(large[d] for d in group), size) for group, size in zip(groups, small, strict=True))
+        if outlook(fits, facts).status != "fails":
+            claim = f"{show_shape(large)} collapses to {show_shape(small)} by {show_groups(groups)}"
+            derivation.require(fits, claim, reason)
+            if len(source.shape) > len(op.shape):
+                return derivation.require_contiguous_memory(make_collapse(source, groups))
+            return build.expand(source, groups, op.shape)
+    return derivation.refuse(reason, "impossible" if len(options) < MOST_GROUPINGS_TRIED else "unproved")
+
+
+def _why_not_joined(source: Value, op: Value, facts: Facts) -> str:
     reason = f"no single reshape joins {show_shape(source.shape)} and {show_shape(op.shape)}"
-    blocks = blocks_between(source.shape, op.shape, derivation.facts)
+    blocks = blocks_between(source.shape, op.shape, facts)
     for number, (dims, targets) in enumerate(blocks):
         before, after = [source.shape[d] for d in dims], [op.shape[d] for d in targets]
         if len(dims) > 1 and len(targets) > 1:
             change = f"goes from {show_shape(before)} to {show_shape(after)}"
-            reason += f": group {number} {change}, and neither side is a split of the other"
-            break
-    else:
-        reason += ": some dims merge while others split"
-    if len(source.shape) != len(op.shape):
-        derivation.refuse(reason)
-    claim = f"{show_shape(source.shape)} and {show_shape(op.shape)} are the same shape"
-    derivation.require(all_of(map(equal, source.shape, op.shape)), claim, reason)
+            return f"{reason}: group {number} {change}, and neither side is a split of the other"
+    return f"{reason}: some dims merge while others split"
+
+
+def _rows_clash(before: Shape, after: Shape) -> bool:
+    """Whether a row of one shape neither holds nor divides a row of the other, so that no shape splits both."""
+    rows = ([size for size in weights(shape) if isinstance(size, int) and size] for shape in (before, after))
+    return any(a % b and b % a for a, b in itertools.product(*rows))
 
 
 @rule(Expand)
@@ -110,6 +138,8 @@ def swap_parallel_reshapes(op: Expand, derivation: Derivation) -> Value | None:
     for number, (merged, split) in enumerate(zip(inner.groups, op.groups, strict=True)):
         before, after = tuple(inner.source.shape[d] for d in merged), tuple(op.shape[d] for d in split)
         if len(merged) > 1 and len(split) > 1 and not same_shape(before, after, facts):
+            if not _rows_clash(before, after):
+                return None  # a swap may exist, but compose-reshapes says more of the pair as it is
             derivation.refuse(
                 f"group {number} is merged from {show_shape(before)} and then split into {show_shape(after)}"
             )

@@ -53,22 +53,22 @@ class Derivation:
         self.checks.append(Check(reason, "fails"))
         raise DeclinedError(kind, reason)
 
-    def require(self, condition: Condition, claim: str, otherwise: str) -> None:
-        """The rule applies only if the condition always holds. `claim` says that it does, `otherwise` the opposite."""
+    def require(self, condition: Condition, claim: str, otherwise: str, kind: RefusalKind = "impossible") -> None:
+        """The rule applies only if the condition always holds. `claim` says that it does, `otherwise` the opposite.
+
+        `kind` is that of the refusal where it never holds: "unproved" for a condition that is only sufficient.
+        """
         found = outlook(condition, self.facts)
         if found.status == "holds":
             self.passed(claim)
             return
+        if found is FAILS:
+            self.refuse(otherwise, kind)
         example = f"; {found.where()}" if found.counterexample else ""
-        reason = (
-            otherwise
-            if found is FAILS
-            else f"it is not certain that {claim}: applies if {show_condition(condition)}{example}"
+        self.checks.append(Check(claim, "depends", show_condition(condition)))
+        self._decline(
+            found, condition, f"it is not certain that {claim}: applies if {show_condition(condition)}{example}"
         )
-        self.checks.append(
-            Check(otherwise if found is FAILS else claim, _CHECK_STATUS[found.status], _text(found, condition))
-        )
-        self._decline(found, condition, reason)
 
     def require_groups(self, groups: Iterable[GroupSlice]) -> None:
         self.groups = list(groups)
@@ -116,7 +116,7 @@ class Rule:
     consumers: tuple[type[Value], ...]
     apply: Callable[[Any, Derivation], Value | None]
     on_request: bool = False  # it undoes another rule, so it runs only as a move
-    tidies: bool = False  # it is no news that it declines the ops that a step has just made
+    tidies: bool = False  # its refusals are reported only for ops of the input
 
 
 def rule(

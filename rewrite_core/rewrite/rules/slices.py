@@ -55,9 +55,8 @@ def compose_slices(op: Slice, derivation: Derivation) -> Value | None:
         window = [part._replace(stride=1) if part.size == 0 else part for part in window]
     elif first.source.type.kind == "vector" and 0 < len(op.kept) < len(window):
         whole_dims = all(window[first.kept[dim]].size == first.source.shape[first.kept[dim]] for dim in op.kept)
-        derivation.require(
-            whole_dims, "the dims that stay are taken whole", "no vector op both drops a dim and takes part of another"
-        )
+        otherwise = "no vector op both drops a dim and takes part of another"
+        derivation.require(whole_dims, "the dims that stay are taken whole", otherwise, "unwritable")
     merged = make_slice(first.source, tuple(window), [first.kept[dim] for dim in op.kept])
     if merged.type.kind == "memref":
         derivation.show(f"layout = {merged.type.layout}")

@@ -21,7 +21,7 @@ def bubble_slice_above_transpose(op: Slice, derivation: Derivation) -> Value | N
     length = indexed[-1] + 1 if indexed else 0
     in_the_way = [dim for dim in remaining if dim < length and source.shape[dim] != 1]
     otherwise = f"the position indexes dims {indexed} of {source.name}, but leaves dims {in_the_way} in front of them"
-    derivation.require(not in_the_way, f"the position indexes leading dims of {source.name}", otherwise)
+    derivation.require(not in_the_way, f"the position indexes leading dims of {source.name}", otherwise, "unwritable")
     derivation.show(f"position in {source.name} = {show_list(part.offset for part in window[: length or None])}")
     result: Value = make_slice(source, window, range(length, len(window)))
     permutation = [dim - length for dim in remaining if dim >= length]
