@@ -17,7 +17,7 @@ import numpy as np
 from tests.support import oracle
 from tests.support.harness import Harness, MlirType, split_types
 
-MLIR_OPT, MLIR_RUNNER = "mlir-opt-22", "mlir-runner-22"
+MLIR_OPT, MLIR_RUNNER = shutil.which("mlir-opt-22"), shutil.which("mlir-runner-22")
 LOWER_PACKS = [
     f"--transform-preload-library=transform-library-paths={Path(__file__).with_name('lower_packs.mlir')}",
     "--transform-interpreter",
@@ -46,6 +46,10 @@ class NativeError(Exception):
     """LLVM could not compile the text, or the program crashed."""
 
 
+class CompileError(NativeError):
+    """LLVM could not compile the text."""
+
+
 @dataclass
 class Call:
     """An array for each tensor, memref or vector argument, and a number for each scalar.
@@ -71,9 +75,9 @@ class Outcome:
 
 
 def _mlir_opt(text, flags):
-    done = oracle.run(shutil.which(MLIR_OPT), text, flags)
+    done = oracle.run(MLIR_OPT, text, flags)
     if done.returncode:
-        raise NativeError(done.stderr[:2000])
+        raise CompileError(done.stderr[:2000])
     return done.stdout
 
 
@@ -113,13 +117,15 @@ def sample_arguments(types, sizes=()):
 def printed(text, entry="main"):
     """What the function `entry`, which takes and returns nothing, prints."""
     lowered = _mlir_opt(text, [*LOWER_PACKS, *LOWER] if re.search(r"linalg\.(un)?pack", text) else LOWER)
-    runner = Path(shutil.which(MLIR_RUNNER)).resolve()
+    runner = Path(MLIR_RUNNER).resolve()
     library = next(runner.parent.parent.glob("lib/libmlir_c_runner_utils.so*"))
     command = [runner, f"-e={entry}", "--entry-point-result=void", f"--shared-libs={library}"]
     try:
         done = subprocess.run(command, input=lowered, capture_output=True, text=True, timeout=SECONDS, check=False)
     except subprocess.TimeoutExpired as error:
         raise NativeError(str(error)) from None
+    if done.returncode > 0:  # some op was left that has no translation
+        raise CompileError(done.stderr[:2000])
     if done.returncode:
         raise NativeError(f"mlir-runner ended with {done.returncode}: {done.stderr[:2000]}")
     return done.stdout
