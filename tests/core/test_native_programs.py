@@ -85,7 +85,7 @@ def test_rewritten_programs_print_the_same():
 @pytest.mark.usefixtures("mlir_runner")
 def test_a_wrong_rewrite_is_noticed():
     def drop_the_strides(text):
-        return {"valid": True, "complete": True, "steps": [], "mlir": re.sub(r"2\] : tensor", "1] : tensor", text)}
+        return {"valid": True, "complete": True, "steps": [], "mlir": re.sub(r"\b2\] : tensor", "1] : tensor", text)}
 
     assert compare(range(BATCH // 2), drop_the_strides)[1]
 
