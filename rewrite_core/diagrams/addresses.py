@@ -4,12 +4,13 @@ import math
 
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.notation import show
-from rewrite_core.diagrams.canvas import Canvas, Diagram, shorten
+from rewrite_core.diagrams.canvas import LINE_HEIGHT, Canvas, Diagram, shorten, wrap
 from rewrite_core.diagrams.scene import number, numbers
 from rewrite_core.diagrams.strip import Strip, show_span, span_between
 from rewrite_core.ir.ops import Value
 
 MOST_CANDIDATES = 256
+LONGEST_LINE = 46  # characters that a phone shows without scrolling
 Steps = list[tuple[int, int]]  # a positive stride and a size for each dim that moves, longest stride first
 
 
@@ -30,12 +31,12 @@ def draw_addresses(name: str, value: Value) -> Diagram | None:
     landmarks = [lowest + stride * count for stride, size in reversed(steps) for count in (1, size - 1)]
     indices = range(min(lowest, 0), highest + 1)
     canvas = Canvas()
-    Strip(indices, lambda address: _is_reached(steps, address - lowest), "accent", [span], landmarks=landmarks).draw(
-        canvas
-    )
+    strip = Strip(indices, lambda address: _is_reached(steps, address - lowest), "accent", [span], landmarks=landmarks)
+    strip.draw(canvas)
     formula = show(sum((Symbol(f"i{dim}").value * stride for dim, (stride, _) in enumerate(dims)), start=0) + offset)
     caption = f"{shorten(name, 24)} lies at {formula}"
-    canvas.text(0, -34, shorten(caption, 80), "", "start")
+    for above, line in enumerate(reversed(wrap(caption, LONGEST_LINE))):
+        canvas.text(0, -34 - above * LINE_HEIGHT, line, "", "start")
     return canvas.finish(f"{caption}, within {span.label}")
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import textwrap
 import unicodedata
 from dataclasses import dataclass
 from html import escape
@@ -32,6 +33,11 @@ def text_width(text: str) -> float:
 def shorten(text: str, most: int) -> str:
     """Keeps both ends, since names and types that start alike often differ at the end."""
     return text if len(text) <= most else f"{text[: most // 2]}…{text[len(text) - (most - 1) // 2 :]}"
+
+
+def wrap(text: str, most: int) -> list[str]:
+    """Breaks only between words, because a number or a formula must be shown whole."""
+    return textwrap.wrap(text, most, break_long_words=False, break_on_hyphens=False)
 
 
 def _as_xml(text: str) -> str:

@@ -47,7 +47,8 @@ class GridPainter:
         for top, row, mask in zip(self.tops, self.down.cells, rows, strict=True):
             for bit, (left, column) in enumerate(zip(self.lefts, self.across.cells, strict=True)):
                 element = tuple(index for _, index in sorted(zip(dims, column + row, strict=True)))
-                self.canvas.text(left + middle, top + middle, str(number_of(element)), "on-taken" * (mask >> bit & 1))
+                ink = "on-taken" if mask >> bit & 1 else ""
+                self.canvas.text(left + middle, top + middle, str(number_of(element)), ink)
 
     def ring(self, element: Sequence[int]) -> None:
         column, row = (tuple(element[dim] for dim in axis.dims) for axis in (self.across, self.down))

@@ -64,7 +64,7 @@ def _spans(group: GroupSlice) -> list[Span]:
     reach = (length - 1) * stride
     spans = [
         span_between(offset, offset + reach, "run 1", stride),
-        span_between(second, second + reach, "run 2" + f" of {count}" * (count > 2), stride),
+        span_between(second, second + reach, f"run 2 of {count}" if count > 2 else "run 2", stride),
     ]
     if group.runs.first_gap:
         first, last = numbers(group.runs.first_gap)

@@ -36,7 +36,7 @@ class Picture:
 
     def _named(self) -> Iterator[tuple[str, Diagram]]:
         for number, diagram in enumerate(self.reassociations):
-            yield "reassociation" + f"-{number}" * bool(number), diagram
+            yield f"reassociation-{number}" if number else "reassociation", diagram
         for drawn in self.groups:
             if drawn.strip:
                 yield f"group-{drawn.group.number}", drawn.strip
@@ -47,8 +47,8 @@ class Picture:
         yield from ((f"chain-{side}", diagram) for side, diagram in self.chains.items())
 
 
-def draw_scene(scene: Scene, wanted: Mapping[str, int], marked: Element | None = None) -> Picture:
-    """Dynamic values take the `wanted` numbers where they can, and otherwise the scene's counterexample."""
+def draw_scene(scene: Scene, wanted: Mapping[str, int], marked: Element | None = None, direction: int = 0) -> Picture:
+    """Dynamic values take the `wanted` numbers, or else the scene's counterexample: see `choose_sample`."""
     sides = {title: values for title, values in (("before", scene.before), ("after", scene.after)) if values}
     picture = Picture({title: draw_chain(scene, values, title.capitalize()) for title, values in sides.items()})
     try:
@@ -57,7 +57,7 @@ def draw_scene(scene: Scene, wanted: Mapping[str, int], marked: Element | None =
             picture.omission = "The result is an index, so no elements move."
         elif not all(value.type.ranked for value in scene.values if value not in scene.ops):
             picture.omission = "An unranked input has no shape to draw."
-        elif sample := choose_sample(scene.values, scene.facts, wanted or scene.counterexample):
+        elif sample := choose_sample(scene.values, scene.facts, wanted or scene.counterexample, direction):
             picture.sliders = sample.sliders
             _draw_sample(picture, scene, sides, sample, marked)
         else:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from rewrite_core.algebra.geometry import Range, Shape, Window
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.notation import show, show_shape
-from rewrite_core.diagrams.canvas import Canvas, Diagram, group_class, shorten, text_width
+from rewrite_core.diagrams.canvas import Canvas, Diagram, group_class, shorten, text_width, wrap
 from rewrite_core.diagrams.scene import Scene
 from rewrite_core.ir.ops import Collapse, Reshape, op_name
 from rewrite_core.ir.types import Static
 from rewrite_core.rewrite.reassociation import Block, blocks_of
 
-LONGEST_LABEL, LONGEST_NAME = 28, 12
+LONGEST_NOTE, LONGEST_NAME = 28, 12
 ROW_NAMES = ("source", "reshaped")
 BOX_HEIGHT = 22
 LOWER_ROW = 46
@@ -44,9 +44,11 @@ def draw_sliced_groups(scene: Scene) -> Diagram:
 
 
 def draw_reshape(op: Reshape, scene: Scene) -> Diagram | None:
-    side = ("before: " if op in scene.before else "after: ") * bool(scene.after)
+    title = op_name(op)
+    if scene.after:
+        title = f"before: {title}" if op in scene.before else f"after: {title}"
     names = scene.name(op.source), scene.name(op)
-    return _draw_blocks(op.source.shape, op.shape, blocks_of(op, scene.facts), names, side + op_name(op))
+    return _draw_blocks(op.source.shape, op.shape, blocks_of(op, scene.facts), names, title)
 
 
 def draw_groups_between(
@@ -77,16 +79,17 @@ def _dims(
     for place, (dim, extent) in enumerate(zip(dims, extents, strict=True)):
         notes = _describe(window[place], extent == window[place].size) if window else []
         blamed = blame == (side, place)
-        found.append(_Dim(dim, shorten(show(extent), LONGEST_LABEL), notes + ["to blame"] * blamed, blamed))
+        if blamed:
+            notes.append("to blame")
+        found.append(_Dim(dim, show(extent), [line for note in notes for line in wrap(note, LONGEST_NOTE)], blamed))
     return found
 
 
 def _describe(part: Range, whole: bool) -> list[str]:
     if whole and part.stride == 1:
         return ["all"]
-    amount, start = f"take {show(part.size)}", f"from {show(part.offset)}"
-    notes = [amount, start] + [f"stride {show(part.stride)}"] * (part.stride != 1)
-    return [shorten(note, LONGEST_LABEL) for note in notes]
+    notes = [f"take {show(part.size)}", f"from {show(part.offset)}"]
+    return notes if part.stride == 1 else [*notes, f"stride {show(part.stride)}"]
 
 
 def _width(dims: list[_Dim]) -> float:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from rewrite_core.algebra.conditions import Condition, at_least, equal
+from rewrite_core.algebra.conditions import Condition, at_least, at_most, equal
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.facts import MOST_SYMBOLS_FOLLOWED, Facts
-from rewrite_core.algebra.index import Index, Symbol, evaluate, inline, symbols_in, terms_of
+from rewrite_core.algebra.index import Index, Symbol, as_symbol, evaluate, inline, symbols_in, terms_of
 from rewrite_core.ir.ops import Unknown, Value, Windowed
 
 MOST_SLIDERS = 16
@@ -15,7 +15,10 @@ OPEN_RANGE = 16  # how far a slider runs where nothing bounds its value
 
 @dataclass(frozen=True)
 class Slider:
+    """`label` is the name that the input gives the value, such as `%n` for `dim(%x, 0)`."""
+
     name: str
+    label: str
     value: int
     lowest: int
     highest: int
@@ -34,19 +37,59 @@ class Sample:
         return evaluate(inlined, dict.fromkeys(symbols_in([inlined]), 0) | self.model)
 
 
-def choose_sample(values: Sequence[Value], facts: Facts, wanted: Mapping[str, int]) -> Sample | None:
-    """Of wanted numbers that conflict, the earlier wins. None where no numbers were found that define the ops."""
+def choose_sample(
+    values: Sequence[Value], facts: Facts, wanted: Mapping[str, int], direction: int = 0
+) -> Sample | None:
+    """Of wanted numbers that conflict, the earlier wins. None where no numbers were found that define the ops.
+
+    If the first is not allowed, the nearest that is takes its place, looking first in `direction` (1 or -1) if given.
+    """
     indices = [index for value in values for index in _indices_of(value) if not isinstance(index, int)]
     if not indices:
         return Sample({}, [])
     inputs = _inputs(indices)
-    wishes = [equal(inputs[name][0].value, number) for name, number in wanted.items() if name in inputs]
-    model = _best_model(facts, [*wishes[:MOST_SLIDERS], *dict.fromkeys(_legible(values))])
+    numbers = [(inputs[name][0], number) for name, number in wanted.items() if name in inputs][:MOST_SLIDERS]
+    if numbers:
+        symbol, first = numbers[0]
+        numbers[0] = symbol, _nearest_allowed(symbol, first, direction, facts)
+    wishes = [equal(symbol.value, number) for symbol, number in numbers]
+    model = _best_model(facts, [*wishes, *dict.fromkeys(_legible(values))])
     if model is None:
         return None
-    number = Sample(model, []).number
+    number, labels = Sample(model, []).number, _labels(indices)
     shown = list(inputs.values())[:MOST_SLIDERS]
-    return Sample(model, [_slider(symbol, step, number(symbol.value), facts) for symbol, step in shown])
+    return Sample(model, [_slider(s, labels.get(s, s.name), step, number(s.value), facts) for s, step in shown])
+
+
+def _nearest_allowed(symbol: Symbol, number: int, direction: int, facts: Facts) -> int:
+    if _model(facts.assuming(equal(symbol.value, number))) is not None:
+        return number
+    found = {way: n for way in (1, -1) if (n := _first_allowed(symbol, number, way, facts)) is not None}
+    if direction in found:
+        return found[direction]
+    return min(found.values(), key=lambda allowed: abs(allowed - number), default=number)
+
+
+def _first_allowed(symbol: Symbol, start: int, way: int, facts: Facts) -> int | None:
+    """Bisects the distance from `start`, upwards or downwards."""
+    distance = (symbol.value - start) * way
+    beyond = facts.assuming(at_least(distance, 1))
+    if (model := _model(beyond)) is None:
+        return None
+    excluded, allowed = 0, Sample(model, []).number(distance)
+    while allowed - excluded > 1:
+        middle = (excluded + allowed) // 2
+        if _model(beyond.assuming(at_most(distance, middle))) is None:
+            excluded = middle
+        else:
+            allowed = middle
+    return start + allowed * way
+
+
+def _labels(indices: Sequence[Index]) -> dict[Symbol, str]:
+    """The SSA names of the dims that the ops' operands are read from."""
+    copies = ((as_symbol(symbol.inlined), symbol) for symbol in symbols_in(indices) if symbol.definition is not None)
+    return {dim: symbol.name for dim, symbol in copies if dim and dim.dim is not None}
 
 
 def _indices_of(value: Value) -> Iterator[Index]:
@@ -105,10 +148,10 @@ def _best_model(facts: Facts, wishes: list[Condition]) -> dict[Symbol, int] | No
     return model
 
 
-def _slider(symbol: Symbol, step: int, value: int, facts: Facts) -> Slider:
+def _slider(symbol: Symbol, label: str, step: int, value: int, facts: Facts) -> Slider:
     low, high = facts.interval(symbol.value)
     lowest = min(value, int(low) if isinstance(low, int) else 0)
-    # Doubling keeps an open range from growing under the pointer at every move.
+    # An open range ends at a power of 2, so that it grows only when the slider is let go near its end.
     reach = max(OPEN_RANGE * step, 1 << max(value - lowest, 1).bit_length())
     highest = max(value, high) if isinstance(high, int) else lowest + reach
-    return Slider(symbol.name, value, lowest + (value - lowest) % step, highest, step)
+    return Slider(symbol.name, label, value, lowest + (value - lowest) % step, highest, step)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
-from rewrite_core.rewrite.trace import Finding, OptionalMove, Refusal, Step
+from rewrite_core.rewrite.trace import Finding, LlvmDefect, OptionalMove, Refusal, Step, Trace
 from rewrite_core.syntax.diagnostic import Diagnostic
 
 Item = TypeVar("Item")
@@ -42,6 +42,13 @@ def group_findings(findings: Sequence[Finding]) -> list[list[int]]:
 def group_moves(moves: Iterable[OptionalMove]) -> list[list[OptionalMove]]:
     """The moves in a group differ only in names."""
     return _grouped(moves, lambda move: without_names(f"{move.rule} {move.reason} {move.condition}"))
+
+
+def group_defects(trace: Trace) -> list[list[LlvmDefect]]:
+    """LLVM's defects on the input, apart from those that a step or a refusal reports already."""
+    reported = {(f.line, f.llvm.pattern, f.llvm.defect) for f in (*trace.steps, *trace.refusals)}
+    others = (defect for defect in trace.defects if (defect.line, defect.pattern, defect.defect) not in reported)
+    return _grouped(others, lambda defect: without_names(defect.summary))
 
 
 def _kind_of(finding: Finding) -> str:

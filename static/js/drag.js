@@ -1,19 +1,20 @@
 // Moves and resizes a slice by pointer or keyboard. It only says where the slice should be; the server edits the input.
 import { gridOf } from "./follow.js";
-import { form, send } from "./requests.js";
+import { isCurrent, send, sendLatest } from "./requests.js";
+import { form, on } from "./state.js";
 
-const KEYS = { ArrowLeft: [-1n, 0n], ArrowRight: [1n, 0n], ArrowDown: [0n, -1n], ArrowUp: [0n, 1n] };
+const NUDGES = { ArrowLeft: "<", ArrowRight: ">", ArrowDown: "-", ArrowUp: "+" };
 
 let drag = null;
-let keyed = null; // where the keys have put a dim, ahead of the replies
 let anchored = null;
+let keyGesture = null; // a key that is held down makes one entry in the undo history
 
 const clamp = (value, low, high) => (value < low || high < low ? low : value > high ? high : value);
 
 function sliceOf(element) {
-  const { number, dims } = JSON.parse(element.dataset.slice);
+  const { place, dims } = JSON.parse(element.dataset.slice);
   const asNumbers = (dim) => Object.fromEntries(Object.entries(dim).map(([name, text]) => [name, BigInt(text)]));
-  return { number, dims: dims.map(asNumbers) };
+  return { place, dims: dims.map(asNumbers) };
 }
 
 function takes({ dim, offset, size, stride }, index) {
@@ -36,11 +37,22 @@ function spanning(part, from, to) {
   return resized({ ...part, offset: low }, (high - low) / part.stride + 1n);
 }
 
-const actionFor = (number, dims) =>
-  `slice:${number}:${dims.map(({ dim, offset, size }) => `${dim}:${offset}:${size}`).join(":")}`;
+const actionFor = (place, dims) =>
+  `slice:${dims.map(({ dim, offset, size }) => `${dim}:${offset}:${size}`).join(":")} ${place}`;
+
+/** A finger scrolls the page, unless the button under the grid says otherwise. */
+function mayDrag({ button, pointerType, target }) {
+  const figure = target.closest("[data-slice]")?.closest("figure");
+  const allowed = pointerType === "mouse" || figure?.querySelector("[data-touch]").ariaPressed === "true";
+  return button === 0 && figure && allowed && isCurrent();
+}
+
+form.addEventListener("click", ({ target }) => {
+  if ("touch" in target.dataset) target.ariaPressed = String(target.ariaPressed !== "true");
+});
 
 form.addEventListener("pointerdown", (event) => {
-  const grid = event.button === 0 && event.target.closest("[data-slice]") && gridOf(event.target);
+  const grid = mayDrag(event) && gridOf(event.target);
   const cell = grid && grid.cellUnder(event);
   if (!cell?.over) return;
   const slice = sliceOf(grid.element);
@@ -53,19 +65,20 @@ form.addEventListener("pointerdown", (event) => {
     start,
     moving,
     toScreen: grid.svg.getScreenCTM(),
-    sent: actionFor(slice.number, slice.dims),
+    gesture: Symbol("drag"),
+    sent: actionFor(slice.place, slice.dims),
   };
 });
 
 addEventListener("pointermove", (event) => {
   if (!drag) return showCursor(event);
-  const { grid, start, moving, number, dims, toScreen } = drag;
+  const { grid, start, moving, place, dims, toScreen, gesture } = drag;
   const index = grid.indexAt(grid.cellUnder(event, toScreen));
   drag.begun ||= String(index) !== String(start);
-  const place = (part) =>
+  const placed = (part) =>
     moving ? moved(part, index[part.dim] - start[part.dim]) : spanning(part, start[part.dim], index[part.dim]);
-  const action = actionFor(number, dims.map(place));
-  if (drag.begun && action !== drag.sent) send((drag.sent = action), { latestOnly: true });
+  const action = actionFor(place, dims.map(placed));
+  if (drag.begun && action !== drag.sent) sendLatest((drag.sent = action), { gesture });
 });
 
 for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (drag = null));
@@ -80,26 +93,27 @@ function showCursor(event) {
   );
 }
 
+// The server applies keys to the input as it is by then, which may be ahead of the picture.
 form.addEventListener("keydown", (event) => {
   const { target, key } = event;
-  if (!(key in KEYS) || !target.matches(".handle") || event.altKey) return;
+  if (!(key in NUDGES) || !target.matches(".handle") || event.altKey) return;
   event.preventDefault();
-  const { number, dims } = sliceOf(target.closest("figure").querySelector("[data-slice]"));
-  const ahead = form.ariaBusy === "true" && keyed?.id === target.id;
-  const part = ahead ? keyed.part : dims.find(({ dim }) => dim === BigInt(target.dataset.dim));
-  const [distance, growth] = KEYS[key];
-  keyed = { id: target.id, part: resized(moved(part, distance), part.size + growth) };
-  send(actionFor(number, [keyed.part]), { latestOnly: ahead });
+  const { place } = sliceOf(target.closest("figure").querySelector("[data-slice]"));
+  const [start, end] = [`nudge:${target.dataset.dim}:`, ` ${place}`];
+  const merge = (earlier) =>
+    earlier.startsWith(start) && earlier.endsWith(end) && earlier.slice(0, -end.length) + NUDGES[key] + end;
+  if (!event.repeat) keyGesture = Symbol("key");
+  send(start + NUDGES[key] + end, { merge, gesture: keyGesture });
 });
 
 // The verdict above the grid changes height as the slice moves. Scroll so that the grid stays under the pointer.
-form.addEventListener("reslice:replying", ({ detail: { action } }) => {
+on("replying", ({ action }) => {
   const held = drag?.grid.element ?? document.activeElement.closest(".grid, .handle, [data-slider]");
-  anchored =
-    /^(slide|slice):/.test(action) && held?.isConnected ? { id: held.id, top: held.getBoundingClientRect().top } : null;
+  const follows = /^(slide|slice|nudge):/.test(action) && held?.isConnected;
+  anchored = follows ? { id: held.id, top: held.getBoundingClientRect().top } : null;
 });
 
-form.addEventListener("reslice:replied", () => {
+on("replied", () => {
   const held = anchored && document.getElementById(anchored.id);
   if (!held) return;
   for (const scroller of [document.getElementById("detail"), window])

@@ -1,4 +1,4 @@
-// Evaluates the index expressions that the server sends with each grid (see app/diagrams/index_maps.py).
+// Evaluates the index expressions that the server sends with each grid (see rewrite_core/diagrams/index_maps.py).
 function floorDivide(left, right) {
   if (!right) return 0n;
   return left / right - BigInt(left % right !== 0n && left < 0n !== right < 0n);

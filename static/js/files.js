@@ -1,5 +1,6 @@
 // Copying, and saving files, which the browser makes itself from text that it already has.
-import { fail, form, formFields, lastReply } from "./requests.js";
+import { currentAddress } from "./history.js";
+import { editors, form, on } from "./state.js";
 
 const sheet = document.getElementById("sheet");
 
@@ -23,9 +24,13 @@ async function copy(button, text, byHand) {
 }
 
 function saveInput() {
-  const fields = formFields();
-  for (const { name } of form.querySelectorAll(".editor > textarea"))
-    save({ name: `${name}.mlir`, text: fields.get(name) });
+  for (const [name, { text }] of editors) save({ name: `${name}.mlir`, text });
+}
+
+async function share(button) {
+  const address = await currentAddress();
+  if (address) await copy(button, address, () => prompt("Copy this link", address));
+  else form.toggleAttribute("data-no-link", true);
 }
 
 document.addEventListener("click", ({ target }) => {
@@ -33,24 +38,11 @@ document.addEventListener("click", ({ target }) => {
   if (target.dataset.copy) copy(target, source.textContent, () => getSelection().selectAllChildren(source));
   else if (target.dataset.save) save({ name: target.dataset.name, text: source.textContent });
   else if (target.id === "download-input") saveInput();
-  else if (target.id === "share") {
-    const address = `${location.origin}${location.pathname}#${lastReply().link}`;
-    copy(target, address, () => prompt("Copy this link", address));
-  }
+  else if (target.id === "share") share(target);
 });
 
-form.addEventListener("reslice:replied", ({ detail: { reply } }) => {
+on("replied", ({ reply }) => {
   if (reply.download) save(reply.download);
   if (sheet.hasChildNodes() && !sheet.open) sheet.showModal();
 });
 sheet.addEventListener("close", () => sheet.replaceChildren());
-
-/** Editors on Windows write UTF-16 with a byte order mark. */
-export async function readText(file) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2)] ?? "utf-8";
-  const text = new TextDecoder(encoding).decode(bytes);
-  if (!text.includes("\0")) return text;
-  fail(`${file.name} is not text. Convert MLIR bytecode with mlir-opt first.`);
-  return null;
-}

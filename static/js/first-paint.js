@@ -2,7 +2,7 @@
 const root = document.documentElement;
 root.dataset.theme = localStorage.getItem("theme") ?? "";
 // A link's state arrives after the page, which meanwhile holds the first example.
-root.toggleAttribute("data-opening", location.hash.length > 1);
+root.toggleAttribute("data-opening", location.hash.length > 1 || Boolean(history.state?.fields));
 
 document.addEventListener("click", ({ target }) => {
   if (target.id !== "theme") return;

@@ -1,7 +1,7 @@
 // Lights the element under the pointer or the keyboard's cursor in every value, and shows its index arithmetic.
 import { evaluate, holds } from "./expressions.js";
 import { Grid } from "./grid.js";
-import { form } from "./requests.js";
+import { form, on } from "./state.js";
 
 const MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const reading = document.getElementById("reading");
@@ -92,5 +92,5 @@ form.addEventListener("keydown", (event) => {
 
 form.addEventListener("focusout", clear);
 form.addEventListener("pointerout", ({ pointerType }) => pointerType === "mouse" && clear());
-form.addEventListener("reslice:replying", clear);
-form.addEventListener("reslice:replied", () => (scene = null));
+on("replying", clear);
+on("replied", () => (scene = null));

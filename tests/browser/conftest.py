@@ -1,6 +1,19 @@
 import pytest
+from playwright.sync_api import sync_playwright
 
 from tests.browser.tab import Tab
+from tests.conftest import program
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    """Playwright drives a stock Firefox over WebDriver BiDi."""
+    path = program("firefox-esr" if request.param == "firefox" else "chromium")
+    channel = "moz-firefox" if request.param == "firefox" else None
+    with sync_playwright() as playwright:
+        engine = getattr(playwright, request.param)
+        with engine.launch(executable_path=path, channel=channel) as browser:
+            yield browser
 
 
 @pytest.fixture
@@ -18,4 +31,4 @@ def open_tab(browser, server_url):
     for tab in tabs:
         tab.page.context.close()
         assert tab.errors == []
-        assert all(request.url.startswith(server_url) for request in tab.requests)
+        assert all(request.url.startswith((server_url, "data:", "blob:")) for request in tab.requests)

@@ -1,9 +1,18 @@
-// Lists the labels that overlap or are cut off, and what makes the page scroll sideways.
-() => {
+// Lists the labels that overlap, are cut off or are too small, and what makes the page scroll sideways.
+async () => {
+  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
   const faults = [];
   const SLACK = 1; // a text's box is taller than its glyphs
   for (const svg of document.querySelectorAll("svg.diagram")) {
     const frame = svg.getBoundingClientRect();
+    const scale = Math.min(frame.width / svg.viewBox.baseVal.width, frame.height / svg.viewBox.baseVal.height);
+    if (!svg.checkVisibility()) continue;
+    for (const text of svg.querySelectorAll("text")) {
+      if (parseFloat(getComputedStyle(text).fontSize) * scale < 10.99) faults.push(`"${text.textContent}" is under 11 px`);
+    }
+    const box = svg.parentElement;
+    if (frame.right > box.getBoundingClientRect().right + 2 && getComputedStyle(box, "::after").content === "none")
+      faults.push("a diagram scrolls and does not show it");
     const labels = [...svg.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
     labels.forEach(([text, box], place) => {
       const beyond = Math.max(
@@ -13,7 +22,6 @@
         box.bottom - frame.bottom,
       );
       if (beyond > 0.5) faults.push(`"${text}" is cut off`);
-      if (box.height < 7.5) faults.push(`"${text}" is too small to read`);
       for (const [otherText, other] of labels.slice(0, place)) {
         const across = Math.min(box.right, other.right) - Math.max(box.left, other.left);
         const down = Math.min(box.bottom, other.bottom) - Math.max(box.top, other.top);
@@ -21,7 +29,7 @@
       }
     });
   }
-  const scrollsOnPurpose = ".wide, .scrolls, .unseen, .editor *, svg *, input, textarea, select";
+  const scrollsOnPurpose = ".scrolls, .unseen, .editor *, svg *, input, textarea, select";
   for (const element of document.querySelectorAll(`html, body *:not(${scrollsOnPurpose})`)) {
     if (element.clientWidth && element.scrollWidth > element.clientWidth + 4) {
       faults.push(`${element.localName}#${element.id}.${element.getAttribute("class")} is wider than its place`);

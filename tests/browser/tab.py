@@ -2,7 +2,21 @@
 
 import itertools
 import json
+import re
+from contextlib import contextmanager
 from urllib.parse import urlsplit
+
+import pytest
+
+# For what only Chromium lets a test do, such as touch or choosing the colour scheme.
+in_chromium = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+_FAILED_REQUEST = re.compile("Failed to load resource|htmx:error")
+_HOLD_REQUESTS = """() => {
+  const { fetch } = window;
+  const { promise, resolve } = Promise.withResolvers();
+  window.fetch = (...request) => promise.then(() => fetch(...request));
+  window.release = () => resolve((window.fetch = fetch));
+}"""
 
 
 class Tab:
@@ -50,6 +64,40 @@ class Tab:
 
     def text(self, editor="mlir"):
         return "\n".join(self[f"#editor-{editor} .cm-line"].all_text_contents())
+
+    def open_file(self, text):
+        self["[type=file]"].first.set_input_files({"name": "a.mlir", "mimeType": "text/plain", "buffer": text.encode()})
+        self[".cm-content"].first.get_by_text(text.strip().splitlines()[0]).first.wait_for()
+        self.settle()
+
+    def copied_link(self):
+        self.page.evaluate("() => { navigator.clipboard.writeText = async (text) => (window.copied = text); }")
+        self["#share"].click()
+        return self.page.wait_for_function("() => window.copied").json_value()
+
+    @contextmanager
+    def server(self, handle):
+        """`handle` takes the page's requests in place of the server, until the block ends."""
+        self.page.route("**/*", lambda route: handle(route) if route.request.method == "POST" else route.continue_())
+        yield
+        self.page.unroute("**/*")
+        self.errors[:] = [error for error in self.errors if not _FAILED_REQUEST.search(error)]
+
+    @contextmanager
+    def slow_server(self):
+        """Holds back each request until the block ends."""
+        self.page.evaluate(_HOLD_REQUESTS)
+        yield
+        self.page.evaluate("() => window.release()")
+        self.settle()
+
+    def drag(self, grid, *elements):
+        self.page.mouse.move(*self.point(grid, elements[0]))
+        self.page.mouse.down()
+        for element in elements[1:]:
+            self.page.mouse.move(*self.point(grid, element), steps=3)
+            self.settle()
+        self.page.mouse.up()
 
     def point(self, grid, element):
         """Where an element of a grid is on the screen."""

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from reslice.examples import gallery
 from reslice.pages.jobs import TOOLS
+from tests.browser.tab import in_chromium
 
 LAYOUT_FAULTS = (Path(__file__).parent / "layout_faults.js").read_text()
 PATHS = {tool.endpoint: tool.path for tool in TOOLS.values()}
@@ -17,6 +18,7 @@ def assert_accessible(tab):
     assert not found.violations_count, found.generate_report()
 
 
+@in_chromium
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_axe_finds_no_violation(open_tab, theme):
     tab = open_tab("/?example=tiles-of-4", color_scheme=theme)
@@ -30,6 +32,7 @@ def test_axe_finds_no_violation(open_tab, theme):
         assert_accessible(tab)
 
 
+@in_chromium
 def test_the_chosen_theme_outlasts_a_reload(open_tab):
     tab = open_tab("/gallery", color_scheme="light")
     tab["#theme"].click()
@@ -41,7 +44,7 @@ def test_no_label_in_the_gallery_overlaps_or_is_cut_off(open_tab):
     tab, faults = open_tab(), []
     for path in [*PAGES[-3:], *(f"{PATHS[example.endpoint]}?example={example.id}" for example in gallery())]:
         tab.revisit(path)
-        for width in (390, 1440):
+        for width in (375, 1024, 1440):
             tab.page.set_viewport_size({"width": width, "height": 900})
             faults += [f"{path} at {width}: {fault}" for fault in tab.page.evaluate(LAYOUT_FAULTS)]
     assert faults == []
@@ -53,3 +56,5 @@ def test_the_layout_check_sees_faults(open_tab):
     faults = " ".join(tab.page.evaluate(LAYOUT_FAULTS))
     assert "overlaps" in faults
     assert "cut off" in faults
+    tab["#group-1 svg"].evaluate_all("all => all.forEach(svg => svg.setAttribute('width', 50))")
+    assert "under 11 px" in " ".join(tab.page.evaluate(LAYOUT_FAULTS))

@@ -24,9 +24,9 @@ def test_build_a_chain(open_tab):
     tab["#source-kind"].select_option("memref")
     tab.fill("[name='source.shape']", "2, 3, 4")
     tab.click("+ collapse_shape")
-    expect(tab["#op-0 code"]).to_have_text("memref<2x12xf32>")
+    expect(tab["#op-1 code"]).to_have_text("memref<2x12xf32>")
     tab.click("Start a group at dim 1")
-    expect(tab["#op-0 code"]).to_have_text("memref<24xf32>")
+    expect(tab["#op-1 code"]).to_have_text("memref<24xf32>")
     tab.click("+ subview")
     expect(tab["#detail h2"]).to_have_text("bubble-slice-above-collapse")
     expect(tab["#addresses"]).to_contain_text("addresses 0..11")
@@ -54,7 +54,7 @@ def test_drag_a_slice_into_and_out_of_contiguity(open_tab):
 
 def test_the_keyboard_moves_and_resizes_a_slice(open_tab):
     tab = open_tab("/?example=runs-and-gaps")
-    tab["#handle-0-1"].focus()
+    tab["#handle-1-1"].focus()
     tab.press("ArrowDown")
     expect(tab["#verdict"]).to_have_text("applied")
     tab.press("ArrowRight")
@@ -103,7 +103,7 @@ def test_an_error_keeps_the_picture_and_its_fix_is_one_click(open_tab):
     tab[".fix button"].first.click()
     tab.settle()
     assert tab.text() == SLICE
-    expect(tab[".cm-lintRange-error, #stale"]).to_have_count(0)
+    expect(tab[".cm-lintRange-error, #stale:visible"]).to_have_count(0)
 
 
 def test_a_suggestion_is_one_click(open_tab):
@@ -119,15 +119,16 @@ def test_step_choose_and_undo(open_tab):
     tab.click("Next")
     expect(tab["#place"]).to_have_text("3 of 3")
     tab.press("ArrowLeft")
-    expect(tab[".entry[aria-current]"]).to_contain_text("%row")
+    expect(tab[".kind:has([aria-current])"]).to_contain_text("%row")
     tab.click("Choose each move")
     tab[".move"].filter(has_text="%block").click()
+    tab.settle()
     expect(tab["#entries .entry"]).to_contain_text(["%block"])
     expect(tab[".move"]).to_have_count(2)
-    tab.click("Undo")
+    tab.click("Take back a step")
     expect(tab[".move"]).to_have_count(3)
     tab.click("Run to the end")
-    expect(tab["#place"]).to_have_text("1 of 3")
+    expect(tab["#entries .entry"]).to_have_count(3)
 
 
 def test_open_a_large_file_and_filter_it(open_tab):
@@ -139,7 +140,7 @@ def test_open_a_large_file_and_filter_it(open_tab):
     parts[50] = gaps.replace("1x64xf16", "2x32xf16")
     content = "// -----\n".join(parts).replace("\n", "\r\n").encode("utf-16")
     tab["[type=file]"].set_input_files({"name": "dump.mlir", "mimeType": "text/plain", "buffer": content})
-    expect(tab["#place"]).to_have_text("1 of 60", timeout=15_000)
+    expect(tab["#place"]).to_have_text("1 of 2, 60 in all", timeout=15_000)
     tab["#filter-outcome"].select_option("refused")
     tab.click("Next")
     expect(tab["#entries .entry:visible"]).to_have_count(1)

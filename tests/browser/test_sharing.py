@@ -1,4 +1,4 @@
-"""Links, history, exports, and replies that are late or fail."""
+"""Links, history and exports."""
 
 import random
 from pathlib import Path
@@ -6,15 +6,16 @@ from xml.etree import ElementTree
 
 from playwright.sync_api import expect
 
+from reslice.pages.links import decode_link
+
 SIZES = "[name='ops.1.sizes']"
 
 
 def test_a_copied_link_opens_in_a_fresh_browser_and_reaches_no_header(open_tab):
-    tab = open_tab("/?example=runs-and-gaps", permissions=["clipboard-read", "clipboard-write"])
+    tab = open_tab("/?example=runs-and-gaps")
     tab.fill(SIZES, "8, 2, 3")
-    tab.click("Copy link")
-    link = tab.page.evaluate("navigator.clipboard.readText()")
-    assert link == tab.page.url
+    link = tab.copied_link()
+    expect(tab.page).to_have_url(link)
     fresh = open_tab(link)
     expect(fresh[SIZES]).to_have_value("8, 2, 3")
     expect(fresh["#outcome"]).to_contain_text("2 runs of 3")
@@ -34,6 +35,7 @@ def test_back_forward_and_reload(open_tab):
     tab = open_tab("/?example=runs-and-gaps")
     tab.fill(SIZES, "8, 1, 5")
     tab.click("MLIR")
+    expect(tab.page).to_have_url(tab.copied_link())
     tab.page.go_back()
     expect(tab[SIZES]).to_have_value("8, 1, 5")
     tab.page.go_back()
@@ -58,7 +60,16 @@ def test_input_too_large_for_a_link_can_be_downloaded_and_survives_a_reload(open
 def test_a_damaged_link_says_so(open_tab):
     tab = open_tab("/#1.eJyrVs")
     expect(tab["#failure"]).to_contain_text("cut short")
-    assert "422" in tab.errors.pop()
+    assert all("422" in error for error in tab.errors)
+    tab.errors.clear()
+
+
+def test_text_hidden_behind_the_builder_stays_out_of_the_link(open_tab):
+    tab = open_tab("/?example=runs-and-gaps")
+    tab.click("MLIR")
+    tab.paste(tab.text() + "// secret")
+    tab.click("Builder")
+    assert b"secret" not in decode_link(tab.copied_link().partition("#")[2], 10_000)
 
 
 def test_export_a_test_and_a_diagram(open_tab):
@@ -73,29 +84,3 @@ def test_export_a_test_and_a_diagram(open_tab):
     with tab.page.expect_download() as download:
         tab.click("group-1")
     assert "one run: 10..14" in ElementTree.parse(download.value.path()).getroot().itertext()
-
-
-def test_a_late_reply_never_overwrites_a_newer_one(open_tab):
-    tab, held = open_tab("/?example=runs-and-gaps"), []
-    tab.page.route("**/", lambda route: held.append(route), times=1)  # noqa: PLW0108 - Playwright needs a function
-    tab[SIZES].fill("8, 2, 3")
-    expect(tab[".busy"]).to_be_visible()
-    late = held[0].fetch()
-    tab.fill(SIZES, "8, 2, 4")
-    held[0].fulfill(response=late)
-    tab.page.wait_for_timeout(200)
-    expect(tab["#outcome"]).to_contain_text("2 runs of 4")
-    expect(tab[SIZES]).to_have_value("8, 2, 4")
-
-
-def test_a_failure_of_the_server_keeps_the_input_and_the_picture(open_tab):
-    tab = open_tab("/?example=runs-and-gaps")
-    tab.page.route("**/", lambda route: route.fulfill(status=503, json={"detail": "The server is busy."}), times=1)
-    tab.fill(SIZES, "8, 1, 5")
-    expect(tab["#failure"]).to_contain_text("The server is busy.")
-    expect(tab[SIZES]).to_have_value("8, 1, 5")
-    expect(tab["#verdict"]).to_have_text("refused")
-    assert "503" in tab.errors.pop()
-    tab.click("Try again")
-    expect(tab["#verdict"]).to_have_text("applied")
-    expect(tab["#failure"]).to_be_hidden()

@@ -5,6 +5,8 @@ from html.parser import HTMLParser
 from urllib.parse import urlencode
 
 from reslice.pages import jobs
+from reslice.pages.forms import read_form
+from reslice.pages.links import encode_link
 from reslice.pages.tool import Site
 from rewrite_core import Limits
 
@@ -54,10 +56,25 @@ class Visit:
         html = self.post(action, typed)
         assert isinstance(html, str), html
         self.page = Parsed(html)
+        sent = self.fields | (typed or {})
         for name, editor in self.page.reply["editors"].items():
-            self.texts[name] = (self.fields | (typed or {}))[name] if editor["text"] is None else editor["text"]
+            lines = editor.get("text", sent[name]).splitlines(keepends=True)
+            for first, end, text in reversed(editor.get("changes", ())):
+                lines[first:end] = [text]
+            self.texts[name] = "".join(lines)
         self.fields = self.page.fields | self.texts
         return self.page
+
+    def actions(self, verb):
+        return [action for action in self.page.values("data-action") if action.partition(":")[0] == verb]
+
+    @property
+    def link(self):
+        return encode_link(json.dumps(read_form(urlencode(self.fields).encode())).encode(), SITE.link_bytes)
+
+    @property
+    def selected(self):
+        return next(a["data-select"] for _, a in self.page.tags if "data-select" in a and "aria-current" in a)
 
     def paste(self, mlir):
         return self.do("file", {"mlir": mlir})

@@ -108,7 +108,7 @@ def test_a_counterexample_sets_the_sliders_until_they_are_moved():
     for wanted, value, status in (({}, 10, "scattered"), ({"%iv": 15}, 15, "contiguous")):
         (picture,) = pictures(exploration, wanted)
         assert [vars(s) for s in picture.sliders] == [
-            {"name": "%iv", "value": value, "lowest": 0, "highest": 115, "step": 5}
+            {"name": "%iv", "label": "%iv", "value": value, "lowest": 0, "highest": 115, "step": 5}
         ]
         assert picture.groups[0].static.status == status
 

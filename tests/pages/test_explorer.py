@@ -1,13 +1,12 @@
 import json
 import random
-from dataclasses import replace
 
 import pytest
 
 from reslice.examples import gallery
 from reslice.pages.jobs import Rejection
 from rewrite_core import explore
-from tests.pages.driving import SITE, Visit
+from tests.pages.driving import Visit
 
 GAPS = """func.func @f(%x: tensor<16xf32>) -> tensor<2x5xf32> {
   %rows = tensor.expand_shape %x [[0, 1]] output_shape [2, 8] : tensor<16xf32> into tensor<2x8xf32>
@@ -44,8 +43,8 @@ def test_an_error_keeps_the_input_and_leaves_the_picture_alone():
 
 def test_groups_follow_a_typed_shape_and_the_source_follows_a_cut():
     visit = Visit(example="runs-and-gaps")
-    assert visit.do("edit", {"ops.0.shape": "2x4x16"}).fields["ops.0.groups"] == "2 1"
-    assert visit.do("cut:0:2").fields["source.shape"] == "128"
+    assert "tensor<2x4x16xf32>" in visit.do("edit", {"ops.0.shape": "2x4x16"}).text
+    assert visit.do("cut:1:2").fields["source.shape"] == "128"
 
 
 @pytest.mark.parametrize("kind", ["tensor", "memref", "vector"])
@@ -53,24 +52,24 @@ def test_groups_follow_a_typed_shape_and_the_source_follows_a_cut():
 def test_an_added_op_is_valid(kind, shape):
     visit = Visit()
     visit.do("remove:1")
-    visit.do("remove:0")
+    visit.do("remove:2")
     for action in visit.do("edit", {"source.kind": kind, "source.shape": shape}).values("data-action"):
         if action.startswith("add:"):
             assert "error" not in visit.do(action).text
-            visit.do("remove:0")
+            visit.do("remove:1")
 
 
 def test_resizing_a_slice_in_the_text_retypes_its_return():
     visit = Visit()
     visit.paste(GAPS)
-    assert "1 rewrite applies" in visit.do("slice:0:0:1:1").text
+    assert "1 rewrite applies" in visit.do("slice:0:1:1 @f/%part/0").text
     assert visit.texts["mlir"] == GAPS.replace("2x5x", "1x5x").replace("[0, 2] [2, 5]", "[1, 2] [1, 5]")
 
 
 def test_a_slice_with_an_opaque_user_only_moves_and_stays_in_bounds():
     visit, text = Visit(), GAPS.replace("return %part", "test.use %part")
     visit.paste(text)
-    visit.do("slice:0:1:99:1")
+    visit.do("slice:1:99:1 @f/%part/0")
     assert visit.texts["mlir"] == text.replace("[0, 2]", "[0, 3]")
 
 
@@ -121,12 +120,6 @@ def test_exports(action, expected):
     assert expected in page.text.partition("Download")[2]
 
 
-def test_input_too_large_for_a_link_offers_a_download():
-    page = Visit(site=replace(SITE, link_bytes=len(GAPS))).paste(GAPS)
-    assert page.reply["link"] is None
-    assert "download-input" in page.values("id")
-
-
 def test_the_reply_grows_no_faster_than_the_file():
     small, large = (len(Visit().post("file", {"mlir": "// -----\n".join([GAPS] * n)})) for n in (20, 200))
     assert large - small < 180 * len(GAPS) * 1.5
@@ -151,16 +144,16 @@ def test_markup_in_the_ir_stays_text():
 @pytest.mark.parametrize(
     "action",
     [
-        "fix:0:0:0",
+        "fix:mlir:0.0",
         "fix",
-        "suggestion:9",
-        "move:7",
+        "suggestion:split nothing",
+        "move:fold-no-op @chain/%v1/0",
         "remove:-1",
-        "cut:0:99",
-        "slice:5",
+        "cut:1:99",
+        "slice:5 nowhere",
         "svg:none",
-        "select:x",
-        "assume",
+        "slide:x %i",
+        "add:transpose_all",
     ],
 )
 def test_an_action_that_does_not_apply_is_rejected(action):
@@ -174,10 +167,12 @@ def test_random_clicks_never_fail():
         for _ in range(12):
             actions = visit.page.values("data-action")
             actions += [f"select:{index}" for index in visit.page.values("data-select")]
-            actions += [f"slide:{rng.randint(-1, 9)}:{name}" for name in visit.page.values("data-slider")]
+            actions += [
+                f"slide:{rng.randint(-1, 9)}:{rng.randint(-1, 1)} {name}" for name in visit.page.values("data-slider")
+            ]
             for handle in map(json.loads, visit.page.values("data-slice")):
                 actions += [
-                    f"slice:{handle['number']}:{d['dim']}:{rng.randint(0, 5)}:{rng.randint(0, 5)}"
+                    f"slice:{d['dim']}:{rng.randint(0, 5)}:{rng.randint(0, 5)} {handle['place']}"
                     for d in handle["dims"]
                 ]
             page = visit.do(rng.choice(actions))

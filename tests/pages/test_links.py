@@ -48,10 +48,5 @@ def test_the_decompressed_size_is_limited():
 def test_an_example_and_its_link_open_the_same_page(example):
     tool = next(tool.name for tool in TOOLS.values() if tool.endpoint == example.endpoint)
     visit = Visit(tool, example.id)
-    link, shown = visit.page.reply["link"], visit.do("show").text
+    link, shown = visit.link, visit.do("show").text
     assert Visit(tool).do(f"link:{link}").text == shown
-
-
-def test_text_hidden_behind_the_builder_stays_out_of_the_link():
-    link = Visit().do("edit", {"mlir": "// secret"}).reply["link"]
-    assert b"secret" not in decode_link(link, LIMIT)

@@ -7,10 +7,10 @@ import subprocess
 import pytest
 from fastapi.testclient import TestClient
 
+from reslice.api.rewrite import RewriteRequest
 from reslice.examples import gallery
 from reslice.main import create_app
 from reslice.pages.curl import curl_sheet
-from reslice.pages.explore.state import ExploreState
 from reslice.settings import Settings
 from reslice.workers.errors import OverloadedError
 from rewrite_core.rewrite.rules import RULES
@@ -29,7 +29,7 @@ def test_a_counterexample_rings_one_element_in_each_value():
 def test_the_assumption_that_mends_a_pair_is_one_click():
     visit = Visit("check")
     assert "Different" in visit.do("edit", {"before": SLICE.format("%i"), "after": SLICE.format(0)}).text
-    assert "Equivalent: assuming" in visit.do("assume").text
+    assert "Equivalent: assuming" in visit.do(*visit.actions("assume")).text
 
 
 def test_a_fix_applies_to_its_own_side():
@@ -37,6 +37,35 @@ def test_a_fix_applies_to_its_own_side():
     page = visit.do("edit", {"before": SLICE.format(1), "after": SLICE.format(1).replace("<2x", "<3x")})
     visit.do(next(action for action in page.values("data-action") if action.startswith("fix:")))
     assert visit.texts == {"before": SLICE.format(1), "after": SLICE.format(1)}
+
+
+def test_a_pair_that_is_never_defined_gets_no_tick():
+    never = "func.func @f(%x: tensor<?xf32>, %i: index) -> tensor<2xf32> {\n{}\nreturn %r : tensor<2xf32>\n}\n"
+    text = never.replace("{}", SLICE.format("%i")).replace("?", "8")
+    both = text + text.replace("@f", "@g").replace("%r = ", "%c = arith.constant 9 : index\n%r = ").replace(
+        "[%i]", "[%c]"
+    )
+    page = Visit("check").do("edit", {"before": both, "after": both})
+    assert "A proof" not in page.text
+    assert "@g is never defined" in page.text
+    assert page.values("class").count("mark good") == 1
+
+
+def test_a_fragment_that_was_not_compared_gets_no_tick():
+    function = f"func.func @f(%x: tensor<8xf32>) -> tensor<2xf32> {{\n{SLICE.format(1)}\nreturn %r : tensor<2xf32>\n}}"
+    page = Visit("check").do("edit", {"before": function, "after": SLICE.format(2)})
+    assert "mark good" not in page.values("class")
+
+
+def test_swapping_the_sides_of_one_text_swaps_its_names():
+    function = "func.func @{}(%x: tensor<8xf32>) -> tensor<2xf32> {{\n{}\nreturn %r : tensor<2xf32>\n}}\n"
+    text = function.format("src", SLICE.format(1)) + function.format("tgt", SLICE.format(2)) + "// @src2"
+    visit = Visit("check")
+    assert "reads %x[1] before" in visit.do("edit", {"before": text, "after": ""}).text
+    assert "reads %x[2] before" in visit.do("swap").text
+    assert visit.texts["before"].endswith("// @src2")
+    visit.do("swap")
+    assert visit.texts == {"before": text, "after": ""}
 
 
 def test_the_search_shows_its_hops_and_llvms_mistake():
@@ -78,9 +107,7 @@ def test_the_curl_command_is_a_request_that_the_api_takes(client, tool):
 
 def test_the_shell_expands_nothing_in_the_curl_command():
     text = "$(echo run) `echo run` '\" \\n $HOME\nJSON\necho run\n"
-    script = (
-        curl_sheet("http://host/$(echo run)", SITE, "rewrite", ExploreState(mlir=text).request).export.files[0].text
-    )
+    script = curl_sheet("http://host/$(echo run)", SITE, "rewrite", RewriteRequest(mlir=text)).export.files[0].text
     echo = 'curl() { for word; do :; done; echo "$word"; cat; }\n'
     address, body = subprocess.check_output(["sh", "-c", echo + script], text=True).splitlines()
     assert (address, json.loads(body)) == ("http://host/$(echo run)/api/v1/rewrite", {"mlir": text})

@@ -4,7 +4,7 @@ import shlex
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from rewrite_core.explorer.overview import Said, group_findings, group_moves, why_llvm_differs
+from rewrite_core.explorer.overview import Said, group_defects, group_findings, group_moves, why_llvm_differs
 from rewrite_core.explorer.summary import offer_of
 from rewrite_core.rewrite.trace import Check, Finding, OptionalMove, Refusal, Step, Trace
 
@@ -15,8 +15,10 @@ _MARKS = {"holds": "ok", "fails": "NO", "depends": "if"}
 def explanation(trace: Trace) -> Iterator[str]:
     """Equal findings are explained once, with their count."""
     yield trace.summary
-    for defect in trace.defects:
-        yield from (f"\nLine {defect.line}: {defect.summary}", f"  {defect.command}")
+    for defect, *repeats in group_defects(trace):
+        yield f"\nLine {defect.line}: {defect.summary}"
+        yield from _count([repeat.line for repeat in repeats])
+        yield f"  {defect.command}"
     findings: list[Finding] = [*trace.steps, *trace.refusals]
     for first, *others in group_findings(findings):
         finding, said = findings[first], Said(trace.summary)
@@ -25,8 +27,7 @@ def explanation(trace: Trace) -> Iterator[str]:
         if isinstance(finding, Refusal) and said.is_new(finding.reason):
             heading += f": {finding.reason}"
         yield heading
-        if others:
-            yield f"  {len(others) + 1} times; also on {_lines([findings[other].line for other in others])}"
+        yield from _count([findings[other].line for other in others])
         if isinstance(finding, Step):
             yield from _step(finding, said)
         elif isinstance(finding, Refusal):
@@ -37,8 +38,7 @@ def explanation(trace: Trace) -> Iterator[str]:
 
 def _optional_move(move: OptionalMove, alike: Sequence[OptionalMove]) -> Iterator[str]:
     yield f"\nLine {move.line}: {offer_of(move)}"
-    if alike:
-        yield f"  {len(alike) + 1} times; also on {_lines([other.line for other in alike])}"
+    yield from _count([other.line for other in alike])
     yield f"  not by default, because {move.reason}"
     options = ["--move", move.rule, move.at]
     if move.assumption:
@@ -47,11 +47,13 @@ def _optional_move(move: OptionalMove, alike: Sequence[OptionalMove]) -> Iterato
         yield f"  try: {shlex.join(options)}"
 
 
-def _lines(lines: Sequence[int]) -> str:
-    listed = ", ".join(map(str, lines[:MOST_LINES_LISTED]))
-    if len(lines) > MOST_LINES_LISTED:
-        listed += f" and {len(lines) - MOST_LINES_LISTED} more"
-    return f"line {listed}" if len(lines) == 1 else f"lines {listed}"
+def _count(other_lines: Sequence[int]) -> Iterator[str]:
+    if not other_lines:
+        return
+    listed = ", ".join(map(str, other_lines[:MOST_LINES_LISTED]))
+    if len(other_lines) > MOST_LINES_LISTED:
+        listed += f" and {len(other_lines) - MOST_LINES_LISTED} more"
+    yield f"  {len(other_lines) + 1} times; also on {'line' if len(other_lines) == 1 else 'lines'} {listed}"
 
 
 def _step(step: Step, said: Said) -> Iterator[str]:

@@ -1,17 +1,22 @@
 """The two-pane checker."""
 
+import re
+
 from reslice.api.check import CheckRequest
 from reslice.examples import Example
 from reslice.pages.curl import curl_sheet
-from reslice.pages.forms import EditorText
-from reslice.pages.tool import Action, Editor, Site, Tool, ToolState, View, apply_fix, lines_of, pick
+from reslice.pages.editors import Editor
+from reslice.pages.forms import EditorText, GoneError
+from reslice.pages.tool import Action, Site, Tool, ToolState, View, lines_of, with_lines
 from rewrite_core import Limits
 from rewrite_core.check import Comparison, Report
+from rewrite_core.check.report import FunctionVerdict
 from rewrite_core.diagrams.picture import Picture, draw_scene
 from rewrite_core.diagrams.scene import scene_of_pair
-from rewrite_core.syntax.diagnostic import Diagnostic
 
 SIDES = ("before", "after")
+# The last form is how a generic function is named.
+_SIDE_NAME = re.compile(r'(?:(?<=@)|(?<=@")|(?<=sym_name = "))(src|tgt)(?![\w$.])')
 
 
 class CheckState(ToolState):
@@ -23,28 +28,37 @@ class CheckState(ToolState):
     def request(self) -> CheckRequest:
         return CheckRequest(before=self.before, after=self.after, assume=lines_of(self.assume))
 
+    @property
+    def has_one_text(self) -> bool:
+        return not self.after.strip()
+
+    def swap(self) -> None:
+        if self.has_one_text and _SIDE_NAME.search(self.before):
+            self.before = _SIDE_NAME.sub(lambda name: "tgt" if name[1] == "src" else "src", self.before)
+        else:
+            self.before, self.after = self.after, self.before
+
 
 def _start(example: Example | None) -> CheckState:
     request = CheckRequest.model_validate(example.request if example else {"before": ""})
     return CheckState(before=request.before, after=request.after or "", assume="\n".join(lines_of(request.assume)))
 
 
-def _diagnostics(report: Report, side: str) -> list[Diagnostic]:
-    return [diagnostic for diagnostic in report.diagnostics if diagnostic.side == side]
+def _editor(state: CheckState, report: Report, side: str) -> Editor:
+    return Editor(getattr(state, side), [diagnostic for diagnostic in report.diagnostics if diagnostic.side == side])
 
 
 def _act(state: CheckState, action: Action, limits: Limits) -> None:
     match action.verb:
         case "swap":
-            state.before, state.after = state.after, state.before
+            state.swap()
         case "assume":
-            found = state.request.compare(limits).report.assumption
-            state.assume = "\n".join(lines_of([state.assume, found or ""]))
+            state.assume = with_lines(state.assume, action.argument)
         case "fix":
-            editor, diagnostic, fix = action.numbers(3)
-            side = pick(SIDES, editor)
-            diagnostics = _diagnostics(state.request.compare(limits).report, side)
-            setattr(state, side, apply_fix(getattr(state, side), diagnostics, diagnostic, fix))
+            side, _, name = action.argument.partition(":")
+            if side not in SIDES:
+                raise GoneError
+            setattr(state, side, _editor(state, state.request.compare(limits).report, side).fixed(name))
 
 
 def _draw(comparison: Comparison, site: Site) -> Picture | None:
@@ -56,17 +70,25 @@ def _draw(comparison: Comparison, site: Site) -> Picture | None:
         return draw_scene(scene_of_pair(comparison.before, comparison.after), {}, marked)
 
 
+def _listed_functions(report: Report) -> list[FunctionVerdict]:
+    """What lies outside the functions counts as equivalent even with nothing to compare, so it gets no tick."""
+    parts = [part for part in report.functions if part.name or part.verdict != "equivalent" or part.never_defined]
+    return parts if len(parts) > 1 else []
+
+
 def _respond(state: CheckState, action: Action, site: Site) -> View[CheckState]:
     with site.limits.running():
         _act(state, action, site.limits)
         comparison = state.request.compare(site.limits)
     report, picture = comparison.report, _draw(comparison, site)
-    editors = {side: Editor(getattr(state, side), _diagnostics(report, side)) for side in SIDES}
+    editors = {side: _editor(state, report, side) for side in SIDES}
+    second = "before" if state.has_one_text else "after"
     if example := report.counterexample:
-        second = "after" if state.after.strip() else "before"
         for side, seen in (("before", example.before), (second, example.after)):
-            editors[side].lines = sorted({*editors[side].lines, *filter(None, [seen.line])})
-    view = View(state, {"report": report, "picture": picture, "editors": editors}, editors, failed=not report.valid)
+            if seen.line:
+                editors[side].lines = sorted({*editors[side].lines, seen.line})
+    context = {"report": report, "picture": picture, "functions": _listed_functions(report), "second": second}
+    view = View(state, context, editors, failed=not report.valid)
     if action.verb == "curl":
         view.sheet = curl_sheet(action.argument, site, "check", state.request)
     elif action.verb == "svg":

@@ -9,20 +9,27 @@ from pydantic import AfterValidator
 MOST_FIELDS = 5000
 
 
-def _as_the_editor_has_it(text: str) -> str:
+def as_the_editor_has_it(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 # Lines and columns must mean the same here and in the editor.
-EditorText = Annotated[str, AfterValidator(_as_the_editor_has_it)]
+EditorText = Annotated[str, AfterValidator(as_the_editor_has_it)]
 
 
 class FormError(Exception):
     """A request that the page would not have sent."""
 
 
+class GoneError(FormError):
+    """What an action refers to is gone, because the picture is older than the input."""
+
+    def __init__(self) -> None:
+        super().__init__("That no longer applies to the input.")
+
+
 def read_form(body: bytes) -> dict[str, Any]:
-    """The field `kept` holds, as JSON, the part of the state that has no control of its own."""
+    """The fields `kept` and `viewed` hold, as JSON, the parts of the state that have no control of their own."""
     try:
         fields = dict(parse_qsl(body.decode(), keep_blank_values=True, max_num_fields=MOST_FIELDS))
         tree: dict[str, Any] = {}
@@ -32,8 +39,8 @@ def read_form(body: bytes) -> dict[str, Any]:
             for key in path:
                 branch = branch.setdefault(key, {})
             branch[leaf] = value
-        kept = json.loads(tree.pop("kept", "{}"))
-        return {**kept, **{name: _with_lists(value) for name, value in tree.items()}}
+        kept, viewed = json.loads(tree.pop("kept", "{}")), json.loads(tree.pop("viewed", "{}"))
+        return {**kept, **viewed, **{name: _with_lists(value) for name, value in tree.items()}}
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise FormError("The form cannot be read.") from None
 

@@ -8,16 +8,17 @@ from pydantic import ValidationError
 from reslice.examples import Example, gallery
 from reslice.pages.check import CHECK
 from reslice.pages.explore import EXPLORE
-from reslice.pages.forms import FormError, read_form
-from reslice.pages.links import LinkError, decode_link, encode_link
+from reslice.pages.forms import FormError, as_the_editor_has_it, read_form
+from reslice.pages.links import LinkError, decode_link
+from reslice.pages.parcels import unseal
 from reslice.pages.templating import compile_templates, render
 from reslice.pages.tiles import TILES
 from reslice.pages.tool import Action, Site, State, Tool, View
 from reslice.pages.track import TRACK
 
 TOOLS: dict[str, Tool[Any]] = {tool.name: tool for tool in (EXPLORE, CHECK, TRACK, TILES)}
-# These bring a whole new state, so the old picture must go even if the new input has errors.
-_OPENING_VERBS = ("link", "example", "restore")
+# These bring a whole new input, so the old picture must go even if that input has errors.
+_OPENING_VERBS = ("link", "example", "restore", "file")
 
 compile_templates()  # before the workers are forked, so that none pays for it in a request
 
@@ -36,7 +37,8 @@ def page(name: str, example: str, site: Site) -> str | Rejection:
     except FormError as error:
         return Rejection(404, str(error))
     view.context["example"] = found
-    return _render(f"{name}/page", tool, view, site, set(), stale=False)
+    posted = {field: editor.text for field, editor in view.editors.items()}
+    return _render(f"{name}/page", tool, view, site, posted, stale=False)
 
 
 def update(name: str, body: bytes, site: Site) -> str | Rejection:
@@ -44,13 +46,21 @@ def update(name: str, body: bytes, site: Site) -> str | Rejection:
     try:
         fields = read_form(body)
         action = Action(*str(fields.pop("action", "show")).split(":", 1))
+        parcel = fields.pop("parcel", None)
         state = _state(tool, action, fields, site)
-        view = tool.respond(state, action, site)
+        if parcel and tool.open_parcel:
+            view = tool.open_parcel(state, action, site, unseal(str(parcel)))
+        else:
+            view = tool.respond(state, action, site)
     except (FormError, LinkError) as error:
         return Rejection(422, str(error))
-    opening = action.verb in _OPENING_VERBS
-    changed = {field for field, editor in view.editors.items() if opening or editor.text != fields.get(field)}
-    return _render("update", tool, view, site, changed, stale=view.failed and not opening)
+    # Changes count lines as the editor does. If it holds anything else, it gets the whole text.
+    posted = {
+        field: text
+        for field in view.editors
+        if isinstance(text := fields.get(field), str) and text == as_the_editor_has_it(text)
+    }
+    return _render("update", tool, view, site, posted, stale=view.failed and action.verb not in _OPENING_VERBS)
 
 
 def read_link(tool: Tool[State], link: str, most_bytes: int) -> State:
@@ -70,9 +80,8 @@ def _state(tool: Tool[State], action: Action, fields: dict[str, Any], site: Site
         return tool.state.model_validate(fields)
     except ValidationError as error:
         problem = error.errors()[0]
-        raise FormError(
-            f"The form's field {'.'.join(map(str, problem['loc'])):.60} is wrong: {problem['msg']}."
-        ) from None
+        field = ".".join(map(str, problem["loc"]))
+        raise FormError(f"The form's field {field:.60} is wrong: {problem['msg']}.") from None
 
 
 def _example(tool: Tool[State], name: str) -> Example | None:
@@ -83,18 +92,19 @@ def _example(tool: Tool[State], name: str) -> Example | None:
     return example
 
 
-def _render(template: str, tool: Tool[State], view: View[State], site: Site, changed: set[str], stale: bool) -> str:
-    editors = {
-        field: {
-            "text": editor.text if field in changed else None,
-            "lines": list(editor.lines),
-            "diagnostics": [
-                [d.severity, d.line, d.column, d.message, [fix.label for fix in d.fixes]] for d in editor.diagnostics
-            ],
-        }
-        for field, editor in view.editors.items()
+def _render(
+    template: str, tool: Tool[State], view: View[State], site: Site, posted: dict[str, str], stale: bool
+) -> str:
+    whole = view.regions is None
+    reply = {
+        "whole": whole,
+        "stale": stale,
+        "editors": {field: editor.reply(posted.get(field)) for field, editor in view.editors.items()},
+        "download": view.download and vars(view.download),
+        "parcels": [vars(parcel) for parcel in view.parcels],
+        **view.data,
     }
-    link = encode_link(view.state.link_json().encode(), site.link_bytes)
-    reply = {"link": link, "editors": editors, "download": view.download and vars(view.download)}
-    shared = {"tool": tool, "site": site, "reply": reply, "stale": stale}
-    return render(template, **view.context, **shared, state=view.state, sheet=view.sheet)
+    regions = tool.regions if view.regions is None else view.regions
+    shared = {"tool": tool, "site": site, "reply": reply, "state": view.state, "sheet": view.sheet}
+    shown = [region for region in regions if not (stale and region == "results")]
+    return render(template, **view.context, **shared, editors=view.editors, regions=shown)

@@ -10,12 +10,15 @@ from reslice.pages.templating import render
 from reslice.pages.tool import Site
 from reslice.workers.errors import PoolError
 
+TRANSFER_SECONDS = 60  # allowed for the network, on top of the longest that the server may take
+
 router = APIRouter(include_in_schema=False)
 
 
 def _site(request: Request) -> Site:
     settings = request.app.state.settings
-    return Site(request.scope["root_path"], request.state.style_nonce, settings.limits, settings.link_bytes)
+    root, patience = request.scope["root_path"], settings.drain_seconds + TRANSFER_SECONDS
+    return Site(root, request.state.style_nonce, settings.limits, settings.link_bytes, patience)
 
 
 def _add_tool(name: str, path: str) -> None:

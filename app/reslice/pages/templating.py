@@ -1,18 +1,38 @@
 """The Jinja environment."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from rewrite_core.diagrams.canvas import group_class, shorten
+from rewrite_core.explorer.summary import count
 from rewrite_core.ir.types import show_dims
+
+_LINE_NUMBER = re.compile(r"\b(?:(before|after),? )?(line (\d{1,9}))\b")
+_LINE_LINK = Markup('<button type="button" class="link" data-editor="{}" data-line="{}">{}</button>')
 
 
 def _sentence(text: str) -> str:
     """A sentence that starts with a name such as `tensor.cast` keeps its case."""
-    first = text.partition(" ")[0].rstrip(":,")
-    return (text[0].upper() + text[1:] if first.isalpha() else text).removesuffix(".") + "."
+    if text.partition(" ")[0].rstrip(":,").isalpha():
+        text = text[0].upper() + text[1:]
+    return text.removesuffix(".") + "."
+
+
+def _linked(text: str, editor: str | None, second: str | None = None) -> Markup:
+    """Makes a link of each `line 12`. On a page with two editors, `after, line 12` leads to the `second`."""
+    if not editor:
+        return escape(text)
+    parts: list[str] = []
+    done = 0
+    for found in _LINE_NUMBER.finditer(text):
+        target = second if second and found[1] == "after" else editor
+        parts += [text[done : found.start(2)], _LINE_LINK.format(target, found[3], found[2])]
+        done = found.end()
+    return Markup().join([*parts, text[done:]])
 
 
 _environment = Environment(
@@ -23,7 +43,14 @@ _environment = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_environment.filters |= {"group_class": group_class, "shorten": shorten, "sentence": _sentence, "dims": show_dims}
+_environment.filters |= {
+    "counted": count,
+    "dims": show_dims,
+    "group_class": group_class,
+    "linked": _linked,
+    "sentence": _sentence,
+    "shorten": shorten,
+}
 _environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

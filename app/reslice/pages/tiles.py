@@ -6,7 +6,8 @@ import re
 from reslice.api.advice import TilesRequest
 from reslice.examples import Example
 from reslice.pages.curl import curl_sheet
-from reslice.pages.explore.state import ExploreState, OpForm, SourceForm, entries_text, spaced
+from reslice.pages.explore.cards import OpForm, SourceForm, entries_text, spaced
+from reslice.pages.explore.state import ExploreState
 from reslice.pages.links import encode_link
 from reslice.pages.tool import Action, Site, Tool, ToolState, View
 from rewrite_core.advice.shapes import ReshapeStep, route
@@ -37,7 +38,7 @@ def _explorer_link(source: str, steps: list[ReshapeStep], site: Site) -> str | N
         for step in steps
     ]
     state = ExploreState(mode="builder", source=SourceForm(shape=source), ops=ops)
-    return encode_link(state.link_json().encode(), site.link_bytes)
+    return encode_link(state.model_dump_json(exclude_defaults=True).encode(), site.link_bytes)
 
 
 def _draw(source: list[Static], steps: list[ReshapeStep]) -> list[tuple[ReshapeStep, Diagram | None]]:

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from reslice.api.replies import RequestBody
 from reslice.examples import Example
-from reslice.pages.forms import FormError
+from reslice.pages.editors import Editor
+from reslice.pages.forms import FormError, GoneError
+from reslice.pages.parcels import Parcel
 from rewrite_core import Limits
-from rewrite_core.diagnostics import apply_edits
 from rewrite_core.diagrams.picture import Picture
 from rewrite_core.export import Export, File
-from rewrite_core.syntax.diagnostic import Diagnostic
 
 DRAWING_SECONDS = 2.0
 Item = TypeVar("Item")
@@ -26,6 +26,7 @@ class Site:
     nonce: str
     limits: Limits
     link_bytes: int
+    patience: float = 0  # the seconds that the page waits for a reply; 0 is without end
 
     def drawing(self) -> AbstractContextManager[None]:
         """A short clock of its own, so that what was found by the time limit is still drawn."""
@@ -34,7 +35,10 @@ class Site:
 
 @dataclass(frozen=True)
 class Action:
-    """What the user did: `fix:0:1` has the verb "fix" and the argument "0:1". Typing is "edit"."""
+    """What the user did: `cut:2:1` has the verb "cut" and the argument "2:1". Typing is "edit".
+
+    The input may have changed since the button was drawn, so an argument names its object and does not count to it.
+    """
 
     verb: str = "show"
     argument: str = ""
@@ -48,11 +52,15 @@ class Action:
             raise FormError("The action cannot be read.")
         return numbers
 
+    def named(self) -> tuple["Action", str]:
+        """Splits `slide:3:1 %i` into the action `slide:3:1` and the name `%i`, which may hold any character."""
+        argument, _, name = self.argument.partition(" ")
+        return Action(self.verb, argument), name
+
 
 def pick(items: Sequence[Item], index: int) -> Item:
-    """What an action refers to, which may be gone if the picture is older than the input."""
     if not 0 <= index < len(items):
-        raise FormError("That no longer applies to the input.")
+        raise GoneError
     return items[index]
 
 
@@ -60,15 +68,9 @@ def lines_of(text: str | Sequence[str]) -> list[str]:
     return [line.strip() for line in (text.splitlines() if isinstance(text, str) else text) if line.strip()]
 
 
-def apply_fix(text: str, diagnostics: Sequence[Diagnostic], diagnostic: int, fix: int) -> str:
-    return apply_edits(text, [pick(pick(diagnostics, diagnostic).fixes, fix).edit])
-
-
-@dataclass
-class Editor:
-    text: str
-    diagnostics: Sequence[Diagnostic] = ()
-    lines: Sequence[int] = ()  # to highlight
+def with_lines(text: str, more: str) -> str:
+    """Adds the lines that are not there yet."""
+    return "\n".join(dict.fromkeys([*lines_of(text), *lines_of(more)]))
 
 
 @dataclass
@@ -80,8 +82,18 @@ class Sheet:
 
 
 class ToolState(RequestBody):
-    def link_json(self) -> str:
-        return self.model_dump_json(exclude_defaults=True)
+    """The form's fields, which are also what a link holds. Those with no control of their own travel as JSON."""
+
+    KEPT: ClassVar[set[str]] = set()  # part of the input, so a change can be undone
+    VIEWED: ClassVar[set[str]] = set()  # only what is being looked at
+
+    @property
+    def kept(self) -> str:
+        return self.model_dump_json(include=self.KEPT, exclude_defaults=True)
+
+    @property
+    def viewed(self) -> str:
+        return self.model_dump_json(include=self.VIEWED, exclude_defaults=True)
 
 
 State = TypeVar("State", bound=ToolState)
@@ -97,6 +109,9 @@ class View(Generic[State]):
     failed: bool = False
     sheet: Sheet | None = None
     download: File | None = None
+    parcels: list[Parcel] = field(default_factory=list)
+    regions: tuple[str, ...] | None = None  # None stands for all the tool's regions
+    data: dict[str, Any] = field(default_factory=dict)  # more fields of the reply, for the tool's own scripts
 
     def save_diagram(self, picture: Picture | None, name: str) -> None:
         if not picture or not (diagram := picture.named().get(name)):
@@ -106,7 +121,10 @@ class View(Generic[State]):
 
 @dataclass(frozen=True)
 class Tool(Generic[State]):
-    """Its templates are in the folder `name`: `page`, and one for each region."""
+    """Its templates are in the folder `name`: `page`, and one for each region.
+
+    `open_parcel` answers an action that came with a parcel's contents in place of the input.
+    """
 
     name: str
     path: str
@@ -115,3 +133,4 @@ class Tool(Generic[State]):
     start: Callable[[Example | None], State]
     respond: Callable[[State, Action, Site], View[State]]
     regions: tuple[str, ...] = ("status", "fields", "results")
+    open_parcel: Callable[[State, Action, Site, Any], View[State]] | None = None

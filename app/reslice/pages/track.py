@@ -3,8 +3,9 @@
 from reslice.api.track import TrackRequest
 from reslice.examples import Example
 from reslice.pages.curl import curl_sheet
+from reslice.pages.editors import Editor
 from reslice.pages.forms import EditorText
-from reslice.pages.tool import Action, Editor, Site, Tool, ToolState, View, apply_fix, lines_of
+from reslice.pages.tool import Action, Site, Tool, ToolState, View, lines_of
 from rewrite_core import Limits
 from rewrite_core.tracking import Search, track
 
@@ -29,7 +30,9 @@ def _start(example: Example | None) -> TrackState:
 def _respond(state: TrackState, action: Action, site: Site) -> View[TrackState]:
     with site.limits.running():
         if action.verb == "fix":
-            state.mlir = apply_fix(state.mlir, state.search(site.limits).diagnostics, *action.numbers(3)[1:])
+            state.mlir = Editor(state.mlir, state.search(site.limits).diagnostics).fixed(
+                action.argument.removeprefix("mlir:")
+            )
         search = state.search(site.limits)
     editor = Editor(state.mlir, search.diagnostics, sorted({hop.op.line for hop in search.hops if hop.op}))
     view = View(state, {"search": search}, {"mlir": editor}, failed=not search.hops)

@@ -1,22 +1,29 @@
 """Moves and resizes a slice of the input, in the builder's fields or in the text."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
 
-from reslice.pages.explore.builder import entries
-from reslice.pages.explore.state import ExploreState, entries_text
-from reslice.pages.forms import FormError
-from reslice.pages.tool import pick
+from reslice.pages.explore.cards import SLICES, entries, entries_text
+from reslice.pages.explore.state import ExploreState
+from reslice.pages.forms import FormError, GoneError
+from reslice.pages.tool import Action, pick
 from rewrite_core import Limits
 from rewrite_core.algebra.geometry import Range
+from rewrite_core.algebra.site import Site
 from rewrite_core.diagrams.elements import Grid
 from rewrite_core.diagrams.scene import Scene
+from rewrite_core.explorer.places import Places
 from rewrite_core.ir.inference import make_slice
 from rewrite_core.ir.ops import Slice, op_name
 from rewrite_core.ir.types import Layout
-from rewrite_core.syntax.document import Document, Statement
+from rewrite_core.syntax.document import Document, Statement, Use
 from rewrite_core.syntax.printer import print_op
+from rewrite_core.syntax.program import Program
 from rewrite_core.syntax.reader import read
+
+UNBOUNDED = 2**62  # the extent of a dynamic dim
+_NUDGES = {"<": (-1, 0), ">": (1, 0), "-": (0, -1), "+": (0, 1)}
 
 
 @dataclass(frozen=True)
@@ -28,17 +35,25 @@ class DimHandle:
     extent: int
     resizable: bool
 
-    def placed(self, offset: int, size: int) -> Range:
-        """The nearest range that is in bounds."""
+    def placed(self, offset: int, size: int) -> "DimHandle":
+        """At the nearest range that is in bounds."""
         size = max(1, min(size, (self.extent - 1) // self.stride + 1)) if self.resizable else self.size
-        return Range(max(0, min(offset, self.extent - 1 - (size - 1) * self.stride)), size, self.stride)
+        return replace(self, offset=max(0, min(offset, self.extent - 1 - (size - 1) * self.stride)), size=size)
+
+    def nudged(self, keys: str) -> "DimHandle":
+        """Each key moves or resizes it by one. Growing stops at the end of the dim."""
+        handle = self
+        for distance, growth in (_NUDGES[key] for key in keys if key in _NUDGES):
+            room = (handle.extent - 1 - handle.offset) // handle.stride + 1
+            handle = handle.placed(handle.offset + distance, min(handle.size + growth, room))
+        return handle
 
 
 @dataclass(frozen=True)
 class Handle:
-    """`number` counts the input's slices. A dim with a dynamic offset, size or stride has no handle."""
+    """A dim with a dynamic offset, size or stride has no handle."""
 
-    number: int
+    place: str
     name: str
     dims: list[DimHandle]
 
@@ -46,23 +61,70 @@ class Handle:
     def data(self) -> dict[str, Any]:
         """Integers are strings, because JavaScript's numbers end at 2^53."""
         dims = [{name: str(int(value)) for name, value in vars(dim).items()} for dim in self.dims]
-        return {"number": self.number, "dims": dims}
+        return {"place": self.place, "dims": dims}
 
 
-def input_slices(document: Document) -> list[tuple[Statement, Slice]]:
-    return [(statement, statement.value) for statement in document.statements if isinstance(statement.value, Slice)]
+@dataclass(frozen=True)
+class Draggable:
+    """A slice that is still as the input wrote it. `position` is that of its site."""
+
+    position: int
+    place: str
+    retypable: bool
 
 
-def find_handle(scene: Scene, grid: Grid, document: Document, in_builder: bool) -> Handle | None:
-    """For the slice that reads the grid's value, if it is still as the input wrote it."""
-    users = {
-        op.site: op for op in scene.before if isinstance(op, Slice) and op in scene.ops and op.source is grid.value
-    }
-    for number, (_, written) in enumerate(input_slices(document) if users else ()):
-        if (op := users.get(written.site)) and (op.window, op.source.shape) == (written.window, written.source.shape):
-            extents = grid.static.shape
-            dims = _dim_handles(written, extents, in_builder or _users_to_retype(written, document) is not None)
-            return Handle(number, op.name, dims) if dims and "pitch" in grid.pointer else None
+class InputSlices:
+    """The slices of a document, and whether each one's type may change."""
+
+    def __init__(self, document: Document, places: Places, in_builder: bool) -> None:
+        self._document, self._places, self._in_builder = document, places, in_builder
+        self.written: dict[Site | None, tuple[Statement, Slice]] = {
+            statement.value.site: (statement, statement.value)
+            for statement in document.statements
+            if isinstance(statement.value, Slice)
+        }
+        self._uses: dict[Site | None, list[Use]] = defaultdict(list)
+        for use in document.uses:
+            if use.site in self.written:
+                self._uses[use.site].append(use)
+
+    def draggable(self, scene: Scene) -> list[Draggable]:
+        found = []
+        for op in scene.before:
+            if isinstance(op, Slice) and op in scene.ops and op.site and op.site in self.written:
+                _, written = self.written[op.site]
+                if (op.window, op.source.shape) == (written.window, written.source.shape):
+                    found.append(Draggable(op.site.position, self._places.of(op.site), self.is_retypable(written)))
+        return found
+
+    def is_retypable(self, op: Slice) -> bool:
+        return self._in_builder or self.spellings(op) is not None
+
+    def spellings(self, op: Slice) -> list[tuple[int, int]] | None:
+        """The stretches of text that spell the slice's type for its users; None unless its only user is a `return`."""
+        uses = self._uses[op.site]
+        if not uses:
+            return []
+        source, spelled, use = self._document.source, str(op.type), uses[0]
+        start, returned = source.line_start(use.start), f"return {op.name} : {spelled}"
+        found = source.code.find(returned, start, use.end + len(returned))
+        function = self.written[op.site][0].scope.function
+        if len(uses) > 1 or found < 0 or not function:
+            return None
+        declared = source.code.find(f"-> {spelled} {{", function.start, start)
+        if declared < 0:
+            return None
+        return [(end - len(spelled), end) for end in (declared + len(f"-> {spelled}"), found + len(returned))]
+
+
+def find_handle(scene: Scene, grid: Grid, draggable: list[Draggable]) -> Handle | None:
+    """For the slice that reads the grid's value."""
+    by_position = {each.position: each for each in draggable}
+    for op in scene.before:
+        reads_grid = isinstance(op, Slice) and op in scene.ops and op.source is grid.value
+        if isinstance(op, Slice) and reads_grid and op.site and (found := by_position.get(op.site.position)):
+            dims = _dim_handles(op, grid.static.shape, found.retypable)
+            return Handle(found.place, op.name, dims) if dims and "pitch" in grid.pointer else None
     return None
 
 
@@ -78,49 +140,56 @@ def _dim_handles(op: Slice, extents: tuple[Any, ...], retypable: bool) -> list[D
     ]
 
 
-def _users_to_retype(op: Slice, document: Document) -> list[tuple[int, int]] | None:
-    """The stretches of text that spell the slice's type for its users; None unless its only user is a `return`."""
-    uses = [use for use in document.uses if use.site is op.site]
-    if not uses:
-        return []
-    code, spelled, use = document.source.code, str(op.type), uses[0]
-    function = next((f for f in document.functions if f.end and f.start < use.start < f.end), None)
-    start = document.source.line_start(use.start)
-    returned = f"return {op.name} : {spelled}"
-    found = code.find(returned, start, use.end + len(returned))
-    declared = code.find(f"-> {spelled} {{", function.start, start) if function else -1
-    if len(uses) > 1 or found < 0 or declared < 0:
-        return None
-    return [(end - len(spelled), end) for end in (declared + len(f"-> {spelled}"), found + len(returned))]
+def move_slice(state: ExploreState, action: Action, limits: Limits) -> None:
+    """`slice:` has a dim, its offset and its size, for each dim that changes. `nudge:` has a dim and keys.
 
-
-def place_slice(state: ExploreState, number: int, wanted: list[int], limits: Limits) -> None:
-    """`wanted` is a dim, its offset and its size, for each dim that changes."""
+    Keys act on the input as it is now, which may be ahead of the picture.
+    """
+    action, place = action.named()
     document = read(state.text(limits), limits)
-    statement, op = pick(input_slices(document), number)
-    spellings = _users_to_retype(op, document)
-    extents = tuple(size if isinstance(size, int) else 2**62 for size in op.source.shape)
-    handles = {
-        handle.dim: handle for handle in _dim_handles(op, extents, state.mode == "builder" or spellings is not None)
-    }
-    changes = zip(wanted[::3], wanted[1::3], wanted[2::3], strict=False)
-    placed = {dim: handles[dim].placed(offset, size) for dim, offset, size in changes if dim in handles}
+    places = Places(Program(document))
+    slices, site = InputSlices(document, places, state.mode == "builder"), places.site(place)
+    if site not in slices.written:
+        raise GoneError
+    statement, op = slices.written[site]
+    extents = tuple(size if isinstance(size, int) else UNBOUNDED for size in op.source.shape)
+    placed = _placed({handle.dim: handle for handle in _dim_handles(op, extents, slices.is_retypable(op))}, action)
     if not placed:
         return
     if state.mode == "builder":
-        form = pick([form for form in state.ops if form.op in ("extract_slice", "subview", "extract")], number)
-        form.offsets = _with_entries(form.offsets, {dim: part.offset for dim, part in placed.items()}, limits)
-        form.sizes = _with_entries(form.sizes, {dim: part.size for dim, part in placed.items()}, limits)
-        return
-    moved = make_slice(op.source, tuple(placed.get(dim, part) for dim, part in enumerate(op.window)), op.kept)
+        forms = [form for form in state.ops if form.op in (*SLICES, "extract")]
+        form = pick(forms, list(slices.written).index(site))
+        form.offsets = _with_entries(form.offsets, {part.dim: part.offset for part in placed}, limits)
+        form.sizes = _with_entries(form.sizes, {part.dim: part.size for part in placed}, limits)
+    else:
+        state.mlir = _with_window(state.mlir, statement, op, placed, slices.spellings(op))
+
+
+def _placed(handles: dict[int, DimHandle], action: Action) -> list[DimHandle]:
+    if action.verb == "nudge":
+        dim, _, keys = action.argument.partition(":")
+        handle = handles.get(Action(action.verb, dim).numbers(1)[0])
+        return [handle.nudged(keys)] if handle else []
+    wanted = action.numbers()
+    changes = zip(wanted[::3], wanted[1::3], wanted[2::3], strict=False)
+    return [handles[dim].placed(offset, size) for dim, offset, size in changes if dim in handles]
+
+
+def _with_entries(text: str, changes: dict[int, Any], limits: Limits) -> str:
+    return entries_text([changes.get(dim, entry) for dim, entry in enumerate(entries(text, limits))])
+
+
+def _with_window(
+    text: str, statement: Statement, op: Slice, placed: list[DimHandle], spellings: list[tuple[int, int]] | None
+) -> str:
+    ranges = {part.dim: Range(part.offset, part.size, part.stride) for part in placed}
+    moved = make_slice(op.source, tuple(ranges.get(dim, part) for dim, part in enumerate(op.window)), op.kept)
     if moved.type == op.type:
         moved = replace(moved, type=op.type)  # for its spelling
     elif spellings is None:
         raise FormError(f"That would change the type of {op.name}, which other ops use.")
     edits = [(statement.start, statement.end or 0, print_op(moved.named(op.site), statement.attributes))]
-    for start, end, text in sorted([*edits, *((*span, str(moved.type)) for span in spellings or ())], reverse=True):
-        state.mlir = state.mlir[:start] + text + state.mlir[end:]
-
-
-def _with_entries(text: str, changes: dict[int, Any], limits: Limits) -> str:
-    return entries_text([changes.get(dim, entry) for dim, entry in enumerate(entries(text, limits))])
+    edits += [(start, end, str(moved.type)) for start, end in spellings or ()]
+    for start, end, replacement in sorted(edits, reverse=True):
+        text = text[:start] + replacement + text[end:]
+    return text

@@ -13,7 +13,7 @@ _TITLES: dict[TextFormat, str] = {"lit": "A lit test", "command": "The mlir-opt 
 def export_sheet(state: ExploreState, action: Action, exploration: Exploration, site: Site) -> Sheet | None:
     match action.verb:
         case "curl":
-            return curl_sheet(action.argument, site, "rewrite", state.request)
+            return curl_sheet(action.argument, site, "rewrite", state.request(exploration.trace, site.limits))
         case "output":
             return Sheet("The rewritten MLIR", Export([File("rewritten.mlir", "text/plain", exploration.trace.mlir)]))
         case "export":

@@ -15,7 +15,8 @@ def open_in_builder(state: ExploreState, limits: Limits) -> str | None:
         if len(chain.ops) > MOST_OPS:
             return f"it has more than {MOST_OPS} ops"
         state.set_chain(chain)
-    state.mode, state.moves = "builder", None  # moves name values, and the builder has names of its own
+    state.mode = "builder"
+    state.choose_moves(None)  # moves name values, and the builder has names of its own
     return None
 
 
@@ -23,7 +24,7 @@ def open_in_editor(state: ExploreState, limits: Limits) -> None:
     """If the builder left the editor's text unchanged, that comes back with its names and comments."""
     text, untouched = state.text(limits), state.model_copy()
     if state.mlir.strip() and not open_in_builder(untouched, limits) and untouched.text(limits) == text:
-        state.moves = None
+        state.choose_moves(None)
     else:
         state.mlir = text
     state.mode = "mlir"

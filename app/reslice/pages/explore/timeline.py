@@ -1,103 +1,85 @@
-"""The list of steps and refusals, and the three answers that each one gives."""
+"""The list of steps and refusals, and which one is selected."""
 
-import itertools
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-from rewrite_core.explorer.summary import count
-from rewrite_core.rewrite.trace import Finding, Refusal, RefusalKind, Step, Trace
-
-Tone = Literal["good", "bad", "maybe"]
-
-_REFUSALS: dict[RefusalKind, tuple[str, Tone, str]] = {
-    "impossible": ("refused", "bad", "No"),
-    "conditional": ("conditional", "maybe", "It depends"),
-    "undefined": ("refused", "bad", "No"),
-    "unwritable": ("refused", "bad", "Not as valid MLIR"),
-    "unproved": ("unproved", "maybe", "Not known"),
-    "profile": ("not in LLVM", "maybe", "Yes"),
-}
+from reslice.pages.editors import Mark
+from reslice.pages.explore.answers import Tone, outcome_of
+from rewrite_core import Exploration
+from rewrite_core.explorer.overview import group_findings
+from rewrite_core.rewrite.engine import Outcome
+from rewrite_core.rewrite.trace import Finding, Step
 
 
 @dataclass(frozen=True)
 class Entry:
-    index: int
+    """`key` is a rule, a count that tells apart its findings at one place, and the place: `fold-no-op 0 @f/%x/0`."""
+
+    key: str
     finding: Finding
-    outcome: str
-    tone: Tone
+    outcome: Outcome
 
     @property
-    def beyond_llvm(self) -> bool:
-        return isinstance(self.finding, Step) and self.finding.llvm.modelled and not self.finding.llvm.applies
+    def label(self) -> str:
+        return outcome_of(self.finding)[0]
+
+    @property
+    def tone(self) -> Tone:
+        return outcome_of(self.finding)[1]
+
+    @property
+    def filters(self) -> list[str]:
+        """The choices of the filter that let it through. As in the headline, whatever is not applied is refused."""
+        if isinstance(self.finding, Step):
+            is_beyond = self.finding.llvm.modelled and not self.finding.llvm.applies
+            filters = ["applied", "applied, beyond LLVM 22"] if is_beyond else ["applied"]
+        else:
+            filters = ["refused"] if self.label == "refused" else ["refused", f"refused, {self.label}"]
+        return [*filters, "LLVM 22 has a defect"] if self.finding.llvm.defect else filters
+
+    @property
+    def mark(self) -> Mark:
+        return Mark(self.finding.line, self.tone, f"{self.finding.rule}: {self.label}", self.key)
 
 
 @dataclass(frozen=True)
-class Answer:
-    question: str
-    answer: str
-    tone: Tone
-    explanation: str
+class Timeline:
+    """`entries` are the steps and then the refusals. `groups` are as the page lists them."""
+
+    entries: list[Entry]
+    groups: list[list[Entry]]
+
+    @property
+    def filters(self) -> list[tuple[str, int]]:
+        counts = Counter(choice for entry in self.entries for choice in entry.filters)
+        return sorted(counts.items())
+
+    def nearest(self, key: str) -> Entry | None:
+        """The finding with that key; else one at its place, or at the op that its place stems from; else the first.
+
+        A key may also be just a rule.
+        """
+        rule, _, rest = key.partition(" ")
+        place = rest.partition(" ")[2]
+
+        def likeness(entry: Entry) -> tuple[bool, ...]:
+            own = entry.key.split(" ", 2)[2]
+            related = bool(place) and own.split("/")[:3] == place.split("/")[:3]
+            return entry.key == key, own == place, related, (related or not place) and entry.finding.rule == rule
+
+        return max((entry for group in self.groups for entry in group), key=likeness, default=None)
 
 
-def findings(trace: Trace) -> list[Finding]:
-    return [*trace.steps, *trace.refusals]
-
-
-def timeline_order(trace: Trace, by_line: bool) -> list[int]:
-    """Indices into `findings`. The engine works in program order, so sorting by line keeps its steps in sequence."""
-    found = findings(trace)
-    return sorted(range(len(found)), key=lambda index: found[index].line * by_line)
-
-
-def entry(index: int, finding: Finding) -> Entry:
-    outcome, tone = _REFUSALS[finding.kind][:2] if isinstance(finding, Refusal) else ("applied", "good")
-    return Entry(index, finding, outcome, tone)
-
-
-def entries_by_function(trace: Trace, order: list[int]) -> list[tuple[str | None, list[Entry]]]:
-    found = findings(trace)
-    entries = (entry(index, found[index]) for index in order)
-    return [(name, list(run)) for name, run in itertools.groupby(entries, lambda each: each.finding.function)]
-
-
-def three_answers(finding: Finding, trace: Trace) -> list[Answer]:
-    return [_validity(finding, trace), _possibility(finding), _llvm(finding)]
-
-
-def _validity(finding: Finding, trace: Trace) -> Answer:
-    question = "Is the IR valid?"
-    if isinstance(finding, Refusal) and finding.kind == "undefined":
-        return Answer(question, "Undefined", "maybe", "The verifier accepts these ops, but they have no meaning.")
-    errors = sum(diagnostic.severity == "error" and diagnostic.line > 0 for diagnostic in trace.diagnostics)
-    elsewhere = f" The input has {count(errors, 'error')} elsewhere." * bool(errors)
-    return Answer(question, "Yes", "good", f"These ops meet the rules of LLVM 22’s verifier.{elsewhere}")
-
-
-def _possibility(finding: Finding) -> Answer:
-    question = "Is the rewrite possible?"
-    if isinstance(finding, Step):
-        if finding.assumptions:
-            assumed = " and ".join(finding.assumptions)
-            return Answer(
-                question, "Yes, if assumed", "maybe", f"Proved by {finding.proof.method}, assuming {assumed}."
-            )
-        return Answer(question, "Yes", "good", f"Proved by {finding.proof.method}: same shape, same elements.")
-    assert isinstance(finding, Refusal)
-    _, tone, answer = _REFUSALS[finding.kind]
-    if finding.kind == "profile":
-        return Answer(question, answer, "good", "The exact profile proves and applies it.")
-    if finding.kind == "conditional" and finding.condition:
-        return Answer(question, answer, tone, f"It applies if {finding.condition}.")
-    blocked = [str(group.index) for group in finding.groups if group.status == "scattered"]
-    if blocked:
-        subject = f"group {blocked[0]}" if len(blocked) == 1 else f"groups {', '.join(blocked)}"
-        return Answer(question, answer, tone, f"No single slice can take the same elements of {subject}.")
-    return Answer(question, answer, tone, "This rule declines, for the reason below.")
-
-
-def _llvm(finding: Finding) -> Answer:
-    verdict = finding.llvm
-    if not verdict.modelled:
-        return Answer("Does LLVM 22 do it?", "Not modelled", "maybe", verdict.summary)
-    answer = "It has a defect here" if verdict.defect else "Yes" if verdict.applies else "No"
-    return Answer("Does LLVM 22 do it?", answer, "good" if answer == "Yes" else "bad", verdict.summary)
+def timeline_of(exploration: Exploration, chosen_by_hand: bool) -> Timeline:
+    """Steps that were chosen by hand keep their order, and come first."""
+    trace, seen = exploration.trace, Counter[tuple[str, str]]()
+    findings: Sequence[Finding] = [*trace.steps, *trace.refusals]
+    entries = []
+    for finding, outcome in zip(findings, [*exploration.steps, *exploration.refusals], strict=True):
+        place = exploration.places.of(outcome.site)
+        entries.append(Entry(f"{finding.rule} {seen[finding.rule, place]} {place}", finding, outcome))
+        seen[finding.rule, place] += 1
+    apart = len(trace.steps) if chosen_by_hand else 0
+    grouped = [[entries[apart + index] for index in group] for group in group_findings(findings[apart:])]
+    return Timeline(entries, [*([entry] for entry in entries[:apart]), *grouped])

@@ -1,0 +1,70 @@
+"""Writes a refusal's suggestion into the input, and leaves the other findings' lines as they are."""
+
+from collections.abc import Iterator
+
+from reslice.pages.explore.modes import open_in_builder
+from reslice.pages.explore.state import ExploreState
+from reslice.pages.explore.timeline import Entry, timeline_of
+from reslice.pages.forms import GoneError
+from rewrite_core import Exploration, Limits
+from rewrite_core.diagnostics import apply_edits
+from rewrite_core.explorer.overview import without_names
+from rewrite_core.explorer.plan import ChosenMove
+from rewrite_core.ir.graph import cone
+from rewrite_core.rewrite.engine import Outcome
+from rewrite_core.rewrite.trace import Refusal
+
+
+def apply_suggestion(state: ExploreState, key: str, kind: str, limits: Limits) -> None:
+    """A suggestion edits the rewritten text, so it is made again after only the steps that its ops come from."""
+    exploration = state.explore(limits)
+    entry = next((entry for entry in timeline_of(exploration, False).entries if entry.key == key), None)
+    if not entry:
+        raise GoneError
+    for steps in _steps_to_try(entry, exploration):
+        moves = [ChosenMove(step.attempt.rule.name, "", exploration.places.of(step.site)) for step in steps]
+        rules = [entry.finding.rule, *(move.rule for move in moves)]
+        partial = state.model_copy(update={"moves": moves, "finish": False, "rules": rules}).explore(limits)
+        same = timeline_of(partial, False).nearest(key)
+        if same and isinstance(same.finding, Refusal) and _is_same(same, entry):
+            for suggestion in same.finding.suggestions:
+                if suggestion.kind == kind:
+                    _take_text(state, apply_edits(partial.trace.mlir, suggestion.edits), moves, limits)
+                    state.finding = key
+                    return
+    raise GoneError
+
+
+def _is_same(one: Entry, other: Entry) -> bool:
+    first, second = one.finding, other.finding
+    return (first.rule, first.line, without_names(first.before)) == (
+        second.rule,
+        second.line,
+        without_names(second.before),
+    )
+
+
+def _steps_to_try(entry: Entry, exploration: Exploration) -> Iterator[list[Outcome]]:
+    """None; those among the finding's own lines; all that lead to it; and all."""
+    positions = {value.site.position for value in cone([entry.outcome.attempt.op]) if value.site}
+    needed: set[int] = set()
+    for number, step in reversed(list(enumerate(exploration.steps))):
+        after = step.attempt.after
+        # An op that was folded away is no longer above the finding, but the value that took its place is.
+        if step.site.position in positions or (after and after.site and after.site.position in positions):
+            needed.add(number)
+            positions |= {op.site.position for op in step.attempt.ops if op.site}
+    first, last = min(entry.finding.lines), max(entry.finding.lines)
+    near = {number for number in needed if first <= exploration.trace.steps[number].line <= last}
+    for numbers in dict.fromkeys(map(frozenset, (set(), near, needed, range(len(exploration.steps))))):
+        yield [exploration.steps[number] for number in sorted(numbers)]
+
+
+def _take_text(state: ExploreState, text: str, written: list[ChosenMove], limits: Limits) -> None:
+    was_in_builder = state.mode == "builder"
+    state.mode, state.mlir, state.values = "mlir", text, {}
+    done = {(move.rule, move.place) for move in written}
+    if state.moves is not None:
+        state.moves = [move for move in state.moves if (move.rule, move.place) not in done]
+    if was_in_builder:
+        open_in_builder(state, limits)

@@ -1,0 +1,3 @@
+// The explorer's scripts, beyond those of every tool.
+import "./main.js";
+import "./timeline.js";
