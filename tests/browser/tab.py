@@ -8,9 +8,15 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from tests.processes import wait_until
+
 # For what only Chromium lets a test do, such as touch or choosing the colour scheme.
 in_chromium = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 _FAILED_REQUEST = re.compile("Failed to load resource|htmx:error")
+_PASTE = """(element, text) => {
+  const clipboardData = { getData: (type) => (type === "text/plain" ? text : "") };
+  element.dispatchEvent(Object.assign(new Event("paste", { bubbles: true, cancelable: true }), { clipboardData }));
+}"""
 _HOLD_REQUESTS = """() => {
   const { fetch } = window;
   const { promise, resolve } = Promise.withResolvers();
@@ -20,7 +26,8 @@ _HOLD_REQUESTS = """() => {
 
 
 class Tab:
-    def __init__(self, page):
+    def __init__(self, page, downloads=None):
+        self.downloads = downloads
         self.page, self.errors, self.requests = page, [], []
         page.set_default_timeout(15_000)
         page.on("console", lambda message: message.type in ("error", "warning") and self.errors.append(message.text))
@@ -59,7 +66,7 @@ class Tab:
     def paste(self, text, editor="mlir"):
         self[f"#editor-{editor} .cm-content"].click()
         self.page.keyboard.press("ControlOrMeta+a")
-        self.page.keyboard.insert_text(text)
+        self[f"#editor-{editor} .cm-content"].evaluate(_PASTE, text)
         self.settle()
 
     def text(self, editor="mlir"):
@@ -69,6 +76,19 @@ class Tab:
         self["[type=file]"].first.set_input_files({"name": "a.mlir", "mimeType": "text/plain", "buffer": text.encode()})
         self[".cm-content"].first.get_by_text(text.strip().splitlines()[0]).first.wait_for()
         self.settle()
+
+    def download(self, name):
+        """The text of the file that a button saves. Firefox reports no download, so this watches the folder."""
+        before = set(self.downloads.iterdir())
+
+        def finished():
+            self.page.wait_for_timeout(20)
+            new = set(self.downloads.iterdir()) - before
+            return len(new) == 1 and all(f.suffix not in (".crdownload", ".part") and f.stat().st_size for f in new)
+
+        self.click(name)
+        wait_until(finished)
+        return (set(self.downloads.iterdir()) - before).pop().read_text()
 
     def copied_link(self):
         self.page.evaluate("() => { navigator.clipboard.writeText = async (text) => (window.copied = text); }")
@@ -92,10 +112,11 @@ class Tab:
         self.settle()
 
     def drag(self, grid, *elements):
-        self.page.mouse.move(*self.point(grid, elements[0]))
+        start, *stops = (self.point(grid, element) for element in elements)
+        self.page.mouse.move(*start)
         self.page.mouse.down()
-        for element in elements[1:]:
-            self.page.mouse.move(*self.point(grid, element), steps=3)
+        for stop in stops:
+            self.page.mouse.move(*stop, steps=3)
             self.settle()
         self.page.mouse.up()
 

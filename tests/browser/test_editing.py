@@ -3,8 +3,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.browser.inputs import SLICE
+
 IREE_STYLE = (Path(__file__).parent / "iree_style.mlir").read_text()
-SLICE = "%r = tensor.extract_slice %x[1] [2] [1] : tensor<8xf32> to tensor<2xf32>"
 
 
 def test_editing_a_slice_turns_a_group_from_contiguous_to_refused(open_tab):
@@ -36,20 +37,14 @@ def test_build_a_chain(open_tab):
 
 def test_drag_a_slice_into_and_out_of_contiguity(open_tab):
     tab = open_tab("/?example=runs-and-gaps")
-    mouse, grid = tab.page.mouse, "#grid-before-1"
-    mouse.move(*tab.point(grid, (0, 0, 0)))
-    mouse.down()
-    for corner, verdict, sizes in (((3, 1, 7), "applied", "4, 2, 8"), ((3, 1, 5), "refused", "4, 2, 6")):
-        mouse.move(*tab.point(grid, corner), steps=4)
-        expect(tab["[name='ops.1.sizes']"]).to_have_value(sizes)
-        expect(tab["#verdict"]).to_have_text(verdict)
-    mouse.up()
-    tab.settle()
-    mouse.move(*tab.point(grid, (0, 0, 1)))
-    mouse.down()
-    mouse.move(*tab.point(grid, (2, 0, 7)), steps=4)
-    mouse.up()
-    expect(tab["[name='ops.1.offsets']"]).to_have_value("2, 0, 2")
+    tab.drag("#grid-before-1", (0, 0, 0), (3, 1, 7))
+    expect(tab["[name='ops.1.sizes']"]).to_have_value("4, 2, 8")
+    expect(tab["#verdict"]).to_have_text("applied")
+    tab.drag("#grid-before-1", (5, 0, 0), (2, 1, 7), (2, 1, 5))
+    expect(tab["[name='ops.1.sizes']"]).to_have_value("4, 2, 6")
+    expect(tab["#verdict"]).to_have_text("refused")
+    tab.drag("#grid-before-1", (2, 0, 1), (4, 0, 7))
+    expect(tab["[name='ops.1.offsets']"]).to_have_value("4, 0, 2")
 
 
 def test_the_keyboard_moves_and_resizes_a_slice(open_tab):

@@ -7,8 +7,7 @@ from xml.etree import ElementTree
 from playwright.sync_api import expect
 
 from reslice.pages.links import decode_link
-
-SIZES = "[name='ops.1.sizes']"
+from tests.browser.inputs import SIZES
 
 
 def test_a_copied_link_opens_in_a_fresh_browser_and_reaches_no_header(open_tab):
@@ -52,9 +51,8 @@ def test_input_too_large_for_a_link_can_be_downloaded_and_survives_a_reload(open
     tab["[type=file]"].set_input_files({"name": "large.mlir", "mimeType": "text/plain", "buffer": text.encode()})
     expect(tab["#no-link"]).to_be_visible()
     tab.page.reload()
-    with tab.page.expect_download() as download:
-        tab.click("Download the input")
-    assert download.value.path().read_text() == text
+    tab.settle()
+    assert tab.download("Download the input") == text
 
 
 def test_a_damaged_link_says_so(open_tab):
@@ -77,10 +75,6 @@ def test_export_a_test_and_a_diagram(open_tab):
     for name, expected in (("lit test", "// RUN: "), ("Copy as curl", "/api/v1/rewrite")):
         tab[".menu summary"].click()
         tab.click(name)
-        with tab.page.expect_download() as download:
-            tab.click("Download")
-        assert expected in download.value.path().read_text()
+        assert expected in tab.download("Download")
         tab.click("Close")
-    with tab.page.expect_download() as download:
-        tab.click("group-1")
-    assert "one run: 10..14" in ElementTree.parse(download.value.path()).getroot().itertext()
+    assert "one run: 10..14" in ElementTree.fromstring(tab.download("group-1")).itertext()

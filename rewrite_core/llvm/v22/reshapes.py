@@ -131,6 +131,8 @@ def _merges(large: Dims, small: Dims) -> bool:
         return False
     if len(large) <= len(small):
         return large == small
+    if not small:
+        return all(size in (1, None) for size in large)
     forwards, backwards = _owners(large, small), _owners(large[::-1], small[::-1])
     if forwards is None or backwards is None:
         return False
