@@ -3,7 +3,8 @@
 from rewrite_core.advice.hazards import hazards
 from rewrite_core.advice.repair import repairs
 from rewrite_core.syntax.diagnostic import Diagnostic, Edit, Fix
-from rewrite_core.syntax.document import Document, Problem
+from rewrite_core.syntax.document import Document
+from rewrite_core.syntax.parsed import Problem
 from rewrite_core.syntax.source import Source
 
 MOST_DIAGNOSTICS = 500
@@ -21,8 +22,8 @@ def _diagnostic(problem: Problem, document: Document) -> Diagnostic:
     source, fixes = document.source, []
     if problem.replacement:
         fixes.append(Fix(f"Write {problem.replacement[2]}", source.edit(*problem.replacement)))
-    if problem.fields:
-        fixes += [Fix(r.label, source.edit(*r.span, r.text), r.derivation) for r in repairs(problem.fields)]
+    if problem.repairable:
+        fixes += [Fix(r.label, source.edit(*r.span, r.text), r.derivation) for r in repairs(problem.repairable)]
     return Diagnostic(
         problem.severity, *source.locate(problem.position), problem.message, next(iter(fixes), None), fixes
     )
@@ -31,9 +32,10 @@ def _diagnostic(problem: Problem, document: Document) -> Diagnostic:
 def diagnose(document: Document) -> list[Diagnostic]:
     """Errors first when there are too many to list; otherwise in text order."""
     problems = [*document.problems, *hazards(document)]
-    if document.old_spelling_at is not None:
-        message = "this spelling is from another version of LLVM; new ops are printed as LLVM 22 has them"
-        problems.append(Problem("note", document.old_spelling_at, message))
+    versions = document.parsed.versions
+    if versions.other_at is not None:
+        message = f"LLVM 22 does not have this spelling; new ops are written as LLVM {versions.written} has them"
+        problems.append(Problem("note", versions.other_at, message))
     shown = sorted(problems, key=lambda problem: problem.severity != "error")[:MOST_DIAGNOSTICS]
     if hidden := len(problems) - len(shown):
         shown.append(

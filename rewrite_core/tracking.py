@@ -1,6 +1,5 @@
 """The tracking listener's search: which op takes the place of a replaced one, looking through ops that only recast."""
 
-import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -11,14 +10,15 @@ from rewrite_core.algebra.index import inline
 from rewrite_core.algebra.notation import show, show_shape
 from rewrite_core.algebra.site import Site
 from rewrite_core.diagnostics import diagnose
-from rewrite_core.ir.ops import Insert, Windowed
+from rewrite_core.dialects import read
+from rewrite_core.ir.control import Statement
+from rewrite_core.ir.primitives import Insert, Windowed, stays_in_order
+from rewrite_core.ir.scope import Binding
 from rewrite_core.limits import LimitError, Limits, check_time
-from rewrite_core.proof.meaning import facts_at, stays_in_order
+from rewrite_core.proof.facts import facts_at
 from rewrite_core.rewrite.trace import ListedOp
 from rewrite_core.syntax.diagnostic import Diagnostic
-from rewrite_core.syntax.document import Document, Statement
-from rewrite_core.syntax.reader import read
-from rewrite_core.syntax.scope import Binding
+from rewrite_core.syntax.document import Document
 
 # The ops of LLVM 22 that implement CastOpInterface, and those that are ConstantLike.
 _CASTS = {
@@ -95,13 +95,13 @@ def _names(names: str | Sequence[str]) -> Sequence[str]:
 class _Tracker:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.definers = {binding.position: s for s in document.statements for binding in s.results}
+        self.definers = document.definers
 
     def search(self, replaced: Sequence[str], replacements: Sequence[str]) -> Search:
         if not replaced or not replacements:
             raise _NameError("name the replaced value and at least one replacement")
-        old = self.definers.get(self._site(replaced[0], None).position)
-        if not old or any(self.definers.get(self._site(name, old).position) is not old for name in replaced):
+        old = self.definers.get(self._site(replaced[0], None))
+        if not old or any(self.definers.get(self._site(name, old)) is not old for name in replaced):
             raise _NameError(f"{', '.join(replaced)} must be the result of one op")
         values = [self._site(name, old) for name in replacements]
         ours, theirs = self._hops(old, values, like_llvm=False), self._hops(old, values, like_llvm=True)
@@ -142,7 +142,7 @@ class _Tracker:
         hops: list[Hop] = []
         while True:
             check_time()
-            names, definers = [site.name for site in values], {self.definers.get(site.position) for site in values}
+            names, definers = [site.name for site in values], {self.definers.get(site) for site in values}
             op = definers.pop()
             if definers or not op:
                 reason = (
@@ -150,16 +150,11 @@ class _Tracker:
                 )
                 return [*hops, Hop(names, None, "stop", reason)]
             action, reason = self._judge(op, old, like_llvm)
-            operand = bisect.bisect_left(self.document.uses, op.start, key=lambda use: use.start)
-            values = [
-                use.site
-                for use in self.document.uses[operand : operand + 1]
-                if use.site.position < op.start or use.site.position not in self.definers
-            ]
+            values = [use.site for use in op.op.operands[:1]]
             if action == "skip" and not values:
-                action, reason = "stop", "its operand is not defined before it"
+                action, reason = "stop", "it has no operand"
             hops.append(
-                Hop(names, ListedOp(op.name, op.results[0].name, self.document.source.line(op.start)), action, reason)
+                Hop(names, ListedOp(op.name, op.op.result_name, self.document.source.line(op.start)), action, reason)
             )
             if action != "skip":
                 return hops

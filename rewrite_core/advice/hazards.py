@@ -4,57 +4,50 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 
-from rewrite_core.algebra.conditions import all_of, at_least, equal, inside, negation
+from rewrite_core.algebra.conditions import all_of, equal
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.index import inline, product
-from rewrite_core.algebra.notation import show, show_condition, show_list, show_shape
-from rewrite_core.ir.ops import Cast, Collapse, Expand, Insert, Reshape, Value, Windowed, op_name
+from rewrite_core.algebra.index import inline, symbols_in
+from rewrite_core.algebra.notation import show_condition
+from rewrite_core.ir.primitives import Collapse, Value, Windowed
 from rewrite_core.ir.verify import POISON_POSITION
 from rewrite_core.limits import LimitError
-from rewrite_core.proof.meaning import defined, facts_at, facts_of
-from rewrite_core.syntax.document import Document, Problem
+from rewrite_core.proof.facts import facts_at, facts_of
+from rewrite_core.syntax.document import Document
+from rewrite_core.syntax.parsed import Problem
 
 
 def hazards(document: Document) -> list[Problem]:
     problems = []
     with suppress(LimitError):  # the engine reports the limit
         for statement in document.statements:
-            op = statement.value
-            if op and (condition := defined(op)) is not True:
-                if condition is False or facts_of([op]).contradictory:
-                    facts = facts_of(op.operands)
-                    messages = [] if facts.contradictory else [next(_certain(op, facts), "it can never be defined")]
-                else:
-                    messages = list(_hidden(op))
-                problems += [Problem("warning", statement.start, f"{op_name(op)}: {message}") for message in messages]
+            if (op := statement.value) and op.defined is not True:
+                messages = _warnings(op)
+                problems += [Problem("warning", statement.start, f"{statement.name}: {text}") for text in messages]
     return problems
 
 
-def _certain(op: Value, facts: Facts) -> Iterator[str]:
-    match op:
-        case Windowed():
-            whole = op.shape if isinstance(op, Insert) else op.source.shape
-            for dim, (part, extent) in enumerate(zip(op.window, whole, strict=True)):
-                in_bounds = all_of((inside(part.offset, extent), inside(part.last, extent)))
-                if inline(part.offset) == POISON_POSITION and op.source.type.kind in ("vector", "scalar"):
-                    yield f"position -1 in dim {dim} gives poison"
-                elif facts.proves(negation(at_least(part.size, 0))):
-                    yield f"dim {dim} has the negative size {show(facts.simplify(part.size))}"
-                elif facts.assuming(at_least(part.size, 1), in_bounds).contradictory:
-                    first, last = (show(facts.simplify(index)) for index in (part.offset, part.last))
-                    size = show(facts.simplify(extent))
-                    yield f"dim {dim} must be out of bounds: it reads {first} to {last} of {size}"
-        case Expand() if facts.proves(negation(all_of(map(equal, op.shape, op.output_shape)))):
-            yield f"output_shape {show_list(map(facts.simplify, op.output_shape))} contradicts the type {op.type}"
-        case Collapse(groups=groups) if groups:
-            yield "a group is not contiguous in memory, which a ? in the type hides from the verifier"
-        case Reshape():
-            before, after = ([facts.simplify(size) for size in value.shape] for value in (op.source, op))
-            counts = [f"{show_shape(shape)} holds {show(product(shape))}" for shape in (before, after)]
-            yield f"the numbers of elements differ: {counts[0]}, but {counts[1]}"
-        case Cast():
-            actual = show_shape(map(facts.simplify, op.source.shape))
-            yield f"the value is {actual} here, so it cannot have type {op.type}"
+def _warnings(op: Value) -> Iterator[str]:
+    if op.defined is not False and not facts_of([op]).contradictory:
+        yield from _hidden(op)
+    elif not (facts := facts_of(op.operands)).contradictory and not _has_poison_index(op):
+        yield _certain(op, facts)
+
+
+def _has_poison_index(op: Value) -> bool:
+    """Then the warning belongs to the op that made the index."""
+    return Facts(symbol.validity for symbol in symbols_in(op.indices)).contradictory
+
+
+def _certain(op: Value, facts: Facts) -> str:
+    if isinstance(op, Windowed) and "vector" in (op.type.kind, op.source.type.kind):
+        for dim, part in enumerate(op.window):
+            if inline(part.offset) == POISON_POSITION:
+                return f"position -1 in dim {dim} gives poison"
+    known = facts
+    for requirement in op.requirements():
+        if (known := known.assuming(requirement.condition)).contradictory:
+            return requirement.explain(facts.simplify)
+    return "it is poison for any operands"
 
 
 def _hidden(op: Value) -> Iterator[str]:

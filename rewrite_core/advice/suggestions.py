@@ -12,20 +12,21 @@ from rewrite_core.advice import windows
 from rewrite_core.algebra.geometry import Window, whole
 from rewrite_core.algebra.notation import show_list, show_window
 from rewrite_core.algebra.site import Site
+from rewrite_core.dialects import verify
+from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.graph import new_ops
-from rewrite_core.ir.inference import InvalidError, make_slice
-from rewrite_core.ir.ops import Empty, Slice, Value
-from rewrite_core.ir.verify import verify
+from rewrite_core.ir.inference import make_slice
+from rewrite_core.ir.primitives import Empty, Slice, Value
 from rewrite_core.limits import LimitError
-from rewrite_core.proof.meaning import facts_at
+from rewrite_core.proof.facts import facts_at
 from rewrite_core.proof.prover import discharge, prove, stays_defined
 from rewrite_core.rewrite.attempt import Attempt, attempt
 from rewrite_core.rewrite.contiguity import GroupSlice
 from rewrite_core.rewrite.engine import Outcome
+from rewrite_core.rewrite.program import Program
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.trace import Suggestion
 from rewrite_core.syntax.diagnostic import Edit
-from rewrite_core.syntax.program import Program
 from rewrite_core.syntax.source import Source
 
 

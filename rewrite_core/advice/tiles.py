@@ -11,7 +11,7 @@ from typing import Literal
 
 from rewrite_core.advice.shapes import route_between
 from rewrite_core.algebra.geometry import Groups, show_groups
-from rewrite_core.ir.inference import InvalidError
+from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.types import Static, Type, show_dims, show_static
 from rewrite_core.ir.verify import verify_collapse
 from rewrite_core.limits import LimitError, Limits

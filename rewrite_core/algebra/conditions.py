@@ -6,7 +6,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from rewrite_core.algebra.index import Index, Poly, Symbol, content, divide_terms, evaluate
+from rewrite_core.algebra.index import (
+    Compound,
+    Index,
+    Poly,
+    Symbol,
+    as_atom,
+    content,
+    divide_terms,
+    evaluate,
+    inline,
+    when,
+)
 from rewrite_core.algebra.site import Site
 
 
@@ -103,6 +114,41 @@ def negation(condition: Condition) -> Condition:
         case AnyOf(parts):
             return all_of(map(negation, parts))
     return not condition
+
+
+def _gated(condition: Condition, value: Index) -> Index:
+    """`value` where the condition holds, and 0 elsewhere."""
+    match condition:
+        case NonNegative(index):
+            return when(index, value)
+        case Zero(index):
+            return when(index, when(-index, value))
+        case AllOf(parts):
+            for part in reversed(parts):
+                value = _gated(part, value)
+            return value
+        case AnyOf():
+            return value - _gated(negation(condition), value)
+    return value if condition else 0
+
+
+def choose(condition: Condition, then: Index, otherwise: Index) -> Index:
+    return otherwise + _gated(condition, then - otherwise)
+
+
+def indicator(condition: Condition) -> Index:
+    """1 where the condition holds, and 0 elsewhere."""
+    return _gated(condition, 1)
+
+
+def truth(index: Index) -> Condition:
+    """Whether an `i1` is true. It undoes `indicator`."""
+    index = inline(index)
+    if isinstance(gate := as_atom(index), Compound) and gate.kind == "when":
+        return all_of((at_least(gate.left, 0), truth(gate.right)))
+    if isinstance(gate := as_atom(1 - index), Compound) and gate.kind == "when":
+        return negation(truth(1 - index))
+    return at_least(index, 1)
 
 
 def map_indices(condition: Condition, change: Callable[[Index], Index]) -> Condition:

@@ -26,6 +26,7 @@ from rewrite_core.algebra.index import (
     Poly,
     Symbol,
     as_atom,
+    atoms_in,
     floordiv,
     from_terms,
     inline,
@@ -35,6 +36,7 @@ from rewrite_core.algebra.index import (
     substitute,
     symbols_in,
     terms_of,
+    when,
 )
 from rewrite_core.algebra.inequalities import SEARCH_DEPTH, Inequalities, Interval, cofactor
 from rewrite_core.limits import check_time
@@ -99,7 +101,7 @@ class Facts:
         if isinstance(index, int):
             return index
         normal = self.normal(index)
-        if isinstance(normal, int) or (size_of(normal) < size_of(index) and all(s.site for s in symbols_in([normal]))):
+        if isinstance(normal, int) or (size_of(normal) < size_of(index) and _can_be_written(normal)):
             return normal
         return index
 
@@ -250,9 +252,14 @@ class Facts:
             return None
         if atom not in self._normal_forms:
             left, right = self._normal(atom.left), self._normal(atom.right)
-            result = self._minimum(left, right) if atom.kind == "min" else self._quotient(left, right)
+            result = {"min": self._minimum, "floordiv": self._quotient, "when": self._when}[atom.kind](left, right)
             self._normal_forms[atom] = None if as_atom(result) == atom else result
         return self._normal_forms[atom]
+
+    def _when(self, test: Index, value: Index) -> Index:
+        if self._known.non_negative(test, 3):
+            return value
+        return 0 if self._known.non_negative(-1 - test, 3) else when(test, value)
 
     def _minimum(self, left: Index, right: Index) -> Index:
         if self._known.non_negative(right - left, 3):
@@ -269,7 +276,8 @@ class Facts:
         else:
             common = math.gcd(*right.terms.values())
             candidates = [(right, 1)]
-            candidates += [(common, floordiv(right, common))] * (common > 1)
+            if common > 1:
+                candidates.append((common, floordiv(right, common)))
         for factor, other in candidates:
             whole, rest = _split(left, factor)
             low = self._known.interval(rest)[0]
@@ -279,6 +287,10 @@ class Facts:
                 return whole if other == 1 else self._quotient(whole, other)
         whole, rest = _split(left, right)
         return whole + floordiv(rest, right)
+
+
+def _can_be_written(index: Index) -> bool:
+    return all(atom.site if isinstance(atom, Symbol) else atom.kind != "when" for atom in atoms_in([index]))
 
 
 def _split(index: Index, divisor: Index) -> tuple[Index, Index]:

@@ -1,4 +1,4 @@
-"""Index expressions: integer polynomials over symbols, floor divisions and minimums.
+"""Index expressions: integer polynomials over symbols, floor divisions, minimums and choices.
 
 A static value is a plain `int`, and Python's operators work on both, so one piece of arithmetic serves static and
 dynamic shapes. `a % b` is stored as `a - b * (a // b)`, which lets linearizing undo delinearizing by cancellation.
@@ -28,7 +28,10 @@ _serial = itertools.count()
 class Symbol:
     """An unknown integer: an SSA value (`site`), a dim of one (`site` and `dim`), or a value with no spelling."""
 
-    __slots__ = ("counts_loop", "definition", "dim", "facts", "inlined", "name", "order", "original", "site", "value")
+    __slots__ = (
+        "counts_loop", "definition", "dim", "facts", "holder", "inlined", "name", "order", "original", "site",
+        "validity", "value",
+    )  # fmt: skip
     size = 1
 
     def __init__(
@@ -41,6 +44,8 @@ class Symbol:
         self.value = Poly({(self,): 1})
         # What holds wherever the symbol exists. Set by whoever creates it, since the facts mention the symbol.
         self.facts: tuple[Condition, ...] = ()
+        self.validity: Condition = True  # where it fails the value is poison, so it is a fact only for what uses it
+        self.holder: Any = None  # the scalar `Value` that the symbol is the number of
         inlined = None if definition is None else inline(definition)
         self.inlined: Index = self.value if inlined is None or is_unwieldy(inlined) else inlined
 
@@ -49,7 +54,7 @@ class Symbol:
 
 
 class Compound:
-    """A floor division ("floordiv") or a minimum ("min") that does not simplify. Equal when spelled alike."""
+    """A "floordiv", a "min" or a "when" that does not simplify. Equal when spelled alike."""
 
     __slots__ = ("_hash", "kind", "left", "order", "right", "size")
 
@@ -57,7 +62,7 @@ class Compound:
         self.kind, self.left, self.right = kind, left, right
         self.order: tuple[Any, ...] = (1, kind, _order(left), _order(right))
         self.size: int = 1 + size_of(left) + size_of(right)
-        self._hash: int = hash((kind == "min", left, right))
+        self._hash: int = hash((len(kind), left, right))
 
     def __hash__(self) -> int:
         return self._hash
@@ -66,7 +71,7 @@ class Compound:
         return isinstance(other, Compound) and self._hash == other._hash and self.order == other.order
 
     def applied_to(self, left: Index, right: Index) -> Index:
-        return minimum(left, right) if self.kind == "min" else floordiv(left, right)
+        return _COMPOUNDS[self.kind](left, right)
 
 
 Atom: TypeAlias = Symbol | Compound
@@ -141,7 +146,8 @@ def terms_of(index: Index) -> dict[Monomial, int]:
 
 
 def from_terms(terms: dict[Monomial, int]) -> Index:
-    return terms.get((), 0) if len(terms) <= (() in terms) else Poly(terms)
+    is_constant = not terms or (len(terms) == 1 and () in terms)
+    return terms.get((), 0) if is_constant else Poly(terms)
 
 
 def _order(index: Index) -> tuple[Any, ...]:
@@ -235,6 +241,16 @@ def maximum(left: Index, right: Index) -> Index:
     return -minimum(-left, -right)
 
 
+def when(test: Index, value: Index) -> Index:
+    """`value` where `test` is not negative, and 0 elsewhere."""
+    if isinstance(test, int):
+        return value if test >= 0 else 0
+    return value and Poly({(Compound("when", divide_terms(test, content(test)), value),): 1})
+
+
+_COMPOUNDS = {"floordiv": floordiv, "min": minimum, "when": when}
+
+
 def map_atoms(index: Index, replace: Callable[[Atom], Index | None]) -> Index:
     """Replaces each top-level atom for which `replace` does not answer None."""
     if isinstance(index, int):
@@ -281,7 +297,12 @@ def evaluate(index: Index, values: Mapping[Symbol, int], done: dict[Compound, in
         for atom in monomial:
             if isinstance(atom, Compound) and atom not in done:
                 left, right = evaluate(atom.left, values, done), evaluate(atom.right, values, done)
-                done[atom] = min(left, right) if atom.kind == "min" else right and left // right
+                if atom.kind == "floordiv":
+                    done[atom] = right and left // right
+                elif atom.kind == "min":
+                    done[atom] = min(left, right)
+                else:
+                    done[atom] = right if left >= 0 else 0
             term *= values[atom] if isinstance(atom, Symbol) else done[atom]  # noqa: PLW2901
         total += term
     return total

@@ -118,6 +118,8 @@ class Inequalities:
             (low, high), right = self.interval(atom.left), self.interval(atom.right)
             if atom.kind == "min":
                 low, high = min(low, right[0]), min(high, right[1])
+            elif atom.kind == "when":
+                low, high = min(right[0], 0), max(right[1], 0)
             elif isinstance(atom.right, int):
                 low, high = _floor(low, atom.right), _floor(high, atom.right)
             else:
@@ -208,7 +210,7 @@ class Inequalities:
             value = _power_product((atom,))
             if isinstance(atom, Compound) and atom.kind == "min":
                 yield from (atom.left - value, atom.right - value)
-            elif isinstance(atom, Compound) and self.interval(atom.right)[0] > 0:
+            elif isinstance(atom, Compound) and atom.kind == "floordiv" and self.interval(atom.right)[0] > 0:
                 remainder = atom.left - value * atom.right
                 yield from (remainder, atom.right - 1 - remainder)
             low, high = self.atom(atom)

@@ -51,6 +51,8 @@ def _terms(index: Index, names: Names) -> list[Term]:
 def _atom(atom: Atom, names: Names) -> str:
     if isinstance(atom, Symbol):
         return names(atom)
+    if atom.kind == "when":
+        return f"({show(atom.right, names)} if {show(atom.left, names)} >= 0 else 0)"
     if atom.kind == "min":
         return f"min({show(atom.left, names)}, {show(atom.right, names)})"
     return f"{show_factor(atom.left, names)} floordiv {show_factor(atom.right, names)}"
@@ -60,8 +62,14 @@ def _sum(terms: Iterable[Term]) -> str:
     text = ""
     for coefficient, factor, loose in terms:
         bracketed = f"({factor})" if loose and (abs(coefficient) != 1 or (coefficient < 0 and not text)) else factor
-        term = bracketed if factor and abs(coefficient) == 1 else f"{bracketed}*" * bool(factor) + str(abs(coefficient))
-        text += (" - " if coefficient < 0 else " + ") + term if text else "-" * (coefficient < 0) + term
+        if not factor:
+            term = str(abs(coefficient))
+        else:
+            term = bracketed if abs(coefficient) == 1 else f"{bracketed}*{abs(coefficient)}"
+        if text:
+            text += f" - {term}" if coefficient < 0 else f" + {term}"
+        else:
+            text = f"-{term}" if coefficient < 0 else term
     return text or "0"
 
 
@@ -89,14 +97,16 @@ def show_list(indices: Iterable[Index]) -> str:
 
 
 def show_window(window: Window) -> str:
-    strides = f" with strides {show_list(p.stride for p in window)}" * any(part.stride != 1 for part in window)
-    return f"{show_shape(part.size for part in window)} at {show_list(part.offset for part in window)}{strides}"
+    text = f"{show_shape(part.size for part in window)} at {show_list(part.offset for part in window)}"
+    if any(part.stride != 1 for part in window):
+        text += f" with strides {show_list(part.stride for part in window)}"
+    return text
 
 
 def show_linearization(index: Sequence[Index], shape: Sequence[Index]) -> str:
     """The sum that gives a flat index, such as `1*8 + 2`."""
     pairs = zip(index, weights(shape), strict=True)
-    return " + ".join(show_factor(i) + f"*{show_factor(w)}" * (w != 1) for i, w in pairs) or "0"
+    return " + ".join(show_factor(i) if w == 1 else f"{show_factor(i)}*{show_factor(w)}" for i, w in pairs) or "0"
 
 
 def show_working(working: str, result: Index) -> str:

@@ -40,6 +40,8 @@ def _script(conditions: list[Condition], names: dict[Atom, str]) -> str:
         rest = f"(- {a} (* {b} {name}))"
         if atom.kind == "min":
             lines.append(f"(assert (= {name} (ite (<= {a} {b}) {a} {b})))")
+        elif atom.kind == "when":
+            lines.append(f"(assert (= {name} (ite (>= {a} 0) {b} 0)))")
         else:  # SMT-LIB's div rounds up for a negative divisor and leaves 0 open, so the floor is spelled out
             positive, negative = f"(and (<= 0 {rest}) (< {rest} {b}))", f"(and (< {b} {rest}) (<= {rest} 0))"
             lines.append(f"(assert (ite (> {b} 0) {positive} (ite (< {b} 0) {negative} (= {name} 0))))")

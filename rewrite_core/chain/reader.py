@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from rewrite_core.algebra.index import Index, as_symbol, inline
 from rewrite_core.algebra.notation import show
 from rewrite_core.chain.writer import Chain, ChainOp, ChainSource, write_chain
-from rewrite_core.ir.ops import (
+from rewrite_core.dialects import op_name, read
+from rewrite_core.ir.control import Statement
+from rewrite_core.ir.primitives import (
     Broadcast,
     Cast,
     Collapse,
@@ -18,15 +20,20 @@ from rewrite_core.ir.ops import (
     Transpose,
     Unknown,
     Value,
-    op_name,
 )
 from rewrite_core.ir.types import Layout
 from rewrite_core.limits import Limits
-from rewrite_core.syntax.reader import read
 
 
 class NotAChainError(Exception):
     """The message says what definitions cannot express."""
+
+
+_AROUND_A_CHAIN = ("builtin.module", "func.func", "func.return")
+
+
+def _may_be_in_chain(statement: Statement) -> bool:
+    return bool(statement.results) and not statement.actions
 
 
 def read_chain(text: str, limits: Limits) -> Chain:
@@ -34,7 +41,8 @@ def read_chain(text: str, limits: Limits) -> Chain:
     document = read(text, limits)
     if problem := next((problem for problem in document.problems if problem.severity == "error"), None):
         raise NotAChainError(f"line {document.source.line(problem.position)} has an error")
-    if opaque := next((statement for statement in document.statements if statement.end is None), None):
+    inner = [statement for statement in document.statements if statement.name not in _AROUND_A_CHAIN]
+    if opaque := next((statement for statement in inner if not _may_be_in_chain(statement)), None):
         raise NotAChainError(f"a chain has no place for {opaque.name}")
     ops = [s.value for s in document.statements if s.value and s.value.operands and not isinstance(s.value, Dim)]
     if not ops:

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from rewrite_core import dialects
 from rewrite_core.advice.shapes import reassociation_between
 from rewrite_core.algebra.geometry import Groups, Range, Shape, Window, at_position
 from rewrite_core.algebra.index import Index, Symbol
 from rewrite_core.algebra.site import Site
+from rewrite_core.dialects import print_op
 from rewrite_core.ir import inference, verify
+from rewrite_core.ir.errors import InvalidError, require
 from rewrite_core.ir.graph import new_ops
-from rewrite_core.ir.inference import InvalidError
-from rewrite_core.ir.ops import Broadcast, Cast, Insert, ShapeCast, Unknown, Value
+from rewrite_core.ir.primitives import Broadcast, Cast, Insert, ShapeCast, Unknown, Value
 from rewrite_core.ir.types import Layout, Static, Type, show_dims, static
-from rewrite_core.ir.verify import require
 from rewrite_core.limits import LimitError, Limits, check_time
 from rewrite_core.rewrite.rules.build import expand
 from rewrite_core.syntax.cursor import Cursor, ParseError
 from rewrite_core.syntax.entries import Entries, parse_entries, parse_shape
-from rewrite_core.syntax.printer import print_op
 from rewrite_core.syntax.type_reader import TypeReader
 
 # For callers that validate JSON with pydantic: a misspelt key is an error, and so is text that is not Unicode.
@@ -179,7 +179,7 @@ class _Writer:
         require(source.type.kind in kinds, f"it takes a {' or a '.join(kinds)}, not {source.type}")
         named: dict[Value, Value] = {}
         for new in new_ops(built := self._vector_op(op, source) if for_vectors else self._shaped_op(op, source)):
-            verify.verify(new)
+            dialects.verify(new)
             named[new] = new.mapped(lambda operand: named.get(operand, operand), lambda index: index).named(
                 self._site("v")
             )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from rewrite_core.ir.ops import Value
+from rewrite_core.ir.primitives import Value
 from rewrite_core.syntax.diagnostic import Diagnostic
 
 Verdict = Literal["equivalent", "different", "unknown"]

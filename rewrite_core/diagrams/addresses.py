@@ -7,7 +7,7 @@ from rewrite_core.algebra.notation import show
 from rewrite_core.diagrams.canvas import LINE_HEIGHT, Canvas, Diagram, shorten, wrap
 from rewrite_core.diagrams.scene import number, numbers
 from rewrite_core.diagrams.strip import Strip, show_span, span_between
-from rewrite_core.ir.ops import Value
+from rewrite_core.ir.primitives import Value
 
 MOST_CANDIDATES = 256
 LONGEST_LINE = 46  # characters that a phone shows without scrolling

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from rewrite_core.diagrams.canvas import Canvas, Diagram, shorten, text_width
 from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, Scene, data_operands
-from rewrite_core.ir.ops import Value, op_name
+from rewrite_core.dialects import op_name
+from rewrite_core.ir.primitives import Value
 
 LONGEST_NAME, LONGEST_TYPE = 40, 44
 BOX_HEIGHT, PITCH = 36, 62

@@ -16,8 +16,8 @@ from rewrite_core.diagrams.index_maps import index_map
 from rewrite_core.diagrams.lattice import Axis, choose_axes
 from rewrite_core.diagrams.scene import Scene, number, numbers
 from rewrite_core.diagrams.usage import Usage, is_written
-from rewrite_core.ir.ops import Constant, Empty, Insert, Poison, Slice, Value, op_name
-from rewrite_core.proof.meaning import origin
+from rewrite_core.dialects import op_name
+from rewrite_core.ir.primitives import Constant, Empty, Insert, Poison, Slice, Value, origin
 
 Element = tuple[int, ...]
 MOST_NUMBERED, MOST_NUMBERED_IN_ALL = 64, 400

@@ -9,13 +9,12 @@ from typing import Any
 from rewrite_core.algebra.conditions import AllOf, AnyOf, Condition, Zero
 from rewrite_core.algebra.index import Atom, Index, Symbol, terms_of
 from rewrite_core.algebra.notation import show
-from rewrite_core.ir.ops import Value
-from rewrite_core.proof.meaning import Read, read
+from rewrite_core.ir.primitives import Read, Value
 
 
 def index_map(op: Value, symbols: Sequence[Symbol], keys: Mapping[Value, int]) -> list[dict[str, Any]]:
     """The reads of an element whose index is `symbols`. The first one whose `when` holds is the one that happens."""
-    found = read(op, tuple(symbol.value for symbol in symbols))
+    found = op.read(tuple(symbol.value for symbol in symbols))
     if found is None:
         return []
     cases = [(True, found)] if isinstance(found, Read) else [(found.condition, found.then), (True, found.otherwise)]

@@ -11,9 +11,8 @@ from rewrite_core.diagrams.groups import GroupPicture, draw_group
 from rewrite_core.diagrams.reassociation import draw_reshape, draw_sliced_groups
 from rewrite_core.diagrams.sample import Sample, Slider, choose_sample
 from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, Scene, static_group, static_values
-from rewrite_core.ir.ops import Dim, Number, Reshape, Value
+from rewrite_core.ir.primitives import Dim, Number, Reshape, Value
 from rewrite_core.limits import LimitError
-from rewrite_core.proof.meaning import defined
 
 MOST_RESHAPES = 4
 
@@ -78,7 +77,7 @@ def _draw_sample(
     picture: Picture, scene: Scene, sides: dict[str, list[Value]], sample: Sample, marked: Element | None
 ) -> None:
     static = static_values(scene, sample)
-    if undefined := next((value for value in scene.before if defined(static[value]) is not True), None):
+    if undefined := next((value for value in scene.before if static[value].defined is not True), None):
         picture.omission = f"{undefined.name} is undefined, so it has no elements to draw."
         return
     picture.groups = [draw_group(group, static_group(group, sample)) for group in scene.groups]

@@ -8,7 +8,8 @@ from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.notation import show, show_shape
 from rewrite_core.diagrams.canvas import Canvas, Diagram, group_class, shorten, text_width, wrap
 from rewrite_core.diagrams.scene import Scene
-from rewrite_core.ir.ops import Collapse, Reshape, op_name
+from rewrite_core.dialects import op_name
+from rewrite_core.ir.primitives import Collapse, Reshape
 from rewrite_core.ir.types import Static
 from rewrite_core.rewrite.reassociation import Block, blocks_of
 

@@ -7,7 +7,7 @@ from rewrite_core.algebra.conditions import Condition, at_least, at_most, equal
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.facts import MOST_SYMBOLS_FOLLOWED, Facts
 from rewrite_core.algebra.index import Index, Symbol, as_symbol, evaluate, inline, symbols_in, terms_of
-from rewrite_core.ir.ops import Unknown, Value, Windowed
+from rewrite_core.ir.primitives import Unknown, Value, Windowed
 
 MOST_SLIDERS = 16
 OPEN_RANGE = 16  # how far a slider runs where nothing bounds its value

@@ -9,8 +9,8 @@ from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show
 from rewrite_core.diagrams.sample import Sample
 from rewrite_core.ir.graph import cone, nearby, new_ops
-from rewrite_core.ir.ops import Addressing, Derived, Insert, Number, Unknown, Value
-from rewrite_core.proof.meaning import facts_of
+from rewrite_core.ir.primitives import Addressing, Derived, Insert, Number, Unknown, Value
+from rewrite_core.proof.facts import facts_of
 from rewrite_core.rewrite.contiguity import GroupSlice, analyse
 from rewrite_core.rewrite.engine import Outcome
 

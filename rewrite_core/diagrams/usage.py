@@ -1,7 +1,7 @@
 """Which of a value's drawn elements reach a result, without visiting the elements that are not drawn.
 
 An op is run backwards by reading its mirror image (an insert for a slice, a collapse for an expand), so what the ops
-mean still comes from `proof.meaning`.
+mean still comes from the primitives.
 """
 
 import itertools
@@ -15,11 +15,13 @@ from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.search import independent_parts
 from rewrite_core.diagrams.lattice import Axis
 from rewrite_core.diagrams.scene import data_operands, number
-from rewrite_core.ir.ops import (
+from rewrite_core.ir.primitives import (
     Broadcast,
+    Choice,
     Collapse,
     Expand,
     Insert,
+    Read,
     Reshape,
     ShapeCast,
     Slice,
@@ -28,7 +30,6 @@ from rewrite_core.ir.ops import (
     Windowed,
 )
 from rewrite_core.limits import LimitError, check_time
-from rewrite_core.proof.meaning import Choice, Read, read
 
 MOST_EVALUATIONS = 1 << 15
 
@@ -67,7 +68,7 @@ class Usage:
             stretched = [dim for dim, size in enumerate(op.shape) if dim < added or operand.shape[dim - added] != size]
             yield True, self._any_copy(op, (0,) * added + at, stretched)
         elif operand is op.operands[0]:
-            match read(mirror, at) if (mirror := _mirror(op, operand)) else Read(op, at):
+            match mirror.read(at) if (mirror := _mirror(op, operand)) else Read(op, at):
                 case Choice(condition, Read(_, there), _):
                     yield condition, self._any_copy(op, there, _dims_of_stride_zero(op))
                 case Read(_, there):  # of the writes that a stride of 0 makes to one element, the last stays
@@ -103,7 +104,7 @@ class Usage:
 
 
 def is_written(op: Insert, at: Shape) -> Condition:
-    found = read(op, at)
+    found = op.read(at)
     assert isinstance(found, Choice)
     return found.condition
 

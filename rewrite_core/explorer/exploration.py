@@ -9,21 +9,22 @@ from rewrite_core import llvm
 from rewrite_core.advice.suggestions import Suggester
 from rewrite_core.chain import Chain, write_chain
 from rewrite_core.diagnostics import diagnose
+from rewrite_core.dialects import DEFINITIONS, read
 from rewrite_core.explorer import report
 from rewrite_core.explorer.places import Places
 from rewrite_core.explorer.plan import Plan, PlayedMove, play
 from rewrite_core.explorer.summary import assumption_comment, summarize
+from rewrite_core.ir.control import Statement
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError
 from rewrite_core.rewrite.assumed import Assumed
 from rewrite_core.rewrite.engine import DeclinedMoveError, Engine, MoveError, Outcome
+from rewrite_core.rewrite.program import Program
 from rewrite_core.rewrite.rules import RULES, RULES_BY_NAME
+from rewrite_core.rewrite.splice import splice
 from rewrite_core.rewrite.trace import ListedOp, Move, Trace
 from rewrite_core.syntax.assumptions import read_assumptions
 from rewrite_core.syntax.diagnostic import Diagnostic, option_error
 from rewrite_core.syntax.document import Document
-from rewrite_core.syntax.program import Program
-from rewrite_core.syntax.reader import read
-from rewrite_core.syntax.splice import splice
 
 Profile = Literal["exact", "llvm-22"]
 BYTE_ORDER_MARK = "\ufeff"
@@ -143,12 +144,16 @@ def _offer(engine: Engine, outcome: Outcome) -> str | None:
 
 
 def _operations(document: Document) -> list[ListedOp]:
+    """The modelled ops, valid or not, that compute or move something."""
     return [
-        ListedOp(
-            statement.name,
-            statement.results[0].name if statement.results else None,
-            document.source.line(statement.start),
-        )
+        ListedOp(statement.name, statement.op.result_name, document.source.line(statement.start))
         for statement in document.statements
-        if statement.listed
+        if _is_listed(statement)
     ]
+
+
+def _is_listed(statement: Statement) -> bool:
+    definition = DEFINITIONS.get(statement.name)
+    if not definition or definition.effects in ("regions", "any") or statement.name == "func.func":
+        return False
+    return definition.effects != "ends" or statement.name == "tensor.parallel_insert_slice"

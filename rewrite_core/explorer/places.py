@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 
 from rewrite_core.algebra.site import Site
-from rewrite_core.syntax.program import Program
+from rewrite_core.rewrite.program import Program
 
 
 class Places:

@@ -8,12 +8,12 @@ from rewrite_core.advice.nearest_tiles import nearest_tiles
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_condition
 from rewrite_core.algebra.site import Site
+from rewrite_core.dialects import print_op
 from rewrite_core.limits import check_time
 from rewrite_core.rewrite.contiguity import GroupSlice
 from rewrite_core.rewrite.engine import Outcome
+from rewrite_core.rewrite.program import Program
 from rewrite_core.rewrite.trace import Group, LlvmDefect, Number, OptionalMove, ProofSummary, Refusal, Step, Suggestion
-from rewrite_core.syntax.printer import print_op
-from rewrite_core.syntax.program import Program
 
 
 def number(index: Index) -> Number:

@@ -4,19 +4,19 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from rewrite_core.dialects import read
 from rewrite_core.explorer.exploration import Exploration
 from rewrite_core.export.isolate import Isolation, UnexportableError
 from rewrite_core.export.result import Export, File
-from rewrite_core.ir.ops import Derived, Value
+from rewrite_core.ir.primitives import Derived, Number, Value
 from rewrite_core.limits import LimitError, Limits, check_time
 from rewrite_core.llvm.pattern import Review, Uses
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD, Trigger
 from rewrite_core.llvm.v22 import LLVM_22
 from rewrite_core.llvm.verdicts import closest, describe
 from rewrite_core.rewrite.engine import Outcome
+from rewrite_core.rewrite.program import Program
 from rewrite_core.rewrite.trace import LlvmVerdict
-from rewrite_core.syntax.program import Program
-from rewrite_core.syntax.reader import read
 
 MOST_FINDINGS = 200
 
@@ -134,7 +134,11 @@ def _case(subject: Subject, limits: Limits) -> Case:
         text = isolation.function(subject.name, subject.ops if shared else subject.ops[-1:])
         document = read(text, limits)
         check_time()
-        ops = [statement.value for statement in document.statements if statement.value is not None]
+        ops = [
+            statement.value
+            for statement in document.statements
+            if statement.value and not isinstance(statement.value, Number)
+        ]
         if any(problem.severity == "error" for problem in document.problems) or len(ops) != len(subject.ops):
             raise UnexportableError("its ops cannot be written as a function of their own")
         uses = Program(document).uses

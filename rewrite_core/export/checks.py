@@ -8,16 +8,16 @@ from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.index import Symbol, evaluate
 from rewrite_core.algebra.notation import show
 from rewrite_core.algebra.site import Site
+from rewrite_core.dialects import op_name, print_op
 from rewrite_core.export.cases import Case
 from rewrite_core.ir.graph import new_ops
-from rewrite_core.ir.ops import Cast, Collapse, Constant, Expand, Number, Slice, Value, op_name
+from rewrite_core.ir.primitives import Cast, Collapse, Constant, Expand, Number, Slice, Value
 from rewrite_core.llvm.pattern import Review
 from rewrite_core.llvm.v22 import LLVM_22
 from rewrite_core.llvm.v22.indices import constant
-from rewrite_core.proof.meaning import facts_at
+from rewrite_core.proof.facts import facts_at
 from rewrite_core.rewrite.attempt import attempt
 from rewrite_core.rewrite.rules import RULES_BY_NAME
-from rewrite_core.syntax.printer import print_op
 
 Directive = tuple[str, str]  # a suffix of the prefix, such as "-NOT", and a pattern
 ANY = "{{.*}}"

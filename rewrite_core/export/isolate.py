@@ -11,10 +11,10 @@ from dataclasses import replace
 from rewrite_core.algebra.index import Index, Symbol, symbols_in
 from rewrite_core.algebra.notation import show
 from rewrite_core.algebra.site import Site
-from rewrite_core.ir.ops import Constant, Unknown, Value
+from rewrite_core.dialects import print_op
+from rewrite_core.ir.primitives import Constant, Unknown, Value
 from rewrite_core.ir.types import Type
 from rewrite_core.llvm.v22.indices import constant, resolved
-from rewrite_core.syntax.printer import print_op
 
 _SCALAR = r"(?:index|[su]?i[1-9][0-9]{0,2}|f16|bf16|tf32|f32|f64|f8E4M3FN|f8E5M2)"
 _ELEMENT = re.compile(rf"{_SCALAR}|complex<f(?:16|32|64)>")

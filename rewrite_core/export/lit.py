@@ -7,7 +7,7 @@ from rewrite_core.explorer.exploration import Options, explore
 from rewrite_core.export import checks
 from rewrite_core.export.cases import Case, left_out
 from rewrite_core.export.result import File
-from rewrite_core.ir.ops import Insert, Slice, Value
+from rewrite_core.ir.primitives import Insert, Slice, Value
 from rewrite_core.limits import Limits, check_time
 from rewrite_core.llvm.pattern import Review
 from rewrite_core.llvm.triggers import Trigger, transform_module

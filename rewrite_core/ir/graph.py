@@ -2,10 +2,18 @@
 
 from collections.abc import Callable, Iterable
 
-from rewrite_core.ir.ops import Value
+from rewrite_core.ir.primitives import Value
 
 
-def cone(roots: Iterable[Value], include: Callable[[Value], bool] = lambda _: True) -> list[Value]:
+def _operands(value: Value) -> tuple[Value, ...]:
+    return value.operands
+
+
+def cone(
+    roots: Iterable[Value],
+    include: Callable[[Value], bool] = lambda _: True,
+    operands: Callable[[Value], tuple[Value, ...]] = _operands,
+) -> list[Value]:
     """The included values that the roots depend on, operands first. The walk stops at any other value."""
     ordered: list[Value] = []
     seen: set[Value] = set()
@@ -17,7 +25,7 @@ def cone(roots: Iterable[Value], include: Callable[[Value], bool] = lambda _: Tr
         elif value not in seen and include(value):
             seen.add(value)
             stack.append((value, True))
-            stack += [(operand, False) for operand in reversed(value.operands)]
+            stack += [(operand, False) for operand in reversed(operands(value))]
     return ordered
 
 

@@ -6,12 +6,9 @@ from collections.abc import Sequence
 from rewrite_core.algebra.conditions import VSCALE
 from rewrite_core.algebra.geometry import Groups, Shape, Window
 from rewrite_core.algebra.index import Index, terms_of
-from rewrite_core.ir.ops import Collapse, Expand, Slice, Transpose, Value
+from rewrite_core.ir.errors import InvalidError
+from rewrite_core.ir.primitives import Collapse, Expand, Slice, Transpose, Value
 from rewrite_core.ir.types import Layout, Static, Type, static, times
-
-
-class InvalidError(Exception):
-    """LLVM 22's verifier rejects the op; the message has the numbers that clash."""
 
 
 def strided_layout(type_: Type) -> Layout:

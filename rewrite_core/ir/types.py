@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from rewrite_core.algebra.index import Index
 
 Kind = Literal["tensor", "memref", "vector", "scalar"]
 Static = int | None
+_INTEGER = re.compile(r"[su]?i([1-9][0-9]{0,3})")
 
 
 def static(index: Index) -> Static:
@@ -63,6 +65,37 @@ class Type:
             kind, tuple(dims), self.element, True, scalable, layout, self.attribute, "", self.attribute_spelling
         )
 
+    def with_shape(self, shape: Iterable[Index]) -> Type:
+        """For a primitive inside an op's meaning: a tensor, or a memref whose layout the type does not tell."""
+        dims = tuple(map(static, shape))
+        if self.kind == "memref":
+            return Type("memref", dims, self.element, layout=Layout((None,) * len(dims), None))
+        return Type("tensor", dims, self.element)
+
+    def with_element(self, element: str) -> Type:
+        return replace(self, element=element, spelling="")
+
+    @property
+    def integer_bits(self) -> int | None:
+        """The width of the element type, if that is an integer or an index."""
+        if self.element == "index":
+            return 64
+        found = _INTEGER.fullmatch(self.element)
+        return int(found[1]) if found else None
+
+    def surely_differs(self, other: Type) -> bool:
+        """An undefined alias could be anything, and another dialect's type may have several spellings."""
+        if self == other or self.is_undefined_alias or other.is_undefined_alias:
+            return False
+        dialects = [type_.element.partition("<")[0] for type_ in (self, other) if type_.element.startswith(("!", "("))]
+        if len(dialects) == 2 and dialects[0] == dialects[1]:
+            return self.with_element("") != other.with_element("")
+        return True
+
+    @property
+    def is_undefined_alias(self) -> bool:
+        return self.kind == "scalar" and self.element.startswith("!") and "." not in self.element
+
     @property
     def scalar(self) -> Type:
         return Type("scalar", (), self.element)
@@ -94,3 +127,5 @@ class Type:
 
 
 INDEX = Type("scalar", (), "index")
+BOOL = Type("scalar", (), "i1")
+MEMORY = Type("scalar", (), "memory")  # of a state of memory, which no text names

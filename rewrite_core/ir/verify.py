@@ -1,7 +1,4 @@
-"""LLVM 22's verifier for the modelled ops.
-
-The functions on types run while an op is read, before it can be built. `verify` runs them on an op that a rule built.
-"""
+"""What LLVM 22's verifier asks of the types around a slice, a reshape or a cast, in whichever dialect."""
 
 import math
 from collections import Counter
@@ -9,28 +6,19 @@ from collections.abc import Sequence
 
 from rewrite_core.algebra.geometry import Groups, Shape, Window, show_groups
 from rewrite_core.algebra.index import Index
+from rewrite_core.ir.errors import InvalidError, WrongTypeError, require
 from rewrite_core.ir.inference import (
-    InvalidError,
     collapse_type,
     collapsed_dims,
     expand_type,
     slice_type,
     strided_layout,
 )
-from rewrite_core.ir.ops import Broadcast, Cast, Collapse, Expand, Insert, ShapeCast, Slice, TensorReshape, Value
+from rewrite_core.ir.primitives import Value
 from rewrite_core.ir.types import Static, Type, show_dims, show_static, static
 
 INT64 = range(-(2**63) + 1, 2**63)  # the lowest int64 is MLIR's marker for "dynamic"
 POISON_POSITION = -1
-
-
-class WrongTypeError(InvalidError):
-    """The op would be valid with another result type (for an insert, another source type)."""
-
-
-def require(condition: object, message: str, error: type[InvalidError] = InvalidError) -> None:
-    if not condition:
-        raise error(message)
 
 
 def _same_contents(source: Type, result: Type, error: type[InvalidError] = WrongTypeError) -> None:
@@ -232,45 +220,3 @@ def verify_broadcast(source: Type, result: Type) -> None:
             before in (after, (1, False)),
             f"dim {dim} of {source} neither equals dim {dim + added} of {result} nor is 1",
         )
-
-
-def _verify_vector_window(whole: Value, op: Slice | Insert) -> None:
-    dropped = len(op.window) - len(op.kept)
-    if isinstance(op, Slice) and not dropped:
-        verify_strided_slice(whole, op.window)
-        return
-    for dim in op.kept:
-        require(dim >= dropped, f"a vector position indexes leading dims only, but dim {dim} stays")
-        taken = op.window[dim]
-        require(
-            (taken.offset, taken.size, taken.stride) == (0, whole.shape[dim], 1),
-            f"a vector position takes all of dim {dim}",
-        )
-    verify_position(whole.type, [part.offset for part in op.window[:dropped]])
-
-
-def verify(op: Value) -> None:
-    layout = op.type.strided if op.type.layout else None
-    for number in (*op.indices, *op.type.dims, *((*layout.strides, layout.offset) if layout else ())):
-        if isinstance(number, int) and number not in INT64:
-            raise InvalidError(f"{number} does not fit in 64 bits")
-    match op:
-        case Slice(source=whole) | Insert(dest=whole) if whole.type.kind == "vector":
-            _verify_vector_window(whole, op)
-        case Slice():
-            verify_slice(op.source.type, op.window, op.type)
-        case Insert():
-            verify_slice(op.type, op.window, op.source.type)
-        case Expand():
-            verify_expand(op.source.type, op.groups, op.output_shape, op.type)
-        case Collapse():
-            verify_collapse(op.source.type, op.groups, op.type)
-        case Cast():
-            require(op.type.kind in ("tensor", "memref"), f"{op.source.type} cannot be cast to {op.type}")
-            verify_cast(op.source.type, op.type)
-        case TensorReshape():
-            verify_tensor_reshape(op.source.type, op.shape_operand.type, op.type)
-        case ShapeCast():
-            verify_shape_cast(op.source.type, op.type)
-        case Broadcast():
-            verify_broadcast(op.source.type, op.type)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from rewrite_core.ir.ops import Value, op_name
+from rewrite_core.dialects import op_name
+from rewrite_core.ir.primitives import Value
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD, Trigger
 from rewrite_core.rewrite.trace import Check, Harm
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from rewrite_core.ir.ops import Cast, Value, op_name
+from rewrite_core.dialects import op_name
+from rewrite_core.ir.primitives import Cast, Value
 from rewrite_core.llvm.pattern import Release, Review, Uses, review
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD
 from rewrite_core.llvm.v22 import LLVM_22

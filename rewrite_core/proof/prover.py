@@ -1,20 +1,53 @@
-"""Proves that one value may replace another: wherever the first is defined, so is the second, and they are equal."""
+"""Proves that one value may replace another: wherever the first is not poison, the second is the same."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from rewrite_core.algebra.conditions import Condition, all_of, at_least, at_most, conjuncts, equal, inside, negation
+from rewrite_core.algebra.conditions import (
+    Condition,
+    all_of,
+    at_least,
+    at_most,
+    conjuncts,
+    equal,
+    implies,
+    inside,
+    negation,
+)
 from rewrite_core.algebra.decide import Method, Status, decide
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import Shape, dot, linearize
-from rewrite_core.algebra.index import Index, Symbol
+from rewrite_core.algebra.geometry import Shape, delinearize, linearize
+from rewrite_core.algebra.index import Index, Symbol, product
 from rewrite_core.algebra.search import Model
-from rewrite_core.ir.graph import nearby, new_ops
-from rewrite_core.ir.ops import Constant, Dim, Empty, Number, Poison, Value, Windowed
+from rewrite_core.ir.composite import unwrapped
+from rewrite_core.ir.graph import new_ops
+from rewrite_core.ir.primitives import (
+    Access,
+    Apply,
+    Choice,
+    Constant,
+    Dim,
+    Element,
+    Empty,
+    Load,
+    Number,
+    Poison,
+    Read,
+    Reduce,
+    Select,
+    Value,
+    Windowed,
+    Write,
+    address_of,
+    buffer_of,
+    follow,
+    formula_at,
+)
+from rewrite_core.ir.types import MEMORY
 from rewrite_core.limits import check_time
-from rewrite_core.proof.meaning import FACT_HOPS, Choice, Element, Read, defined, read, strictly_defined
+from rewrite_core.proof.facts import relied_on
 
 Subject = Literal["shape", "defined", "element", "offset"]
 
@@ -36,7 +69,7 @@ class Proof:
 
 
 def prove(before: Value, after: Value, facts: Facts, smallest: bool = False) -> Proof:
-    """`facts` must include that `before` is defined. Ops under `after` that have a site are taken as defined."""
+    """`facts` must include those of `facts_at(before)`."""
     return discharge(obligations(before, after, facts), smallest)
 
 
@@ -53,17 +86,19 @@ def discharge(claims: Iterable[Obligation], smallest: bool = False) -> Proof:
 def obligations(before: Value, after: Value, facts: Facts) -> Iterator[Obligation]:
     """Each obligation may take those before it as proved."""
     if isinstance(before, Dim):
-        number = after.index if isinstance(after, Number) else None
-        yield Obligation("element", number is not None and equal(before.source.shape[before.dim], number), facts, after)
+        yield Obligation("element", isinstance(after, Number) and equal(before.formula, after.index), facts, after)
         return
-    fresh = new_ops(after)
+    fresh, known = new_ops(after), relied_on(before)
     for op in fresh:
         yield from stays_defined(op, before.shape, facts)
-    yield from same_value(before, after, facts)
+    if before.type is MEMORY:
+        yield from same_memory(before, after, facts, known)
+    else:
+        yield from same_value(before, after, facts, known)
     # Under the stricter reading of MLIR, too, the rewrite must make nothing undefined.
-    claims = [(op, c) for op in fresh if not _has_elements(op, facts) for c in conjuncts(strictly_defined(op))]
+    claims = [(op, c) for op in fresh if not _has_elements(op, facts) for c in conjuncts(op.strictly_defined)]
     if claims:
-        strict = facts.assuming(*map(strictly_defined, nearby(before, FACT_HOPS)))
+        strict = facts.assuming(*(value.strictly_defined for value in known))
         yield from (Obligation("offset", claim, strict, op) for op, claim in claims)
 
 
@@ -74,7 +109,7 @@ def _has_elements(op: Value, facts: Facts) -> bool:
 
 def stays_defined(op: Value, shape: Shape, facts: Facts) -> Iterator[Obligation]:
     """Splits on whether a value of `shape` is empty, since most of what is known of a slice holds only if it is not."""
-    claims = [claim for claim in conjuncts(defined(op)) if not facts.proves(claim)]
+    claims = [claim for claim in conjuncts(op.defined) if not facts.proves(claim)]
     if not claims:
         return
     sizes = [size for size in shape if not facts.proves(at_least(size, 1))]
@@ -83,34 +118,144 @@ def stays_defined(op: Value, shape: Shape, facts: Facts) -> Iterator[Obligation]
     yield from (Obligation("defined", claim, case, op) for case in cases for claim in claims)
 
 
-def same_value(before: Value, after: Value, facts: Facts) -> Iterator[Obligation]:
-    """That two values, both defined, have the same shape and the same elements."""
+def any_element(shape: Shape, facts: Facts, letter: str = "i") -> tuple[Shape, Facts]:
+    """A symbolic position in the shape, and the facts with its bounds."""
+    at = tuple(0 if size == 1 else Symbol(f"{letter}{dim}").value for dim, size in enumerate(shape))
+    return at, Facts(itertools.chain(map(inside, at, shape), (at_least(size, 1) for size in shape)), facts)
+
+
+def same_value(before: Value, after: Value, facts: Facts, known: Collection[Value] = ()) -> Iterator[Obligation]:
+    """That two values have the same shape, and the same element wherever the first's is not poison.
+
+    `facts` says that the `known` values are defined. A value without a site under `after` is taken as defined.
+    """
     same_rank = len(before.shape) == len(after.shape)
     yield Obligation("shape", same_rank and all_of(map(equal, before.shape, after.shape)), facts, after)
-    if 0 in before.shape:
+    if 0 not in before.shape:
+        at, facts = any_element(before.shape, facts)
+        yield from _Comparison(after, at, known).run(Read(before, at), Read(after, at), facts)
+
+
+def same_memory(before: Value, after: Value, facts: Facts, known: Collection[Value] = ()) -> Iterator[Obligation]:
+    """That two writes to one state of memory put the same elements at the same addresses, in row-major order."""
+    ours, theirs = unwrapped(before), unwrapped(after)
+    if not (isinstance(ours, Write) and isinstance(theirs, Write) and ours.memory is theirs.memory):
+        yield Obligation("element", False, facts, after)
         return
-    at = tuple(0 if size == 1 else Symbol(f"i{dim}").value for dim, size in enumerate(before.shape))
-    facts = Facts(itertools.chain(map(inside, at, before.shape), (at_least(size, 1) for size in before.shape)), facts)
-    pairs: list[tuple[Element, Element, Facts]] = [(Read(before, at), Read(after, at), facts)]
-    while pairs:
-        check_time()
-        left, right, facts = pairs.pop()
-        if isinstance(left, Choice):
-            pairs += [(branch, right, known) for branch, known in _branches(left, facts)]
-        elif isinstance(right, Choice):
-            pairs += [(left, branch, known) for branch, known in _branches(right, facts)]
-        elif _surely_same(left, right, facts):
-            continue
-        elif left.value.depth >= right.value.depth and (behind := _behind(left, facts)):
-            pairs.append((behind, right, facts))
-        elif behind := _behind(right, facts):
-            pairs.append((left, behind, facts))
+    shape, other_shape = ours.view.shape, theirs.view.shape
+    yield Obligation("shape", equal(product(shape), product(other_shape)), facts, after)
+    at, facts = any_element(shape, facts)
+    other_at = at if shape == other_shape else tuple(map(facts.normal, delinearize(linearize(at, shape), other_shape)))
+    touched, also_touched = ours.touches(at), theirs.touches(other_at)
+    comparison = _Comparison(after, at, known)
+    if touched is None or also_touched is None:
+        if not (ours.mask and theirs.mask):
+            yield Obligation("element", False, facts, after, at)
+            return
+        yield from comparison.run(Read(ours.mask, at), Read(theirs.mask, other_at), facts)
+    else:
+        both = all_of((implies(touched, also_touched), implies(also_touched, touched)))
+        yield Obligation("element", touched == also_touched or both, facts, after, at)
+        facts = facts.assuming(touched)
+    yield from comparison.same_address(ours, at, theirs, other_at, facts)
+    yield from comparison.run(Read(ours.value, at), Read(theirs.value, other_at), facts)
+
+
+_Pair = tuple[Element, Element, Facts]
+
+
+@dataclass
+class _Comparison:
+    """Follows one element back through both sides until they meet.
+
+    The first side's element is poison unless each value on its way is defined, so that may be assumed. The second
+    side must then be shown to be defined on its way.
+    """
+
+    after: Value
+    at: Shape
+    known: Collection[Value]
+
+    def _claim(self, claim: Condition, facts: Facts) -> Obligation:
+        return Obligation("element", claim, facts, self.after, self.at)
+
+    def run(self, first: Read, second: Read, given: Facts) -> Iterator[Obligation]:
+        pairs: list[_Pair] = [(first, second, given)]
+        while pairs:
+            check_time()
+            left, right, facts = pairs.pop()
+            if isinstance(left, Choice):
+                pairs += [(branch, right, known) for branch, known in _branches(left, facts)]
+            elif isinstance(right, Choice):
+                pairs += [(left, branch, known) for branch, known in _branches(right, facts)]
+            elif not (isinstance(left.value, Poison) or _surely_same(left, right, facts)):
+                yield from self._advance(left, right, facts, pairs)
+
+    def _advance(self, left: Read, right: Read, facts: Facts, pairs: list[_Pair]) -> Iterator[Obligation]:
+        """Takes one step back on the side that is further from the inputs."""
+        theirs = _behind(right, facts) if right.value.depth > left.value.depth else None
+        if not theirs:
+            facts = self._assuming_defined(left, facts)
+            if ours := _behind(left, facts):
+                pairs.append((ours, right, facts))
+                return
+            theirs = _behind(right, facts)
+        if right.value.site and right.value not in self.known and right.value.defined is not True:
+            yield Obligation("defined", right.value.defined, facts, right.value, self.at)
+        if (in_bounds := right.value.element_defined(right.at)) is not True:
+            yield self._claim(in_bounds, facts)
+        if theirs:
+            pairs.append((left, theirs, facts))
         else:
-            yield Obligation("element", _same_origin(left, right), facts, after, at)
+            yield from self._same_holders(left, right, facts, pairs)
+
+    def _assuming_defined(self, element: Read, facts: Facts) -> Facts:
+        value = element.value
+        condition = all_of((value in self.known or value.defined, value.element_defined(element.at)))
+        return facts if condition is True else facts.assuming(condition)
+
+    def _same_holders(self, left: Read, right: Read, facts: Facts, pairs: list[_Pair]) -> Iterator[Obligation]:
+        """For two elements that are no copies of others. Computed ones are equal if their arguments are."""
+        ours, theirs = left.value, right.value
+        if isinstance(ours, Apply | Select) and _same_function(ours, theirs):
+            for mine, other in zip(ours.operands, theirs.operands, strict=True):
+                pairs.append((Read(mine, left.at[: len(mine.shape)]), Read(other, right.at[: len(other.shape)]), facts))
+        elif isinstance(ours, Reduce) and isinstance(theirs, Reduce) and _same_function(ours, theirs):
+            sizes, other_sizes = ours.reduced_sizes, theirs.reduced_sizes
+            yield self._claim(len(sizes) == len(other_sizes) and all_of(map(equal, sizes, other_sizes)), facts)
+            pairs.append((Read(ours.initial, left.at), Read(theirs.initial, right.at), facts))
+            if len(sizes) == len(other_sizes):
+                step, inner = any_element(sizes, facts, "k")
+                pairs.append((Read(ours.source, left.at + step), Read(theirs.source, right.at + step), inner))
+        elif isinstance(ours, Load) and isinstance(theirs, Load) and ours.memory is theirs.memory:
+            touched, also_touched = ours.touches(left.at), theirs.touches(right.at)
+            facts = facts.assuming(touched) if touched is not None else facts
+            if also_touched is None and ours.mask and theirs.mask:
+                pairs.append((Read(ours.mask, left.at), Read(theirs.mask, right.at), facts))
+            else:
+                yield self._claim(also_touched or False, facts)
+            yield from self.same_address(ours, left.at, theirs, right.at, facts)
+        else:
+            yield self._claim(_same_origin(left, right), facts)
+
+    def same_address(
+        self, ours: Access, at: Shape, theirs: Access, other_at: Shape, facts: Facts
+    ) -> Iterator[Obligation]:
+        """That the second access touches what the first does, and stays in the bounds of each view on its way."""
+        for element in follow(ours.view, at):
+            facts = self._assuming_defined(element, facts)
+        yield from self.run(Read(ours.view, at), Read(theirs.view, other_at), facts)
+
+
+def _same_function(ours: Apply | Select | Reduce, theirs: Value) -> bool:
+    if type(ours) is not type(theirs) or ours.type.element != theirs.type.element:
+        return False
+    elements = [[operand.type.element for operand in value.operands] for value in (ours, theirs)]
+    return elements[0] == elements[1] and getattr(ours, "function", None) == getattr(theirs, "function", None)
 
 
 def _behind(element: Read, facts: Facts) -> Element | None:
-    found = read(*element)
+    found = element.value.read(element.at)
     if isinstance(found, Read) and len(found.at) > len(element.at):  # only splitting an index brings in divisions
         return Read(found.value, tuple(map(facts.normal, found.at)))
     return found
@@ -145,13 +290,19 @@ def _same_origin(left: Read, right: Read) -> Condition:
     match left.value, right.value:
         case Empty(), Poison():
             return False
-        case Empty() | Poison(), _:
+        case Empty(), _:
             return True
-        case Constant(elements=ours), Constant(elements=theirs) if ours == theirs:
-            splat = len(ours) == 1 and not ours[0].startswith('"')
-            return splat or equal(_flat(left), _flat(right))
-        case ours, theirs if ours is not theirs:
-            return False
-        case Value(addressing=addressing), _ if addressing and left.value.type.layout:
-            return equal(dot(left.at, addressing.strides), dot(right.at, addressing.strides))
-    return all_of(map(equal, left.at, right.at))
+        case Constant() as ours, Constant() as theirs if ours.elements == theirs.elements:
+            return ours.is_splat or equal(_flat(left), _flat(right))
+        case ours, theirs if ours.type.kind == theirs.type.kind == "memref" and (
+            ours is not theirs or ours.type.layout
+        ):
+            addresses = address_of(*left), address_of(*right)
+            if addresses[0] is not None and addresses[1] is not None:
+                return buffer_of(ours) is buffer_of(theirs) and equal(addresses[0], addresses[1])
+    if left.value is right.value and not left.value.indices:
+        return all_of(map(equal, left.at, right.at))
+    numbers = formula_at(*left), formula_at(*right)
+    if numbers[0] is not None and numbers[1] is not None and left.value.type.element == right.value.type.element:
+        return equal(numbers[0], numbers[1])
+    return left.value is right.value and all_of(map(equal, left.at, right.at))

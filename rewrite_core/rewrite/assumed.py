@@ -9,9 +9,9 @@ from rewrite_core.algebra.index import substitute
 from rewrite_core.algebra.iterations import Objection, objection_to
 from rewrite_core.algebra.notation import show_condition
 from rewrite_core.algebra.site import Site
+from rewrite_core.rewrite.program import Program
 from rewrite_core.syntax.assumptions import Assumption, Confiner
 from rewrite_core.syntax.diagnostic import Diagnostic, option_error
-from rewrite_core.syntax.program import Program
 
 
 @dataclass

@@ -4,17 +4,16 @@ from dataclasses import dataclass, field
 
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.notation import show_condition, show_list
+from rewrite_core.dialects import verify
+from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.graph import new_ops
-from rewrite_core.ir.inference import InvalidError
-from rewrite_core.ir.ops import Poison, Value, Windowed
-from rewrite_core.ir.verify import verify
+from rewrite_core.ir.primitives import Poison, Value, Windowed
 from rewrite_core.limits import LimitError, OutOfTimeError
-from rewrite_core.proof.meaning import defined
 from rewrite_core.proof.prover import Proof, prove
+from rewrite_core.rewrite.lowering import obstacle
 from rewrite_core.rewrite.rules.build import with_type
 from rewrite_core.rewrite.rules.rule import DeclinedError, Derivation, Rule
 from rewrite_core.rewrite.trace import RefusalKind
-from rewrite_core.syntax.lowering import obstacle
 
 
 @dataclass
@@ -87,7 +86,7 @@ def _outside_the_checks(result: Attempt, facts: Facts) -> str | None:
 def _checked(result: Attempt, built: Value) -> Value:
     op, derivation = result.op, result.derivation
     if not isinstance(built, Poison):
-        undefined = next((value for value in result.ops if defined(value) is False), None)
+        undefined = next((value for value in result.ops if value.defined is False), None)
         if undefined or derivation.facts.contradictory:
             derivation.refuse(
                 f"{(undefined or op).name} is never defined, so any rewrite of it would mean nothing", "undefined"

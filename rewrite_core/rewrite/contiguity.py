@@ -33,7 +33,7 @@ from rewrite_core.algebra.notation import (
     show_working,
 )
 from rewrite_core.algebra.outlook import FAILS, HOLDS, Outlook, outlook
-from rewrite_core.proof.meaning import in_bounds
+from rewrite_core.ir.primitives import in_bounds
 from rewrite_core.rewrite.reassociation import Block
 from rewrite_core.rewrite.trace import GroupStatus
 

@@ -12,15 +12,15 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import symbols_in
 from rewrite_core.algebra.site import Site
 from rewrite_core.ir.graph import nearby
-from rewrite_core.ir.ops import Value
+from rewrite_core.ir.primitives import Value
 from rewrite_core.limits import LimitError, Limits, check_time
-from rewrite_core.proof.meaning import FACT_HOPS, facts_at
+from rewrite_core.proof.facts import FACT_HOPS, facts_at
 from rewrite_core.rewrite.assumed import Assumed
 from rewrite_core.rewrite.attempt import Attempt, attempt
+from rewrite_core.rewrite.program import Program, Replacement
 from rewrite_core.rewrite.rules import RULES
 from rewrite_core.rewrite.rules.rule import Rule
 from rewrite_core.rewrite.trace import LlvmVerdict, Move
-from rewrite_core.syntax.program import Program, Replacement
 
 
 class MoveError(Exception):

@@ -7,7 +7,7 @@ from typing import TypeVar
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Groups
 from rewrite_core.algebra.index import Index, product
-from rewrite_core.ir.ops import Collapse, Expand, Reshape
+from rewrite_core.ir.primitives import Collapse, Expand, Reshape
 
 Size = TypeVar("Size")
 Block = tuple[tuple[int, ...], tuple[int, ...]]  # dims of the source, and the dims of the result with the same elements

@@ -1,10 +1,11 @@
 """Reads affine expressions and maps."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 
-from rewrite_core.algebra.index import Index, Symbol, ceildiv, floordiv, mod, size_of, substitute
+from rewrite_core.algebra.index import Index, ceildiv, floordiv, mod, size_of
+from rewrite_core.ir.attributes import AffineMap
+from rewrite_core.ir.primitives import position
 from rewrite_core.limits import LimitError
 from rewrite_core.syntax.cursor import Cursor, ParseError
 
@@ -68,49 +69,23 @@ class Expressions:
         return index
 
 
-@dataclass(frozen=True)
-class AffineMap:
-    dims: tuple[Symbol, ...]
-    symbols: tuple[Symbol, ...]
-    results: tuple[Index, ...]
-    divisors: tuple[Index, ...]
-
-    def applied(self, expressions: Sequence[Index], operands: Sequence[Index]) -> list[Index]:
-        parameters = self.dims + self.symbols
-        if len(operands) != len(parameters):
-            raise ParseError(f"the map takes {len(parameters)} operands, but has {len(operands)}")
-        bound = dict(zip(parameters, operands, strict=True))
-        return [substitute(expression, bound.get) for expression in expressions]
-
-
 def parse_affine_map(cursor: Cursor) -> AffineMap:
-    def names(opener: str, closer: str) -> dict[str, Symbol]:
-        found: dict[str, Symbol] = {}
-        cursor.expect(opener)
-        while not cursor.accept(closer):
-            if found:
-                cursor.expect(",")
-            name = cursor.take(_IDENTIFIER, "a name")[0]
-            found[name] = Symbol(name)
-        return found
+    def name() -> str:
+        return cursor.take(_IDENTIFIER, "a name")[0]
 
     def variable() -> Index:
-        name = cursor.take(_IDENTIFIER, "an affine expression")[0]
-        if name not in known:
-            raise ParseError(f"'{name}' is not a dim or symbol of the affine map")
-        return known[name].value
+        found = cursor.take(_IDENTIFIER, "an affine expression")[0]
+        if found not in known:
+            raise ParseError(f"'{found}' is not a dim or symbol of the affine map")
+        return known[found]
 
     cursor.expect("affine_map")
     cursor.expect("<")
-    dims = names("(", ")")
-    symbols = names("[", "]") if cursor.sees("[") else {}
-    known = dims | symbols
+    dims = cursor.listed("()", name)
+    symbols = cursor.listed("[]", name) if cursor.sees("[") else ()
+    known = dict(zip(dims + symbols, position(len(dims + symbols)), strict=True))
     cursor.expect("->")
-    cursor.expect("(")
     expressions = Expressions(cursor, variable)
-    results: list[Index] = []
-    while not cursor.accept(")"):
-        if results:
-            cursor.expect(",")
-        results.append(expressions.read())
-    return AffineMap(tuple(dims.values()), tuple(symbols.values()), tuple(results), tuple(expressions.divisors))
+    results = cursor.listed("()", expressions.read)
+    divisors = (divisor for divisor in expressions.divisors if not isinstance(divisor, int) or divisor < 1)
+    return AffineMap(len(dims), len(symbols), results, tuple(divisors))

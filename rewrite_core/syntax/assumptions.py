@@ -8,15 +8,14 @@ from dataclasses import dataclass
 from rewrite_core.algebra import conditions
 from rewrite_core.algebra.conditions import Condition, all_of, any_of, map_indices
 from rewrite_core.algebra.index import Index, Symbol, maximum, minimum, substitute
-from rewrite_core.ir.ops import Unknown, Value
+from rewrite_core.ir.control import Statement
+from rewrite_core.ir.primitives import Value
+from rewrite_core.ir.scope import EnclosingFunction
 from rewrite_core.limits import LimitError, Limits
 from rewrite_core.syntax.affine import Expressions
 from rewrite_core.syntax.cursor import Cursor, ParseError
 from rewrite_core.syntax.diagnostic import Diagnostic, option_error
-from rewrite_core.syntax.document import Document, Statement
-from rewrite_core.syntax.fields import reference
-from rewrite_core.syntax.operands import argument_type
-from rewrite_core.syntax.scope import Function
+from rewrite_core.syntax.document import Document
 
 _RELATION = re.compile(r"<=|>=|==|!=|<|>|=")
 _RELATIONS: dict[str, Callable[[Index, Index], Condition]] = {
@@ -54,11 +53,11 @@ class Confinement:
             return False
         if self.number is None:
             return True
-        namesakes = [other for other in document.functions if other.name == function.name]
+        namesakes = [other for other in document.function_bodies if other.name == function.name]
         return namesakes.index(function) + 1 == self.number
 
 
-def _symbol_name(function: Function) -> str:
+def _symbol_name(function: EnclosingFunction) -> str:
     name = " ".join(function.name.split())
     return f"@{name}" if re.fullmatch(r"[\w.$]+", name) else f'@"{name}"'
 
@@ -69,10 +68,10 @@ class Confiner:
     def __init__(self, document: Document) -> None:
         self._source = document.source
         names = {binding.name for binding in document.bindings}
-        self._is_one_fragment = not document.functions and len(names) == len(document.bindings)
+        self._is_one_fragment = not document.function_bodies and len(names) == len(document.bindings)
         self._counts: Counter[str] = Counter()
-        self._numbers: dict[Function, int] = {}
-        for function in document.functions:
+        self._numbers: dict[EnclosingFunction, int] = {}
+        for function in document.function_bodies:
             self._counts[function.name] += 1
             self._numbers[function] = self._counts[function.name]
 
@@ -104,10 +103,8 @@ class Assumption:
                 return None
             site = binding.site(int(number or 0))
             if part is None:
-                meanings[placeholder] = document.symbol(site).value
+                meanings[placeholder] = document.number(site)
                 continue
-            if site not in document.values and (type_ := argument_type(document, binding)):
-                document.values[site] = Unknown.of(type_, site)
             what, dim = part
             numbers = _sizes_or_strides(document.values.get(site), what)
             if not 0 <= dim < len(numbers):
@@ -204,7 +201,7 @@ class _Parser:
 
     def _name(self) -> str:
         if self.cursor.sees("%"):
-            return reference(self.cursor).name
+            return self.cursor.reference().name
         return "%" + self.cursor.take(_BARE_NAME, "a value such as %i")[0]
 
     def _variable(self) -> Index:

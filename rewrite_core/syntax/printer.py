@@ -1,86 +1,130 @@
-"""Prints ops as LLVM 22 does."""
+"""Prints an op by its format, in the form and the spelling that the input has."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from rewrite_core.algebra.geometry import show_groups
-from rewrite_core.algebra.notation import show, show_list
-from rewrite_core.ir.ops import (
-    Collapse,
-    Constant,
-    Derived,
-    Dim,
-    Empty,
-    Expand,
-    Insert,
-    Number,
-    Slice,
-    TensorReshape,
-    Transpose,
-    Value,
-    Windowed,
-    op_name,
-)
-from rewrite_core.ir.types import Static
+from rewrite_core.algebra.index import Index, Poly, Symbol
+from rewrite_core.algebra.notation import show
+from rewrite_core.algebra.site import Site
+from rewrite_core.ir.attributes import Dense, Text
+from rewrite_core.ir.control import Body
+from rewrite_core.ir.instance import Instance
+from rewrite_core.ir.primitives import Value
+from rewrite_core.ir.types import INDEX, Layout, Type, show_static
+from rewrite_core.syntax.format import Format, Stored
+from rewrite_core.syntax.generic import DYNAMIC
+from rewrite_core.syntax.parsed import LLVM
+
+FIRST_WITH_PROPERTIES = 17
+FIRST_WITH_STRIDED = 16
 
 
-def print_op(op: Value, attributes: str = "") -> str:
-    name = op_name(op)
-    operands, types = _parts(op, name)
-    # In these ops, other attributes have no place before the colon.
-    extra = f" {attributes}" if attributes and name not in ("arith.constant", "vector.extract_strided_slice") else ""
-    return f"{op.name} = {name}{operands}{extra} : {types}"
+def _own_name(site: Site) -> str:
+    return site.name
 
 
-def _window(op: Windowed) -> str:
-    return " ".join(show_list(part[field] for part in op.window) for field in range(3))
+@dataclass(frozen=True)
+class Printer:
+    """`discardable` is the attribute dictionary to carry over to the op. A region takes several lines."""
 
+    version: int = LLVM
+    generic: bool = False
+    discardable: str = ""
+    name_of: Callable[[Site], str] = field(default=_own_name)
 
-def _position(op: Windowed) -> str:
-    return show_list(part.offset for part in op.window[: len(op.window) - len(op.kept)])
+    def op(self, op: Instance, results: Sequence[str] = ()) -> str:
+        format_ = op.definition.format
+        assert isinstance(format_, Format)
+        assigned = f"{', '.join(results)} = " if results else ""
+        if format_.respell:
+            op = format_.respell(op, self)
+        if format_.printed == "generic" or (self.generic and self.version >= FIRST_WITH_PROPERTIES):
+            return assigned + self._generic(op, format_)
+        return assigned + op.name + format_.write(op, self)
 
+    def _symbol_name(self, symbol: Symbol) -> str:
+        return self.name_of(symbol.site) if symbol.site and symbol.dim is None else symbol.name
 
-def _parts(op: Value, name: str) -> tuple[str, str]:
-    match op:
-        case Empty():
-            sizes = (show(size) for size, declared in zip(op.sizes, op.type.dims, strict=True) if declared is None)
-            return f"({', '.join(sizes)})", str(op.type)
-        case Constant():
-            return f" dense<{_nested(op.elements, op.type.dims)}>", str(op.type)
-        case Number():
-            return f" {show(op.index)}", str(op.type)
-    if not isinstance(op, Derived):
-        return "", str(op.type)
-    source, before = f" {op.source.name}", op.source.type
-    match op:
-        case Slice() if name == "vector.extract":
-            return source + _position(op), f"{op.type} from {before}"
-        case Slice() if name == "vector.extract_strided_slice":
-            offsets, strides = show_list(part.offset for part in op.window), [1] * len(op.window)
-            return (
-                f"{source} {{offsets = {offsets}, sizes = {list(op.type.dims)}, strides = {strides}}}",
-                f"{before} to {op.type}",
+    def name(self, operand: Value | Index) -> str:
+        if isinstance(operand, Value):
+            return self.name_of(operand.site) if operand.site else operand.name
+        return show(operand, self._symbol_name)
+
+    def names(self, operands: Iterable[Value | Index]) -> str:
+        return ", ".join(map(self.name, operands))
+
+    def type(self, type_: Type) -> str:
+        if self.version < FIRST_WITH_STRIDED and isinstance(type_.layout, Layout) and not type_.spelling:
+            strides = ", ".join(map(show_static, type_.layout.strides))
+            return str(replace(type_, layout=f"offset: {show_static(type_.layout.offset)}, strides: [{strides}]"))
+        return str(type_)
+
+    def types(self, types: Iterable[Type]) -> str:
+        return ", ".join(map(self.type, types))
+
+    def attribute(self, value: Any) -> str:
+        match value:
+            case bool():
+                return "true" if value else "false"
+            case str():
+                return f'"{value}"'
+            case tuple():
+                return f"[{', '.join(map(self.attribute, value))}]"
+            case Text():
+                return value.text
+            case Dense():
+                return f"dense<{value.literal}> : {self.type(value.type)}"
+        return str(value)
+
+    def _entry(self, key: str, value: Any, stored: Stored) -> str:
+        if stored.form == "unit":
+            return key
+        if stored.form == "plain":
+            return f"{key} = {self.attribute(value)}"
+        numbers = ", ".join(str(DYNAMIC if isinstance(entry, Poly) else entry) for entry in value)
+        return f"{key} = array<i64: {numbers}>" if numbers else f"{key} = array<i64>"
+
+    def _entries(self, op: Instance, attributes: Sequence[Stored]) -> list[str]:
+        present = (s for s in attributes if op.has(s.name) and (s.form != "unit" or op.flag(s.name)))
+        return [self._entry(stored.all_keys[0], op.fields[stored.name], stored) for stored in present]
+
+    def dictionary(self, op: Instance, inherent: Sequence[Stored]) -> str:
+        """With a space before it, or nothing."""
+        entries = self._entries(op, inherent)
+        if self.discardable:
+            entries.append(self.discardable[1:-1])
+        return f" {{{', '.join(entries)}}}" if entries else ""
+
+    def region(self, body: Body) -> str:
+        inner, lines = replace(self, discardable=""), ["{"]
+        if arguments := [f"{self.name(value)}: {self.type(value.type)}" for value in body.arguments if value]:
+            lines.append(f"^bb0({', '.join(arguments)}):")
+        for statement in body.statements:
+            text = (
+                inner.op(statement.instance, list(map(self.name, statement.results))) if statement.instance else "..."
             )
-        case Slice():
-            return source + _window(op), f"{before} to {op.type}"
-        case Insert():
-            place = (
-                f", {op.dest.name} {_position(op)}" if name == "vector.insert" else f" into {op.dest.name}{_window(op)}"
-            )
-            return source + place, f"{before} into {op.type}"
-        case Expand() | Collapse():
-            sizes_text = f" output_shape {show_list(op.output_shape)}" if isinstance(op, Expand) else ""
-            return f"{source} {show_groups(op.groups)}{sizes_text}", f"{before} into {op.type}"
-        case TensorReshape():
-            return f"{source}({op.shape_operand.name})", f"({before}, {op.shape_operand.type}) -> {op.type}"
-        case Dim():
-            return f"{source}, {show(op.position)}", str(before)
-    return source + (f", {list(op.permutation)}" if isinstance(op, Transpose) else ""), f"{before} to {op.type}"
+            lines += (f"  {line}" for line in text.split("\n"))
+        return "\n".join([*lines, "}"])
 
-
-def _nested(elements: Sequence[str], dims: Sequence[Static]) -> str:
-    if len(elements) <= 1:
-        return "".join(elements)
-    for size in reversed(dims):
-        step = size or 1
-        elements = [f"[{', '.join(elements[start : start + step])}]" for start in range(0, len(elements), step)]
-    return elements[0]
+    def _generic(self, op: Instance, format_: Format) -> str:
+        op = format_.to_generic(op) if format_.to_generic else op
+        groups = []
+        for slot in format_.slots:
+            found = op.fields.get(slot.name)
+            entries = found if isinstance(found, tuple) else (found,)
+            groups.append([entry for entry in entries if isinstance(entry, Value | Poly)])
+        operands = [operand for group in groups for operand in group]
+        properties = self._entries(op, format_.stored)
+        if sum(slot.count != "one" for slot in format_.slots) > 1:
+            properties.append(f"operandSegmentSizes = array<i32: {', '.join(str(len(group)) for group in groups)}>")
+        text = f'"{op.name}"({self.names(operands)})'
+        if properties:
+            text += f" <{{{', '.join(sorted(properties))}}}>"
+        if op.regions:
+            text += f" ({', '.join(self.region(op.body(number)) for number in range(len(op.regions)))})"
+        results = self.types(op.result_types)
+        types = self.types(operand.type if isinstance(operand, Value) else INDEX for operand in operands)
+        if len(op.result_types) != 1:
+            results = f"({results})"
+        return f"{text}{self.dictionary(op, ())} : ({types}) -> {results}"

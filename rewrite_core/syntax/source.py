@@ -1,6 +1,8 @@
 """The input text, its lines, and a copy with the comments blanked out."""
 
 import bisect
+import functools
+import itertools
 import re
 
 from rewrite_core.syntax.diagnostic import Edit
@@ -8,7 +10,8 @@ from rewrite_core.syntax.diagnostic import Edit
 STRING = r'"(?:[^"\\\r\n]|\\.)*+"'
 # The bare banner is how LLVM 13 and 14 head a dump.
 _STRING_OR_COMMENT = re.compile(rf'{STRING[:-1]}"?|//[^\r\n]*|\*\*\* IR Dump [^\r\n]*|\ufeff')
-_CHUNK_MARKER = re.compile(r"// -----|(// )?\*\*\* IR Dump ")
+_BANNER = re.compile(r"// -----//|(// )?\*\*\* IR Dump ")
+_DIVIDER = re.compile(r"// -----+\s*")
 _INDENT = re.compile(r"[ \t]*")
 
 
@@ -16,7 +19,7 @@ class Source:
     def __init__(self, text: str) -> None:
         self.text = text
         self.comments: list[tuple[int, int]] = []
-        self.chunk_starts = [0]
+        self._markers: list[tuple[int, bool]] = []  # where a chunk may start, and whether it surely does
         self.code = _STRING_OR_COMMENT.sub(self._blank, text)  # as long as `text`, so offsets mean the same in both
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
 
@@ -24,9 +27,28 @@ class Source:
         if found[0][0] == '"':
             return found[0]
         self.comments.append(found.span())
-        if _CHUNK_MARKER.match(found[0]):
-            self.chunk_starts.append(found.start())
+        if (is_banner := bool(_BANNER.match(found[0]))) or _DIVIDER.fullmatch(found[0]):
+            self._markers.append((found.start(), is_banner))
         return " " * len(found[0])
+
+    @functools.cached_property
+    def chunk_starts(self) -> list[int]:
+        """A dump's banner always starts a chunk. A line of dashes does unless it lies in braces that close later."""
+        if not self._markers:
+            return [0]
+        edges = [0, *(position for position, _ in self._markers), len(self.code)]
+        parts = (re.sub(STRING, "", self.code[start:end]) for start, end in itertools.pairwise(edges))
+        depths = list(itertools.accumulate(part.count("{") - part.count("}") for part in parts))
+        lowest_later = depths[1:]  # for each marker, the lowest depth after it and up to the next banner
+        for number in reversed(range(len(self._markers) - 1)):
+            if not self._markers[number + 1][1]:
+                lowest_later[number] = min(lowest_later[number], lowest_later[number + 1])
+        starts, outside = [0], 0
+        for (position, is_banner), depth, lowest in zip(self._markers, depths, lowest_later, strict=False):
+            if is_banner or not lowest <= outside < depth:
+                starts.append(position)
+                outside = depth
+        return starts
 
     def line(self, position: int) -> int:
         return bisect.bisect_right(self._line_starts, position)

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import cast
 
 from rewrite_core.algebra.index import Symbol, symbols_in, terms_of
-from rewrite_core.algebra.notation import show
+from rewrite_core.ir.attributes import AffineMap
+from rewrite_core.ir.primitives import position
 from rewrite_core.ir.types import Kind, Layout, Static, Type
 from rewrite_core.limits import LimitError, Limits
-from rewrite_core.syntax.affine import AffineMap, parse_affine_map
+from rewrite_core.syntax.affine import parse_affine_map
 from rewrite_core.syntax.cursor import Cursor, ParseError, parse_integer, split_top_level
 from rewrite_core.syntax.source import STRING
 
@@ -18,10 +19,10 @@ _ALIAS = re.compile(rf"{STRING}|[!#][A-Za-z_][\w$.-]*+(?!<)")
 _SPACING = re.compile(rf"({STRING})|\s+")
 _SHAPED = re.compile(r"(tensor|memref|vector)\s*<(.*)>", re.DOTALL)
 _DIM = re.compile(r"\s*(\[?)\s*([0-9]+|\?|\*)\s*(\]?)\s*x")
-_ELEMENT = re.compile(r"(?:[su]?i[0-9]+|[bt]?f[0-9]+\w*|index|none)$|(?:complex|vector|memref|tuple)\s*<|![A-Za-z_]")
-_STRIDED = re.compile(r"strided<\[([-0-9?,]*)\](?:,offset:(-?[0-9]+|\?))?>")
+_ELEMENT = re.compile(r"(?:[su]?i[0-9]+|[bt]?f[0-9]+\w*|index|none)$|(?:complex|vector|memref|tuple)\s*<|![A-Za-z_]|\(")
+_STRIDED = re.compile(r"strided<\[([-\w?,]*)\](?:,offset:([-\w?]+))?>")
 _OLD_STRIDED = re.compile(r"offset\s*:\s*([^,\s]+)\s*,\s*strides\s*:\s*(\[[^\]]*\])")
-_NUMBER = re.compile(r"-?[0-9]+")
+_NUMBER = re.compile(r"-?(?:0x[0-9a-fA-F]+|[0-9]+)")
 CHARACTERS_PER_PART = 16
 
 
@@ -37,9 +38,16 @@ class TypeReader:
         self._types: dict[str, Type] = {}
         self._maps: dict[str, AffineMap] = {}
 
+    def copy(self) -> "TypeReader":
+        twin = TypeReader(self.limits)
+        twin._aliases, twin._maps, twin.saw_old_layout = dict(self._aliases), self._maps, self.saw_old_layout
+        return twin
+
+    def defines(self, name: str) -> bool:
+        return name in self._aliases
+
     def define(self, name: str, text: str) -> None:
-        if name in self._aliases:
-            self._types.clear()
+        self._types.clear()
         try:
             self._aliases[name] = self.resolved(text)
         except LimitError:
@@ -66,8 +74,10 @@ class TypeReader:
         if plain := cursor.match(_PLAIN_TERM):
             return plain[0]
         start = cursor.position
-        cursor.take(_HEAD, what)
-        if cursor.sees("<"):
+        if cursor.sees("("):  # a function's type
+            cursor.bracketed()
+            cursor.expect("->")
+        if cursor.sees("(") or (cursor.take(_HEAD, what) and cursor.sees("<")):
             cursor.bracketed()
         return cursor.text[start : cursor.consumed]
 
@@ -115,7 +125,7 @@ class TypeReader:
     def _element(self, text: str) -> str:
         if not _ELEMENT.match(resolved := self.resolved(text)):
             raise ParseError(f"'{text[:40]}' is not an element type; a shape is written like tensor<8x?xf32>")
-        return " ".join(resolved.split()) if resolved.startswith("!") else compact(resolved)
+        return " ".join(resolved.split()) if resolved.startswith(("!", "(")) else compact(resolved)
 
     def _dims(self, kind: Kind, body: str) -> tuple[tuple[Static, ...], tuple[int, ...], bool, int]:
         dims: list[Static] = []
@@ -126,7 +136,8 @@ class TypeReader:
             end = found.end()
             if size == "*" and not dims and kind != "vector":
                 return (), (), False, end
-            scalable += [len(dims)] * bool(opener or in_brackets)
+            if opener or in_brackets:
+                scalable.append(len(dims))
             in_brackets = bool(opener or in_brackets) and not closer  # LLVM 14 to 16 wrote [2x4]
             dims.append(None if size in "?*" else parse_integer(size, self.limits))
             if size == "*" or (not dims[-1] if kind == "vector" else opener or closer):
@@ -151,7 +162,10 @@ class TypeReader:
                 raise ParseError(
                     f"{text} is not defined, so it could be a layout or a memory space; paste its line too"
                 )
-            text = "" if re.fullmatch(r"0(:i[0-9]+)?", text) else text.removesuffix(":i64")
+            number, _, width = text.partition(":")
+            if _NUMBER.fullmatch(number):
+                space = parse_integer(number, self.limits)
+                text = f"{space}:{width or 'i64'}".removesuffix(":i64") if space else ""
         return replace(type_, attribute=text, attribute_spelling=re.sub(r"\s*\n\s*", " ", spelled))
 
     def _strided(self, text: str, type_: Type) -> Layout:
@@ -167,22 +181,19 @@ class TypeReader:
 
 def _layout_of(map_: AffineMap, rank: int) -> tuple[Layout | str | None, str]:
     """The layout that an affine map describes, and a key that tells maps apart as MLIR does."""
-    if len(map_.dims) != rank:
-        raise ParseError(f"the layout map has {len(map_.dims)} dims for a memref of rank {rank}")
-    if map_.results == tuple(dim.value for dim in map_.dims):
+    if map_.dims != rank:
+        raise ParseError(f"the layout map has {map_.dims} dims for a memref of rank {rank}")
+    if map_.results == position(rank):
         return None, ""
-    names: dict[Symbol, str] = {
-        s: f"{c}{n}" for c, group in (("d", map_.dims), ("s", map_.symbols)) for n, s in enumerate(group)
-    }
-    key = f"{len(map_.symbols)}:" + ", ".join(show(result, names.__getitem__) for result in map_.results)
+    key, dims = str(map_), symbols_in(position(rank))
     if len(map_.results) != 1:
         return key, key
     numbers: dict[Symbol | None, Static] = {}
     for monomial, coefficient in terms_of(map_.results[0]).items():
-        dims = [dim for dim in map_.dims for atom in monomial if dim is atom]
+        factors = [dim for dim in dims for atom in monomial if dim is atom]
         hidden = (symbols_in([atom.left, atom.right]) for atom in monomial if not isinstance(atom, Symbol))
-        if len(dims) > 1 or any(symbol in map_.dims for symbols in hidden for symbol in symbols):
+        if len(factors) > 1 or any(symbol in dims for symbols in hidden for symbol in symbols):
             return key, key
-        owner = dims[0] if dims else None
-        numbers[owner] = None if owner in numbers or len(monomial) > len(dims) else coefficient
-    return Layout(tuple(numbers.get(dim, 0) for dim in map_.dims), numbers.get(None, 0)), key
+        owner = factors[0] if factors else None
+        numbers[owner] = None if owner in numbers or len(monomial) > len(factors) else coefficient
+    return Layout(tuple(numbers.get(dim, 0) for dim in dims), numbers.get(None, 0)), key

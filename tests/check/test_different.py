@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from rewrite_core.check import check
-from rewrite_core.proof.meaning import origin
+from rewrite_core.ir.primitives import origin
 from tests.check.pairs import LOOP, function, give, part, report, twice
 
 FOLDER = Path(__file__).parent / "miscompiles"

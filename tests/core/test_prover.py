@@ -5,12 +5,12 @@ import re
 
 import pytest
 
+from rewrite_core.dialects import read
 from rewrite_core.ir.graph import cone
-from rewrite_core.ir.ops import Unknown
+from rewrite_core.ir.primitives import Unknown
 from rewrite_core.limits import Limits
-from rewrite_core.proof.meaning import facts_of
+from rewrite_core.proof.facts import facts_of
 from rewrite_core.proof.prover import prove
-from rewrite_core.syntax.reader import read
 from tests.support.interpreter import difference
 from tests.support.programs import random_program
 

@@ -42,11 +42,6 @@ REWRITES = {
         f"static_sizes = array<i64: 8>, static_strides = array<i64: 1>}}> : (tensor<16xf32>) -> tensor<8xf32>\n{SECOND}",
         MERGED,
     ),
-    "LLVM 13's generic form": (
-        '%a = "tensor.extract_slice"(%x) {operand_segment_sizes = dense<[1, 0, 0, 0]> : vector<4xi32>, '
-        f"static_offsets = [1], static_sizes = [8], static_strides = [1]}} : (tensor<16xf32>) -> tensor<8xf32>\n{SECOND}",
-        MERGED,
-    ),
     "a nested region of an unknown dialect": (
         f"{FIRST}\nd.with %k = max(%n) -> [#d<a->b>] {{\n  {SECOND}\n  d.done %b\n}}",
         f"d.with %k = max(%n) -> [#d<a->b>] {{\n  {MERGED}\n  d.done %b\n}}",
@@ -123,10 +118,15 @@ REWRITES = {
     ),
 }
 OLD_SPELLINGS = {
+    "LLVM 13's generic form": (
+        '%a = "tensor.extract_slice"(%x) {operand_segment_sizes = dense<[1, 0, 0, 0]> : vector<4xi32>, '
+        f"static_offsets = [1], static_sizes = [8], static_strides = [1]}} : (tensor<16xf32>) -> tensor<8xf32>\n{SECOND}",
+        MERGED,
+    ),
     "offset and strides": (
         "%a = memref.subview %x[1] [10] [3] : memref<32xf32> to memref<10xf32, offset: 1, strides: [3]>\n"
         "%b = memref.subview %a[2] [3] [2] : memref<10xf32, offset: 1, strides: [3]> to memref<3xf32, offset: 7, strides: [6]>",
-        f"{VIEW}memref<3xf32, strided<[6], offset: 7>>",
+        f"{VIEW}memref<3xf32, offset: 7, strides: [6]>",
     ),
     "func, constant, and a slice that leaves out dims": (
         "func @f(%x: tensor<4x3xf32>) {\n%c = constant 1 : index\n"
@@ -136,7 +136,7 @@ OLD_SPELLINGS = {
     ),
     "extract without from": (
         "%a = vector.shape_cast %x : vector<5x1x3x2xf32> to vector<15x2xf32>\n%b = vector.extract %a[4, 1] : vector<15x2xf32>",
-        "%b = vector.extract %x[1, 0, 1, 1] : f32 from vector<5x1x3x2xf32>",
+        "%b = vector.extract %x[1, 0, 1, 1] : vector<5x1x3x2xf32>",
     ),
     "no output_shape": (
         "%a = tensor.expand_shape %x [[0], [1], [2, 3]] : tensor<?x?x?xi64> into tensor<?x?x?x1xi64>\n"
@@ -192,7 +192,8 @@ def test_new_names_collide_with_nothing():
         ('d.op "open\n', 1, 6, "never closed"),
         (FIRST.replace("[8]", f"[{'9' * 40}]"), 1, 6, "the limit is 19"),
         (FIRST.replace("16x", "1x" * 40), 1, 6, "rank limit of 32"),
-        ("{" * 200, 1, 102, "limit of 100"),
+        ("d.op { " * 200, 1, 705, "limit of 100"),
+        ("{" * 200, 1, 1, "this is not MLIR"),
         (f"%i = affine.apply affine_map<(d) -> ({'(' * 150}d{')' * 150})>(%j)", 1, 6, "limit of 100"),
     ],
 )

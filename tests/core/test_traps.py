@@ -95,14 +95,13 @@ def value_of(exploration, name):
 def test_a_collapsed_stride_depends_on_the_run_time_width():
     from rewrite_core.algebra.conditions import holds
     from rewrite_core.algebra.index import evaluate, symbols_in
-    from rewrite_core.proof.meaning import defined
 
     text = TRAPS["memref-collapse-runtime-unit-dim"]
     exploration = explore(text)
     flat = value_of(exploration, "%flat")
     (width,) = symbols_in(flat.shape)
     strides = {
-        w: evaluate(flat.addressing.strides[0], {width: w}) for w in range(1, 8) if holds(defined(flat), {width: w})
+        w: evaluate(flat.addressing.strides[0], {width: w}) for w in range(1, 8) if holds(flat.defined, {width: w})
     }
     assert strides == {1: 7, 7: 1}
     assert "it is if %w == 7" in exploration.trace.diagnostics[0].message

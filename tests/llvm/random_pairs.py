@@ -8,19 +8,11 @@ from dataclasses import replace
 from rewrite_core.algebra.geometry import Range, consecutive_groups, whole
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.site import Site
-from rewrite_core.ir.inference import (
-    InvalidError,
-    collapsed_dims,
-    expand_type,
-    make_collapse,
-    make_slice,
-    make_transpose,
-    slice_type,
-)
-from rewrite_core.ir.ops import Broadcast, Cast, Constant, Dim, Expand, Insert, ShapeCast, TensorReshape, Unknown
+from rewrite_core.dialects import print_op, verify
+from rewrite_core.ir.errors import InvalidError
+from rewrite_core.ir.inference import collapsed_dims, expand_type, make_collapse, make_slice, make_transpose, slice_type
+from rewrite_core.ir.primitives import Broadcast, Cast, Constant, Dim, Expand, Insert, ShapeCast, TensorReshape, Unknown
 from rewrite_core.ir.types import INDEX, Layout, Type
-from rewrite_core.ir.verify import verify
-from rewrite_core.syntax.printer import print_op
 
 OPS = {
     "tensor": ["expand", "collapse", "slice", "insert", "insert_into", "cast", "reshape"],

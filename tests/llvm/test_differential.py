@@ -6,9 +6,9 @@ from collections import defaultdict
 import pytest
 
 from rewrite_core import Options, explore
+from rewrite_core.dialects import read
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD
 from rewrite_core.llvm.v22 import LLVM_22
-from rewrite_core.syntax.reader import read
 from tests.llvm.random_pairs import FAMILIES, OPS, random_functions
 from tests.support.oracle import CRASH, INVALID, run_each, save_script
 

@@ -14,8 +14,7 @@ from rewrite_core.chain import Chain, ChainOp, ChainSource
 from rewrite_core.diagrams import standalone_svgs
 from rewrite_core.diagrams.picture import draw_scene
 from rewrite_core.diagrams.scene import scene_of_outcome
-from rewrite_core.ir.ops import Insert
-from rewrite_core.proof.meaning import origin
+from rewrite_core.ir.primitives import Insert, origin
 from tests.support.programs import random_program
 
 REWRITES = {example.id: example for example in gallery() if example.endpoint == "rewrite"}

@@ -4,9 +4,8 @@ import pytest
 from reslice.pages.explore.state import ExploreState
 from rewrite_core import Limits
 from rewrite_core.chain.reader import NotAChainError, read_chain
-from rewrite_core.ir.ops import Derived
-from rewrite_core.proof.meaning import origin
-from rewrite_core.syntax.reader import read
+from rewrite_core.dialects import read
+from rewrite_core.ir.primitives import Derived, origin
 from tests.support.programs import random_program
 
 CAST = "tensor.cast %x : tensor<4xf32> to tensor<?xf32>"

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from rewrite_core.algebra.geometry import Range, consecutive_groups, whole
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.site import Site
+from rewrite_core.dialects import print_op, verify
 from rewrite_core.ir import inference
 from rewrite_core.ir.graph import new_ops
-from rewrite_core.ir.ops import Broadcast, Cast, Insert, ShapeCast, Unknown
+from rewrite_core.ir.primitives import Broadcast, Cast, Insert, ShapeCast, Unknown
 from rewrite_core.ir.types import Layout, Type
-from rewrite_core.ir.verify import verify
 from rewrite_core.rewrite.rules import build
-from rewrite_core.syntax.printer import print_op
 
 SMALL = [0, 0, 1, 1, 2, 2, 3, 4, 6, -1]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.notation import show
-from rewrite_core.ir.ops import Collapse, Expand, Slice
+from rewrite_core.ir.primitives import Collapse, Expand, Slice
 from rewrite_core.ir.types import Static, show_dims
 from rewrite_core.llvm.pattern import Problem, Review
 from rewrite_core.llvm.v22.indices import bounds_show_equal, constant

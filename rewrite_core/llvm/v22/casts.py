@@ -5,7 +5,7 @@ import math
 from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.notation import show
 from rewrite_core.ir.inference import collapse_type
-from rewrite_core.ir.ops import Cast, Collapse, Derived, Expand, Insert, Slice, Value
+from rewrite_core.ir.primitives import Cast, Collapse, Derived, Expand, Insert, Slice, Value
 from rewrite_core.ir.types import Static, Type, show_dims, show_static, static
 from rewrite_core.ir.verify import verify_cast, verify_slice, verify_window
 from rewrite_core.llvm.pattern import Problem, Review

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rewrite_core.ir.ops import Expand, Value, Windowed
+from rewrite_core.ir.primitives import Expand, Value, Windowed
 
 
 def cautions(rule: str, ops: Sequence[Value]) -> Iterator[str]:

@@ -5,7 +5,7 @@ import math
 from rewrite_core.algebra.geometry import Shape, delinearize, linearize
 from rewrite_core.algebra.index import evaluate
 from rewrite_core.algebra.notation import show, show_list
-from rewrite_core.ir.ops import Broadcast, Insert, ShapeCast, Slice, Transpose, Value, Windowed
+from rewrite_core.ir.primitives import Broadcast, Insert, ShapeCast, Slice, Transpose, Value, Windowed
 from rewrite_core.ir.types import Static, show_dims
 from rewrite_core.ir.verify import POISON_POSITION, verify_broadcast
 from rewrite_core.llvm.pattern import Problem, Review

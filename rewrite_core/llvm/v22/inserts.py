@@ -1,7 +1,7 @@
 """`tensor.insert_slice`, with the ops around it."""
 
 from rewrite_core.algebra.notation import show, show_shape
-from rewrite_core.ir.ops import Collapse, Expand, Insert, Slice
+from rewrite_core.ir.primitives import Collapse, Expand, Insert, Slice
 from rewrite_core.ir.types import show_dims
 from rewrite_core.ir.verify import verify_slice
 from rewrite_core.llvm.pattern import Review

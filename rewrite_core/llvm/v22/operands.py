@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from rewrite_core.algebra.notation import show, show_shape
-from rewrite_core.ir.inference import InvalidError
-from rewrite_core.ir.ops import Slice, Value, Windowed
+from rewrite_core.ir.errors import InvalidError
+from rewrite_core.ir.primitives import Slice, Value, Windowed
 from rewrite_core.ir.types import Static, Type, show_dims, static
 from rewrite_core.ir.verify import match_dims
 from rewrite_core.llvm.pattern import Problem, Review

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from rewrite_core.algebra.geometry import show_groups
-from rewrite_core.ir.ops import Collapse, Constant, Derived, Expand
+from rewrite_core.ir.primitives import Collapse, Constant, Derived, Expand
 from rewrite_core.ir.types import Static, show_dims, static
 from rewrite_core.llvm.pattern import Problem, Review
 from rewrite_core.llvm.v22.extracts import element_count

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rewrite_core.algebra.geometry import Range, Window
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_shape
-from rewrite_core.ir.ops import Collapse, Dim, Expand, Slice, Value, Windowed
+from rewrite_core.ir.primitives import Collapse, Dim, Expand, Slice, Value, Windowed
 from rewrite_core.ir.types import Static, show_dims, show_static, static
 from rewrite_core.ir.verify import verify_slice, verify_window
 from rewrite_core.llvm.pattern import Review

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from rewrite_core.algebra.geometry import weights
 from rewrite_core.algebra.notation import show
-from rewrite_core.ir.ops import Broadcast, Derived, ShapeCast, Transpose
+from rewrite_core.ir.primitives import Broadcast, Derived, ShapeCast, Transpose
 from rewrite_core.ir.types import show_dims
 from rewrite_core.ir.verify import verify_broadcast, verify_shape_cast
 from rewrite_core.llvm.pattern import Review

@@ -4,8 +4,9 @@ from rewrite_core.algebra.conditions import at_least, equal, less
 from rewrite_core.algebra.geometry import Range, Shape, consecutive_groups, linearize
 from rewrite_core.algebra.index import Index, floordiv, mod, product
 from rewrite_core.algebra.notation import show, show_factor, show_linearization, show_list, show_shape, show_working
+from rewrite_core.dialects import op_name
 from rewrite_core.ir.inference import make_collapse, make_slice
-from rewrite_core.ir.ops import Collapse, Expand, Reshape, Slice, Value, op_name
+from rewrite_core.ir.primitives import Collapse, Expand, Reshape, Slice, Value
 from rewrite_core.rewrite.contiguity import GroupSlice, analyse
 from rewrite_core.rewrite.reassociation import blocks_of
 from rewrite_core.rewrite.rules import build

@@ -7,8 +7,9 @@ from dataclasses import replace
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Groups, Range, Shape, Window, consecutive_groups
 from rewrite_core.algebra.index import Index
-from rewrite_core.ir.inference import InvalidError, collapsed_dims, make_collapse, make_expand, make_slice, vector_type
-from rewrite_core.ir.ops import Broadcast, Cast, Insert, ShapeCast, Slice, Value
+from rewrite_core.ir.errors import InvalidError
+from rewrite_core.ir.inference import collapsed_dims, make_collapse, make_expand, make_slice, vector_type
+from rewrite_core.ir.primitives import Broadcast, Cast, Insert, ShapeCast, Slice, Value
 from rewrite_core.ir.types import Static, Type, static
 from rewrite_core.ir.verify import verify_slice
 from rewrite_core.rewrite.reassociation import blocks_between, same_shape

@@ -4,7 +4,7 @@ import math
 
 from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.inference import collapsed_dims, make_collapse, make_slice
-from rewrite_core.ir.ops import Cast, Collapse, Derived, Expand, Insert, Slice, TensorReshape, Value
+from rewrite_core.ir.primitives import Cast, Collapse, Derived, Expand, Insert, Slice, TensorReshape, Value
 from rewrite_core.ir.types import Static, Type, show_dims, static
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.rule import Derivation, rule

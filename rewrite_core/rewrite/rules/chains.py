@@ -6,9 +6,9 @@ from typing import NoReturn
 from rewrite_core.algebra.geometry import Range, Shape, Window, delinearize
 from rewrite_core.algebra.index import evaluate
 from rewrite_core.algebra.notation import show_list, show_shape
+from rewrite_core.dialects import op_name
 from rewrite_core.ir.inference import make_slice
-from rewrite_core.ir.ops import Cast, Derived, Reshape, ShapeCast, Slice, TensorReshape, Value, op_name
-from rewrite_core.proof.meaning import origin
+from rewrite_core.ir.primitives import Cast, Derived, Reshape, ShapeCast, Slice, TensorReshape, Value, origin
 from rewrite_core.proof.prover import prove
 from rewrite_core.rewrite.reassociation import with_unit_dims
 from rewrite_core.rewrite.rules import build

@@ -6,7 +6,7 @@ from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.index import Index, as_symbol, inline
 from rewrite_core.algebra.notation import show, show_shape
 from rewrite_core.ir.inference import make_slice
-from rewrite_core.ir.ops import (
+from rewrite_core.ir.primitives import (
     Broadcast,
     Cast,
     Collapse,

@@ -6,7 +6,7 @@ from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.notation import show, show_shape, show_window
 from rewrite_core.algebra.outlook import outlook
 from rewrite_core.ir.inference import make_slice
-from rewrite_core.ir.ops import Empty, Insert, Reshape, Slice, Value
+from rewrite_core.ir.primitives import Empty, Insert, Reshape, Slice, Value
 from rewrite_core.rewrite import windows
 from rewrite_core.rewrite.reassociation import differ_by_unit_dims, same_shape
 from rewrite_core.rewrite.rules import build

@@ -11,7 +11,7 @@ from rewrite_core.algebra.index import Index, product
 from rewrite_core.algebra.notation import show_shape
 from rewrite_core.algebra.outlook import outlook
 from rewrite_core.ir.inference import make_collapse
-from rewrite_core.ir.ops import Broadcast, Collapse, Derived, Expand, Reshape, TensorReshape, Transpose, Value
+from rewrite_core.ir.primitives import Broadcast, Collapse, Derived, Expand, Reshape, TensorReshape, Transpose, Value
 from rewrite_core.rewrite.reassociation import blocks_between, groupings, join, same_shape
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.rule import Derivation, rule

@@ -11,8 +11,7 @@ from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.notation import show_condition
 from rewrite_core.algebra.outlook import FAILS, Outlook, outlook
 from rewrite_core.ir.graph import new_ops
-from rewrite_core.ir.ops import Collapse, Value
-from rewrite_core.proof.meaning import defined
+from rewrite_core.ir.primitives import Collapse, Value
 from rewrite_core.rewrite.contiguity import GroupSlice
 from rewrite_core.rewrite.trace import Check, CheckStatus, RefusalKind
 
@@ -86,7 +85,7 @@ class Derivation:
         for new in new_ops(result):
             if isinstance(new, Collapse) and not new.source.type.has_identity_layout:
                 groups = f"the groups {show_groups(new.groups)} are"
-                self.require(defined(new), f"{groups} contiguous in memory", f"{groups} not contiguous in memory")
+                self.require(new.defined, f"{groups} contiguous in memory", f"{groups} not contiguous in memory")
         return result
 
     def _decline(self, found: Outlook, condition: Condition, reason: str) -> None:

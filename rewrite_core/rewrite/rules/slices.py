@@ -6,8 +6,7 @@ from rewrite_core.algebra.geometry import Range, Shape
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_factor, show_shape, show_working
 from rewrite_core.ir.inference import make_slice
-from rewrite_core.ir.ops import Collapse, Expand, Reshape, ShapeCast, Slice, Value, Windowed
-from rewrite_core.proof.meaning import stays_in_order
+from rewrite_core.ir.primitives import Collapse, Expand, Reshape, ShapeCast, Slice, Value, Windowed, stays_in_order
 from rewrite_core.rewrite.reassociation import differ_by_unit_dims, same_shape, with_unit_dims
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.rule import Derivation, rule

@@ -3,7 +3,7 @@
 from rewrite_core.algebra.geometry import Range, weights
 from rewrite_core.algebra.notation import show, show_list, show_shape
 from rewrite_core.ir.inference import make_slice, make_transpose
-from rewrite_core.ir.ops import Broadcast, Derived, ShapeCast, Slice, Transpose, Value
+from rewrite_core.ir.primitives import Broadcast, Derived, ShapeCast, Slice, Transpose, Value
 from rewrite_core.rewrite.rules.rule import Derivation, rule
 
 

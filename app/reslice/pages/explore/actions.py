@@ -11,7 +11,7 @@ from reslice.pages.forms import FormError
 from reslice.pages.tool import Action, with_lines
 from rewrite_core import Limits
 from rewrite_core.diagnostics import diagnose
-from rewrite_core.syntax.reader import read
+from rewrite_core.dialects import read
 
 
 def change_input(state: ExploreState, action: Action, limits: Limits) -> str | None:

@@ -13,14 +13,14 @@ from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.site import Site
 from rewrite_core.diagrams.elements import Grid
 from rewrite_core.diagrams.scene import Scene
+from rewrite_core.dialects import op_name, print_op, read
 from rewrite_core.explorer.places import Places
+from rewrite_core.ir.control import Statement
 from rewrite_core.ir.inference import make_slice
-from rewrite_core.ir.ops import Slice, op_name
+from rewrite_core.ir.primitives import Slice
 from rewrite_core.ir.types import Layout
-from rewrite_core.syntax.document import Document, Statement, Use
-from rewrite_core.syntax.printer import print_op
-from rewrite_core.syntax.program import Program
-from rewrite_core.syntax.reader import read
+from rewrite_core.rewrite.program import Program
+from rewrite_core.syntax.document import Document, Use
 
 UNBOUNDED = 2**62  # the extent of a dynamic dim
 _NUDGES = {"<": (-1, 0), ">": (1, 0), "-": (0, -1), "+": (0, 1)}
@@ -105,16 +105,13 @@ class InputSlices:
         uses = self._uses[op.site]
         if not uses:
             return []
-        source, spelled, use = self._document.source, str(op.type), uses[0]
-        start, returned = source.line_start(use.start), f"return {op.name} : {spelled}"
-        found = source.code.find(returned, start, use.end + len(returned))
-        function = self.written[op.site][0].scope.function
-        if len(uses) > 1 or found < 0 or not function:
-            return None
-        declared = source.code.find(f"-> {spelled} {{", function.start, start)
-        if declared < 0:
-            return None
-        return [(end - len(spelled), end) for end in (declared + len(f"-> {spelled}"), found + len(returned))]
+        for entry in self._document.functions:
+            last = entry.function.blocks[0].statements[-1:] if entry.function.blocks else ()
+            if last and last[0].name == "func.return" and list(last[0].op.operands) == uses[:1] == uses:
+                declared = entry.statement.op.fields["result_types"] or ()
+                spans = [uses[0].type_span, *(typed.span for typed in declared)]
+                return list(filter(None, spans)) if len(spans) == 2 and all(spans) else None
+        return None
 
 
 def find_handle(scene: Scene, grid: Grid, draggable: list[Draggable]) -> Handle | None:
@@ -162,7 +159,7 @@ def move_slice(state: ExploreState, action: Action, limits: Limits) -> None:
         form.offsets = _with_entries(form.offsets, {part.dim: part.offset for part in placed}, limits)
         form.sizes = _with_entries(form.sizes, {part.dim: part.size for part in placed}, limits)
     else:
-        state.mlir = _with_window(state.mlir, statement, op, placed, slices.spellings(op))
+        state.mlir = _with_window(document, statement, op, placed, slices.spellings(op))
 
 
 def _placed(handles: dict[int, DimHandle], action: Action) -> list[DimHandle]:
@@ -180,7 +177,11 @@ def _with_entries(text: str, changes: dict[int, Any], limits: Limits) -> str:
 
 
 def _with_window(
-    text: str, statement: Statement, op: Slice, placed: list[DimHandle], spellings: list[tuple[int, int]] | None
+    document: Document,
+    statement: Statement,
+    op: Slice,
+    placed: list[DimHandle],
+    spellings: list[tuple[int, int]] | None,
 ) -> str:
     ranges = {part.dim: Range(part.offset, part.size, part.stride) for part in placed}
     moved = make_slice(op.source, tuple(ranges.get(dim, part) for dim, part in enumerate(op.window)), op.kept)
@@ -188,8 +189,9 @@ def _with_window(
         moved = replace(moved, type=op.type)  # for its spelling
     elif spellings is None:
         raise FormError(f"That would change the type of {op.name}, which other ops use.")
-    edits = [(statement.start, statement.end or 0, print_op(moved.named(op.site), statement.attributes))]
+    edits = [(*statement.op.span, print_op(moved.named(op.site), document.printer_for(statement.op)))]
     edits += [(start, end, str(moved.type)) for start, end in spellings or ()]
+    text = document.source.text
     for start, end, replacement in sorted(edits, reverse=True):
         text = text[:start] + replacement + text[end:]
     return text

@@ -15,7 +15,7 @@ from rewrite_core import Exploration
 from rewrite_core.diagrams.scene import Scene, scene_of_outcome, scene_of_pair
 from rewrite_core.explorer.overview import group_defects
 from rewrite_core.export import File
-from rewrite_core.ir.ops import Derived, Dim
+from rewrite_core.ir.primitives import Derived, Dim
 from rewrite_core.rewrite.rules import RULES_BY_NAME
 
 

@@ -1,0 +1,223 @@
+"""The integer arithmetic of `arith`. On indices it is a formula where one can say it, and otherwise a function."""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from rewrite_core.algebra.conditions import (
+    Condition,
+    all_of,
+    any_of,
+    at_least,
+    choose,
+    equal,
+    indicator,
+    less,
+    negation,
+    truth,
+    unequal,
+)
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.index import Index, ceildiv, floordiv, inline, maximum, minimum, mod, symbols_in
+from rewrite_core.dialects.common import infer_by, require_known
+from rewrite_core.ir.attributes import Text
+from rewrite_core.ir.definition import Context, OpDefinition
+from rewrite_core.ir.errors import NotModelledError, require
+from rewrite_core.ir.instance import Instance
+from rewrite_core.ir.primitives import Apply, Constant, Number, ScalarFunction, Value
+from rewrite_core.ir.primitives.sources import integer_literal
+from rewrite_core.ir.types import BOOL, INDEX
+from rewrite_core.syntax.directives import attributes, flag, operand, result_type
+from rewrite_core.syntax.format import Directive, Format, Stored
+from rewrite_core.syntax.op_reader import OpReader
+
+Formula = Callable[[Index, Index, Facts], Index | None]
+
+
+def _exactly(function: Callable[[Index, Index], Index]) -> Formula:
+    return lambda left, right, _: function(left, right)
+
+
+def _if_not_negative(function: Callable[[Index, Index], Index]) -> Formula:
+    """An unsigned op agrees with the plain one on such operands."""
+
+    def formula(left: Index, right: Index, facts: Facts) -> Index | None:
+        return function(left, right) if facts.proves(all_of((at_least(left, 0), at_least(right, 0)))) else None
+
+    return formula
+
+
+def _truncating_quotient(left: Index, right: Index, facts: Facts) -> Index:
+    if not facts.proves(at_least(right, 0)):
+        return choose(
+            equal(indicator(less(left, 0)), indicator(less(right, 0))), floordiv(left, right), ceildiv(left, right)
+        )
+    if facts.proves(at_least(left, 0)):
+        return floordiv(left, right)
+    return floordiv(maximum(left, 0), right) - floordiv(maximum(-left, 0), right)
+
+
+def _unsigned_remainder(left: Index, right: Index, facts: Facts) -> Index | None:
+    if isinstance(divisor := inline(right), int) and divisor > 0 and not facts.proves(at_least(left, 0)):
+        # The operand counts modulo 2^64, which a power of two divides.
+        return mod(mod(left, 2**64) if divisor & (divisor - 1) else left, divisor)
+    return _if_not_negative(mod)(left, right, facts)
+
+
+def _by_power_of_two(function: Formula) -> Formula:
+    def formula(left: Index, right: Index, facts: Facts) -> Index | None:
+        shift = inline(right)
+        return function(left, 2**shift, facts) if isinstance(shift, int) and 0 <= shift <= 62 else None
+
+    return formula
+
+
+def _low_bits(left: Index, right: Index, _: Facts) -> Index | None:
+    mask = inline(right)
+    return mod(left, mask + 1) if isinstance(mask, int) and mask >= 0 and not mask & (mask + 1) else None
+
+
+def _no_formula(_left: Index, _right: Index, _facts: Facts) -> None:
+    return None
+
+
+def _unsigned(function: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, Any], Any]:
+    return lambda np, a, b: function(np, a.astype(f"u{a.itemsize}"), b.astype(f"u{b.itemsize}")).astype(a.dtype)
+
+
+class _Binary(NamedTuple):
+    formula: Formula
+    compute: Callable[[Any, Any, Any], Any]  # on NumPy and two arrays
+    commutative: bool = False
+
+
+_BINARY = {
+    "addi": _Binary(_exactly(operator.add), lambda _, a, b: a + b, True),
+    "subi": _Binary(_exactly(operator.sub), lambda _, a, b: a - b),
+    "muli": _Binary(_exactly(operator.mul), lambda _, a, b: a * b, True),
+    "minsi": _Binary(_exactly(minimum), lambda np, a, b: np.minimum(a, b), True),
+    "maxsi": _Binary(_exactly(maximum), lambda np, a, b: np.maximum(a, b), True),
+    "minui": _Binary(_if_not_negative(minimum), _unsigned(lambda np, a, b: np.minimum(a, b)), True),
+    "maxui": _Binary(_if_not_negative(maximum), _unsigned(lambda np, a, b: np.maximum(a, b)), True),
+    "floordivsi": _Binary(_exactly(floordiv), lambda _, a, b: a // b),
+    "ceildivsi": _Binary(_exactly(ceildiv), lambda _, a, b: a // b + (a % b != 0)),
+    "divsi": _Binary(_truncating_quotient, lambda np, a, b: (a - np.fmod(a, b)) // b),
+    "remsi": _Binary(lambda a, b, facts: a - _truncating_quotient(a, b, facts) * b, lambda np, a, b: np.fmod(a, b)),
+    "divui": _Binary(_if_not_negative(floordiv), _unsigned(lambda _, a, b: a // b)),
+    "ceildivui": _Binary(_if_not_negative(ceildiv), _unsigned(lambda _, a, b: a // b + (a % b != 0))),
+    "remui": _Binary(_unsigned_remainder, _unsigned(lambda _, a, b: a % b)),
+    "shli": _Binary(_by_power_of_two(_exactly(operator.mul)), lambda _, a, b: a << b),
+    "shrsi": _Binary(_by_power_of_two(_exactly(floordiv)), lambda _, a, b: a >> b),
+    "shrui": _Binary(_by_power_of_two(_if_not_negative(floordiv)), _unsigned(lambda _, a, b: a >> b)),
+    "andi": _Binary(_low_bits, lambda _, a, b: a & b, True),
+    "ori": _Binary(_no_formula, lambda _, a, b: a | b, True),
+    "xori": _Binary(_no_formula, lambda _, a, b: a ^ b, True),
+}
+
+
+def _no_unsigned_wrap(name: str, left: Index, right: Index) -> Condition:
+    """Read as unsigned, a negative index is 2^64 larger."""
+    left_small, right_small = at_least(left, 0), at_least(right, 0)
+    left_large, right_large = less(left, 0), less(right, 0)
+    if name == "addi":
+        one_large = any_of((all_of((left_small, right_large)), all_of((left_large, right_small))))
+        return any_of((all_of((left_small, right_small)), all_of((one_large, less(left + right, 0)))))
+    if name == "subi":
+        same_half = any_of((all_of((left_small, right_small)), all_of((left_large, right_large))))
+        return any_of((all_of((left_large, right_small)), all_of((same_half, at_least(left, right)))))
+    if name == "shli":
+        return any_of((left_small, equal(right, 0)))
+    neutral = (equal(side, number) for side in (left, right) for number in (0, 1))
+    return any_of((*neutral, all_of((left_small, right_small))))
+
+
+def _flags(op: Instance) -> tuple[str, ...]:
+    words = op.keyword("overflowFlags", "none").split(",")
+    return *sorted(word for word in words if word != "none"), *(["exact"] if op.flag("isExact") else [])
+
+
+def _needs(name: str, flags: Sequence[str], left: Index, right: Index) -> Condition:
+    """Indices are unbounded here, so `nsw` always holds."""
+    if "nuw" in flags:
+        return _no_unsigned_wrap(name, left, right)
+    if "exact" in flags:
+        shift = inline(right)
+        return equal(mod(left, 2**shift if name.startswith("sh") and isinstance(shift, int) else right), 0)
+    return True
+
+
+def _require_divisor(divisor: Value, context: Context) -> None:
+    if divisor.type.kind == "scalar":
+        context.undefined_unless(unequal(divisor.number, 0), lambda _: f"it divides by {divisor.name}, which is 0")
+    elif not (isinstance(divisor, Constant) and all(integer_literal(e, divisor.type) for e in set(divisor.elements))):
+        raise NotModelledError(f"an element of {divisor.name} may be 0")
+
+
+def _logic(name: str, left: Index, right: Index) -> Condition | None:
+    a, b = truth(left), truth(right)
+    if name == "xori":
+        return any_of((all_of((a, negation(b))), all_of((negation(a), b))))
+    return {"andi": all_of((a, b)), "ori": any_of((a, b))}.get(name)
+
+
+def integer_function(name: str, flags: tuple[str, ...] = ()) -> ScalarFunction:
+    _, compute, commutative = _BINARY[name]
+    return ScalarFunction(f"arith.{name}", flags, commutative, lambda np, _result, _types, a, b: compute(np, a, b))
+
+
+def _meaning(op: Instance, context: Context) -> Sequence[Value]:
+    name, flags, lhs, rhs = op.name.removeprefix("arith."), _flags(op), op.value("lhs"), op.value("rhs")
+    require(op.type.ranked, "the rank is not known", NotModelledError)
+    if "div" in name or "rem" in name:
+        _require_divisor(rhs, context)
+    if op.type == INDEX:
+        left, right = inputs = lhs.number, rhs.number
+        facts = Facts(symbol.validity for symbol in symbols_in(inputs))
+        if (formula := _BINARY[name].formula(left, right, facts)) is not None:
+            return [Number(INDEX, formula, inputs, _needs(name, flags, left, right))]
+    elif op.type == BOOL and (condition := _logic(name, lhs.number, rhs.number)) is not None:
+        return [Number(BOOL, indicator(condition), (lhs.number, rhs.number))]
+    return [Apply(op.type, integer_function(name, flags), (lhs, rhs))]
+
+
+def _verify(op: Instance) -> None:
+    require_known(op.type)
+    require(op.type.integer_bits and op.type.kind != "memref", f"it takes integers or indices, not {op.type}")
+    for name in ("lhs", "rhs"):
+        require(op.value(name).type == op.type, f"{op.value(name).name} has type {op.value(name).type}, not {op.type}")
+
+
+def _read_overflow(reader: OpReader) -> None:
+    if reader.cursor.accept("overflow"):
+        reader.fields["overflowFlags"] = Text(f"#arith.overflow{''.join(reader.cursor.bracketed().split())}")
+
+
+def _write_overflow(op: Instance, _: object) -> str:
+    words = op.keyword("overflowFlags", "none")
+    return "" if words == "none" else f" overflow<{words}>"
+
+
+OVERFLOW = Directive(_read_overflow, _write_overflow, (), (Stored("overflowFlags"),))
+_FORMAT = Format(
+    " ",
+    operand("lhs"),
+    ", ",
+    operand("rhs"),
+    OVERFLOW,
+    flag(" exact", "isExact"),
+    attributes(),
+    " : ",
+    result_type("lhs", "rhs"),
+)
+DEFINITIONS = tuple(
+    OpDefinition(
+        name=f"arith.{name}",
+        format=_FORMAT,
+        effects="traps" if "div" in name or "rem" in name else "pure",
+        infer=infer_by(lambda op: op.value("lhs").type),
+        verify=_verify,
+        meaning=_meaning,
+        spelling=None,
+    )
+    for name in _BINARY
+)

@@ -1,0 +1,109 @@
+"""The primitives whose elements are given by formulas of their position."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from rewrite_core.algebra.conditions import Condition, all_of, inside
+from rewrite_core.algebra.geometry import Shape, dot
+from rewrite_core.algebra.index import Index, Symbol, substitute, symbols_in
+from rewrite_core.ir.primitives.movement import Derived
+from rewrite_core.ir.primitives.sources import Leaf, sizes_not_negative
+from rewrite_core.ir.primitives.value import Addressing, Element, IndexMap, OperandMap, Read, Requirement, Value
+from rewrite_core.limits import LimitError
+
+# Every formula names its own position by these symbols, so equal formulas are equal as Python values.
+POSITION_SYMBOLS = {Symbol(f"d{dim}"): dim for dim in range(128)}
+_POSITION = tuple(symbol.value for symbol in POSITION_SYMBOLS)
+
+
+def position(rank: int) -> Shape:
+    """`d0`, `d1` and so on."""
+    if rank > len(_POSITION):
+        raise LimitError(f"an op has more than {len(_POSITION)} dims")
+    return _POSITION[:rank]
+
+
+def placed(formula: Index, at: Sequence[Index]) -> Index:
+    """The formula's value at one position."""
+    return substitute(formula, lambda symbol: at[POSITION_SYMBOLS[symbol]] if symbol in POSITION_SYMBOLS else None)
+
+
+def _outer_symbols(formulas: Iterable[Index]) -> Shape:
+    return tuple(symbol.value for symbol in symbols_in(formulas) if symbol not in POSITION_SYMBOLS)
+
+
+def _mapped_formula(formula: Index, indices: IndexMap) -> Index:
+    return substitute(formula, lambda symbol: None if symbol in POSITION_SYMBOLS else indices(symbol.value))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Gather(Derived):
+    """A value of shape `sizes` whose element at `position(rank)` is `source[index_map]`. On a memref, a view.
+
+    An element that falls outside the source is poison, and the others are not.
+    """
+
+    sizes: Shape
+    index_map: Shape
+
+    @property
+    def indices(self) -> Shape:
+        return *self.sizes, *_outer_symbols(self.index_map)
+
+    def _shape(self) -> Shape:
+        return self.sizes
+
+    def _addressing_from(self, source: Addressing) -> Addressing | None:
+        address, rank = source.offset + dot(self.index_map, source.strides), len(self.sizes)
+        offset = placed(address, (0,) * rank)
+        units = ([int(other == dim) for other in range(rank)] for dim in range(rank))
+        strides = tuple(placed(address, unit) - offset for unit in units)
+        return Addressing(strides, offset) if offset + dot(position(rank), strides) == address else None
+
+    def requirements(self) -> Iterable[Requirement]:
+        return sizes_not_negative(self.sizes)
+
+    def element_defined(self, at: Shape) -> Condition:
+        return all_of(map(inside, self.read(at).at, self.source.shape))
+
+    def read(self, at: Shape) -> Read:
+        return Read(self.source, tuple(placed(formula, at) for formula in self.index_map))
+
+    def mapped(self, operands: OperandMap, indices: IndexMap) -> Self:
+        sizes = tuple(_mapped_formula(size, indices) for size in self.sizes)
+        index_map = tuple(_mapped_formula(formula, indices) for formula in self.index_map)
+        return dataclasses.replace(self, source=operands(self.source), sizes=sizes, index_map=index_map)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tabulate(Leaf):
+    """Integers of shape `sizes`, each `element` of its `position(rank)`. A mask is one, through `indicator`."""
+
+    sizes: Shape
+    element: Index
+
+    @property
+    def indices(self) -> Shape:
+        return *self.sizes, *_outer_symbols([self.element])
+
+    def _shape(self) -> Shape:
+        return self.sizes
+
+    def requirements(self) -> Iterable[Requirement]:
+        return sizes_not_negative(self.sizes)
+
+    def read(self, at: Shape) -> Element | None:
+        return None
+
+    def mapped(self, operands: OperandMap, indices: IndexMap) -> Self:
+        sizes = tuple(_mapped_formula(size, indices) for size in self.sizes)
+        return dataclasses.replace(self, sizes=sizes, element=_mapped_formula(self.element, indices))
+
+
+def gather(source: Value, sizes: Shape, index_map: Sequence[Index]) -> Gather:
+    """With a type that says what is static."""
+    return Gather(source.type.with_shape(sizes), source, sizes, tuple(index_map))

@@ -1,0 +1,50 @@
+"""What may be taken as true of a value that is not poison."""
+
+from collections.abc import Iterable, Iterator
+
+from rewrite_core.algebra.conditions import Condition, at_least
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.ir.primitives import Value
+
+FACT_HOPS = 3
+
+
+def _conditions(values: Iterable[Value]) -> Iterator[Condition]:
+    for value in values:
+        yield value.defined
+        yield from (at_least(size, 0) for size in value.shape if not isinstance(size, int) or size < 0)
+
+
+def facts_of(values: Iterable[Value]) -> Facts:
+    """What holds where none of the values is poison."""
+    return Facts(_conditions(values))
+
+
+def relied_on(op: Value) -> list[Value]:
+    """The op, and the values near it that would make it wholly poison if they were. Nearest first."""
+    found, level = {op: None}, [op]
+    for _ in range(FACT_HOPS):
+        level = [operand for value in level for operand in value.strict_operands if operand not in found]
+        found.update(dict.fromkeys(level))
+    return list(found)
+
+
+def _sizes_read(values: list[Value]) -> Iterator[Condition]:
+    """An op reads the dynamic sizes even of an operand whose elements it may not use, so those must be consistent."""
+    seen, level = set(values), values
+    for _ in range(FACT_HOPS):
+        level = [o for value in level for o in value.operands if o not in seen and None in o.type.dims]
+        seen.update(level)
+        for operand in level:
+            yield from (need.condition for need in operand.requirements() if need.about == "size")
+
+
+def facts_at(op: Value) -> Facts:
+    """What holds where the op is not wholly poison. An operand that only some elements come from gives no bounds."""
+
+    def conditions() -> Iterator[Condition]:
+        values = relied_on(op)
+        yield from _conditions(values)
+        yield from _sizes_read(values)
+
+    return Facts(conditions())

@@ -1,0 +1,142 @@
+"""Writes index expressions as `affine.apply` and `arith` ops."""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from rewrite_core.algebra.conditions import all_of, at_least, unequal
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.index import (
+    Atom,
+    Index,
+    Symbol,
+    as_symbol,
+    atoms_in,
+    floordiv,
+    is_unwieldy,
+    maximum,
+    minimum,
+    substitute,
+    symbols_in,
+    terms_of,
+)
+from rewrite_core.algebra.notation import show
+from rewrite_core.algebra.site import Site
+from rewrite_core.ir.primitives import Unknown
+from rewrite_core.ir.primitives.movement import divisors_not_zero
+from rewrite_core.ir.types import INDEX, Type
+from rewrite_core.ir.verify import INT64
+
+
+class IndexOp(NamedTuple):
+    result: Symbol
+    site: Site
+    template: str  # with {} for each operand, whose name a later step may change
+    operands: list[Site]
+
+
+def obstacle(indices: Iterable[Index]) -> str | None:
+    """Why these expressions cannot be written as ops, if they cannot."""
+    expressions: list[Index] = [index for index in indices if not isinstance(index, int)]  # the verifier checks those
+    for atom in atoms_in(list(expressions)):
+        if not isinstance(atom, Symbol):
+            if atom.kind == "when":
+                return "it would need a comparison and a select"
+            expressions += atom.left, atom.right
+        elif atom.site is None:
+            return f"it depends on {atom.name}, which is not a value of the program"
+    too_large = (c for index in expressions for c in terms_of(index).values() if c not in INT64)
+    return next((f"{number} does not fit in 64 bits" for number in too_large), None)
+
+
+class Lowering:
+    """The index ops of one step, each made once."""
+
+    def __init__(self, fresh: Callable[[str], Site], type_of: Callable[[Site], Type], facts: Facts) -> None:
+        """`facts` hold wherever the step's result matters."""
+        self.fresh, self.type_of, self.facts = fresh, type_of, facts
+        self.ops: list[IndexOp] = []
+        self.forget = False  # whether later steps see the results as unknown values
+        self._made: dict[Index, Symbol] = {}
+
+    def operand(self, index: Index, label: str) -> Index:
+        """A number, or a single SSA value."""
+        return index if isinstance(index, int) else self._value(index, label).value
+
+    def _emit(self, index: Index, label: str, template: str, *operands: Symbol | Site) -> Symbol:
+        site = self.fresh(label)
+        symbol = self._made[index] = Symbol(site.name, site, definition=None if self.forget else index)
+        original = substitute(index, lambda part: part.original)
+        symbol.original = None if is_unwieldy(original) else original
+        divisors = [requirement.condition for requirement in divisors_not_zero((index,))]
+        symbol.validity = all_of([*divisors, *(part.validity for part in symbols_in([index]))])
+        symbol.holder = Unknown.numbered(INDEX, symbol)
+        sites = [operand.site if isinstance(operand, Symbol) else operand for operand in operands]
+        self.ops.append(IndexOp(symbol, site, template, [used for used in sites if used]))
+        return symbol
+
+    def _value(self, index: Index, label: str) -> Symbol:
+        if index in self._made:
+            return self._made[index]
+        if isinstance(index, int):
+            return self._emit(index, f"c{index}".replace("-", "_minus"), f"arith.constant {index} : index")
+        affine = self._affine(index, label)
+        if symbol := as_symbol(affine):
+            return symbol
+        operands = symbols_in([affine])
+        # All are dims: LLVM 22 refuses a loop's induction variable as a symbol.
+        dims = {operand: f"d{number}" for number, operand in enumerate(operands)}
+        map_ = f"affine_map<({', '.join(dims.values())}) -> ({show(affine, dims.__getitem__).replace('*', ' * ')})>"
+        return self._emit(index, label, f"affine.apply {map_}({', '.join(['{}'] * len(dims))})", *operands)
+
+    def _affine(self, index: Index, label: str) -> Index:
+        """The expression, with an SSA value in place of each part that an affine map cannot hold."""
+
+        def multiply(left: Index, right: Index) -> Index:
+            return self._binary(left * right, "muli", left, right, label)
+
+        total: Index = 0
+        for monomial, coefficient in terms_of(index).items():
+            factors = [self._affine_atom(atom, label) for atom in monomial]
+            total = total + functools.reduce(multiply, factors or [1]) * coefficient
+        return total
+
+    def _affine_atom(self, atom: Atom, label: str) -> Index:
+        if isinstance(atom, Symbol):
+            if atom.dim is None or atom.site is None:
+                return atom.value
+            if atom.value not in self._made:
+                type_ = self.type_of(atom.site)
+                spelled = str(type_).replace("{", "{{").replace("}", "}}")
+                self._emit(
+                    atom.value,
+                    "dim",
+                    f"{type_.kind}.dim {{}}, {{}} : {spelled}",
+                    atom.site,
+                    self._value(atom.dim, label),
+                )
+            return self._made[atom.value].value
+        if atom.kind == "floordiv" and isinstance(atom.right, int):
+            return floordiv(self._affine(atom.left, label), atom.right)
+        result = atom.applied_to(atom.left, atom.right)
+        if atom.kind == "min":
+            return self._binary(result, "minsi", atom.left, atom.right, label)
+        if result in self._made:
+            return self._made[result].value
+        return self._binary(result, "floordivsi", atom.left, self._never_zero(atom.right), label)
+
+    def _never_zero(self, divisor: Index) -> Index:
+        """The old op was only poison where the divisor is 0, but a division by 0 is undefined at once."""
+        if Facts().proves(unequal(divisor, 0)):
+            return divisor
+        if Facts().proves(at_least(divisor, 0)) or self.facts.proves(at_least(divisor, 0)):
+            return self._binary(maximum(divisor, 1), "maxsi", divisor, 1, "divisor")
+        magnitude = self._binary(maximum(divisor, -divisor), "maxsi", divisor, -divisor, "divisor")
+        return divisor + 1 - minimum(magnitude, 1)
+
+    def _binary(self, index: Index, name: str, left: Index, right: Index, label: str) -> Index:
+        if index not in self._made:
+            self._emit(
+                index, label, f"arith.{name} {{}}, {{}} : index", self._value(left, label), self._value(right, label)
+            )
+        return self._made[index].value

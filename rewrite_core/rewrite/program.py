@@ -1,0 +1,269 @@
+"""A document under rewriting: the current op behind each name, who uses what, and which ops are gone."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.index import Index, Symbol, as_symbol, substitute, symbols_in
+from rewrite_core.algebra.site import Site
+from rewrite_core.dialects import instance_of, op_name, print_op
+from rewrite_core.ir.control import Require, Statement
+from rewrite_core.ir.errors import InvalidError
+from rewrite_core.ir.graph import new_ops
+from rewrite_core.ir.instance import Instance
+from rewrite_core.ir.operation import walk
+from rewrite_core.ir.primitives import Expand, Load, Number, Slice, Value, Windowed, Write
+from rewrite_core.ir.types import INDEX, MEMORY
+from rewrite_core.proof.facts import facts_at
+from rewrite_core.rewrite.guards import Guards
+from rewrite_core.rewrite.lowering import IndexOp, Lowering, obstacle
+from rewrite_core.syntax.document import Document
+from rewrite_core.syntax.parsed import LLVM
+from rewrite_core.syntax.printer import Printer
+
+_LABELS = {"expand_shape": "expanded", "collapse_shape": "collapsed", "shape_cast": "reshaped", "subview": "view"}
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    """One op of the current program. It stands where `statement` stood."""
+
+    statement: Statement
+    results: list[Site]
+    operands: list[Site]
+    value: Value | None
+    original: bool = True
+    index_op: IndexOp | None = None
+    attributes: str = ""
+    live: bool = True
+    text: str | None = None  # `value` as printed, once that was needed
+
+
+@dataclass
+class Replacement:
+    after: Value  # the new op with its name, or the existing value that took over
+    ops: list[Value] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+
+
+def _entry_of(statement: Statement) -> Entry | None:
+    """None for an op that must stay as it is."""
+    op, value = statement.op, statement.value
+    if not statement.instance or not (op.results or value):
+        return None
+    allowed = Require | Load if op.results else Require | Load | Write
+    if not all(isinstance(action, allowed) for action in statement.actions):
+        return None
+    sites = list(op.results) if op.results or not (value and value.site) else [value.site]
+    used = [use.site for inner in walk([op]) for use in inner.operands]
+    return Entry(statement, sites, used, None if isinstance(value, Number) else value, attributes=op.attributes)
+
+
+class Program:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.entries: dict[Site, Entry] = {}
+        self.slots: dict[Statement, list[Entry]] = {}
+        self.forwarded: dict[Site, Site] = {}
+        self.results: set[Site] = set()  # what the input leaves unused
+        self._uses = Counter(use.site for use in document.uses)
+        self._values = dict(document.values)
+        self._names = Counter(binding.name for binding in document.bindings)
+        self._suffixes: Counter[str] = Counter()
+        self._guards = Guards(document)
+        taken_until = 0  # an op with a body is replaced whole or not at all
+        for statement in document.statements:
+            if statement.start >= taken_until and (entry := _entry_of(statement)):
+                self.slots[statement], taken_until = [entry], statement.op.end
+                self.entries.update(dict.fromkeys(entry.results, entry))
+                if not statement.op.results:  # a write is its own use
+                    self._uses.update(entry.results)
+                elif not any(self._uses[site] for site in entry.results):
+                    self.results.update(entry.results)
+        self._uses.update([*self.results, *document.parsed.pinned])
+
+    def sites(self) -> Iterator[Site]:
+        """The live ops that a rule could rewrite, in program order."""
+        return (e.results[0] for slot in self.slots.values() for e in slot if e.live and e.value is not None)
+
+    def is_live(self, site: Site) -> bool:
+        return self.entries[site].live
+
+    def uses(self, value: Value) -> int:
+        return self._uses[self.resolve(value.site)] if value.site else 1
+
+    def label(self, site: Site) -> str:
+        """The site's name; where the input has that name twice, with its line and column."""
+        if self._names[site.name] <= 1:
+            return site.name
+        return "{}@{}:{}".format(site.name, *self.document.source.locate(site.position))
+
+    def resolve(self, site: Site) -> Site:
+        while site in self.forwarded:
+            site = self.forwarded[site]
+        return site
+
+    def _current(self, value: Value) -> Value:
+        """A state of memory is left alone: what replaces a write leaves the same memory."""
+        return self._values[self.resolve(value.site)] if value.site and value.type is not MEMORY else value
+
+    def _record(self, site: Site, value: Value) -> Value:
+        if value.type != INDEX or site not in self._values:  # an index keeps its symbol
+            self._values[site] = value
+        return value
+
+    def _renamed(self, symbol: Symbol) -> Index | None:
+        if symbol.dim is not None or symbol.site not in self.forwarded:
+            return None
+        return self._values[self.resolve(symbol.site)].number
+
+    def _current_index(self, index: Index) -> Index:
+        return substitute(index, self._renamed) if self.forwarded else index
+
+    def op(self, site: Site) -> Value:
+        """The op at `site` on its current operands. Ask in program order, so that those are current themselves."""
+        entry = self.entries[site]
+        assert entry.value is not None
+        value = entry.value
+        if any(self._current(operand) is not operand for operand in value.operands) or (
+            self.forwarded and any(self._current_index(index) is not index for index in value.indices)
+        ):
+            value = entry.value = self._record(site, value.mapped(self._current, self._current_index))
+            entry.text = None
+        return value
+
+    def refresh(self) -> None:
+        for site in self.sites():
+            self.op(site)
+
+    def obstacle(self, site: Site, after: Value) -> str | None:
+        """Why `after` cannot be written in place of the op at `site`, if it cannot."""
+        parsed, old = self.document.parsed, self.entries[site]
+        ops = new_ops(after) if parsed.redefined or parsed.versions.written != LLVM else []
+        indices = [index for op in ops for index in op.indices]
+        needed = [after.site, *(o.site for op in ops for o in op.operands), *(s.site for s in symbols_in(indices))]
+        if lost := next((other for other in needed if other in parsed.redefined), None):
+            return f"{lost.name} is defined twice"
+        if self._existing(after) and site in parsed.pinned:
+            return f"{site.name} may be used in a place that cannot be renamed safely"
+        try:
+            for op in ops:
+                print_op(op, Printer(parsed.versions.written))
+        except InvalidError as error:
+            return f"in the input's version of LLVM, {error}"
+        return self._guards.obstacle(old.statement, self.op(site), after)
+
+    @staticmethod
+    def _existing(after: Value) -> Site | None:
+        symbol = as_symbol(after.index) if isinstance(after, Number) else None
+        return symbol.site if symbol else after.site
+
+    def replace(self, site: Site, after: Value) -> Replacement:
+        old = self.entries[site]
+        if after.type is MEMORY and after.site:
+            old.live, result = False, Replacement(after, lines=[f"// the {old.statement.name} goes"])
+            self._uses.pop(site)
+        elif target := self._existing(after):
+            target = self.forwarded[site] = self.resolve(target)
+            self._count([target], self._uses.pop(site))
+            old.live, result = False, Replacement(after, lines=[f"// {site.name} is {target.name}"])
+        else:
+            result = self._write(old, after)
+        self._count(old.operands, -1)
+        return result
+
+    def preview(self, site: Site, after: Value) -> list[str] | None:
+        """The lines that `replace` would write, if they need nothing that is gone."""
+        if self.obstacle(site, after) or obstacle(index for op in new_ops(after) for index in op.indices):
+            return None
+        entries = self._draft(self.entries[site], after)
+        used = (self.entries.get(self.resolve(operand)) for entry in entries for operand in entry.operands)
+        return None if any(entry and not entry.live for entry in used) else [self.text_of(e) for e in entries]
+
+    def _write(self, old: Entry, after: Value) -> Replacement:
+        entries, slot = self._draft(old, after), self.slots[old.statement]
+        at = slot.index(old)
+        slot[at : at + 1] = entries
+        for entry in entries:
+            self.entries[entry.results[0]] = entry
+            self._count(entry.operands, 1)
+            if entry.index_op:
+                self._values[entry.results[0]] = entry.index_op.result.holder
+        ops = [self._record(entry.results[0], entry.value) for entry in entries if entry.value]
+        return Replacement(ops[-1], ops, [self.text_of(entry) for entry in entries])
+
+    def _draft(self, old: Entry, after: Value) -> list[Entry]:
+        """The new ops with their names, each after the index ops that it needs."""
+        position, entries = old.results[0].position, []
+        facts = facts_at(old.value) if old.value else Facts()
+        lowering = Lowering(lambda label: self._fresh(label, position), lambda site: self._values[site].type, facts)
+        named: dict[Value, Value] = {}
+        written: dict[Index, Index] = {}
+        for op in new_ops(after):
+            done, name = len(lowering.ops), op_name(op)
+            dynamic = [(number, index) for number, index in enumerate(op.indices) if not isinstance(index, int)]
+            # Products of strides whose signs are unknown would only make each later proof harder.
+            unsigned = isinstance(op, Windowed) and any(not isinstance(part.stride, int) for part in op.window)
+            for number, index in dynamic:
+                lowering.forget = unsigned and _role(op, number) != "size"
+                written[index] = lowering.operand(self._current_index(index), _role(op, number))
+            entries += [Entry(old.statement, [new.site], new.operands, None, False, new) for new in lowering.ops[done:]]
+            site = old.results[0] if op is after else self._fresh(_noun(op, name), position)
+            changed = dynamic or any(operand in named for operand in op.operands)
+            value = op.mapped(lambda v: named.get(v, v), lambda i: written.get(i, i)) if changed else op
+            value = named[op] = value.named(site)
+            operands = _sites_used(instance_of(value))
+            attributes = old.attributes if old.attributes and old.value and op_name(old.value) == name else ""
+            entries.append(Entry(old.statement, [site], operands, value, False, None, attributes))
+        return entries
+
+    def text_of(self, entry: Entry) -> str:
+        if entry.value:
+            if entry.text is None or self.forwarded:
+                printer = self.document.printer_for(entry.statement.op)
+                printer = replace(printer, discardable=entry.attributes, name_of=lambda site: self.resolve(site).name)
+                entry.text = print_op(entry.value, printer)
+            return entry.text
+        assert entry.index_op
+        names = (self.resolve(operand).name for operand in entry.operands)
+        return f"{entry.results[0].name} = {entry.index_op.template.format(*names)}"
+
+    def _fresh(self, label: str, position: int) -> Site:
+        name = f"%{label}"
+        while name in self._names:
+            self._suffixes[label] += 1
+            name = f"%{label}_{self._suffixes[label]}"
+        self._names[name] = 1
+        return Site(name, position)
+
+    def _count(self, sites: Iterable[Site], change: int) -> None:
+        """An op goes when its last use does, and comes back if a later step needs it after all."""
+        work = [(site, change) for site in sites]
+        while work:
+            site, amount = work.pop()
+            site = self.resolve(site)
+            self._uses[site] += amount
+            entry = self.entries.get(site)
+            if entry and entry.live != any(self._uses[result] for result in entry.results):
+                entry.live = not entry.live
+                work += [(operand, 1 if entry.live else -1) for operand in entry.operands]
+
+
+def _sites_used(op: Instance) -> list[Site]:
+    """By its operands, and by the ops in its regions."""
+    sites = [used.site for used in (*op.operands, *map(as_symbol, op.index_operands)) if used and used.site]
+    for number in range(len(op.regions)):
+        for statement in op.body(number).statements:
+            sites += _sites_used(statement.instance) if statement.instance else ()
+    return sites
+
+
+def _role(op: Value, number: int) -> str:
+    if isinstance(op, Windowed) and op.type.kind in ("tensor", "memref"):
+        return ("offset", "size", "stride")[number % 3]
+    return "size" if isinstance(op, Expand) else "index"
+
+
+def _noun(op: Value, name: str) -> str:
+    return _LABELS.get(name.partition(".")[2]) or ("slice" if isinstance(op, Slice) else name.partition(".")[2])

@@ -1,0 +1,61 @@
+"""An op's text in a form that does not depend on how it was saved: no spacing, aliases, locations or names."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
+
+from rewrite_core.ir.operation import Operation
+from rewrite_core.limits import check_time
+from rewrite_core.syntax.cursor import REFERENCE, Cursor, ParseError
+from rewrite_core.syntax.source import STRING
+from rewrite_core.syntax.type_reader import TypeReader
+
+_TOKEN = re.compile(
+    rf"""(?P<name>{REFERENCE})
+    |(?P<location>loc\s*(?=\())
+    |(?P<no_offset>\]\s*,\s*offset\s*:\s*0(?=\s*>))
+    |(?P<map>affine_map(?=\s*<))
+    |(?P<shape>(?:tensor|memref|vector)\s*<(?:\s*\[?\s*(?:[0-9]+|[?*])\s*\]?\s*x)*+)
+    |(?P<float>[0-9]{{1,40}}\.[0-9]{{0,40}}(?:[eE][-+]?[0-9]{{1,4}})?(?![\w.]))
+    |@?{STRING}|[!\#@^][\w$.-]+|[\w$.]+|->|\S""",
+    re.VERBOSE,
+)
+
+
+def canonical_text(text: str, types: TypeReader) -> str:
+    """Each value's name becomes `%`."""
+    return " ".join(_tokens(Cursor(types.resolved(text), types.limits), types))
+
+
+def canonical_op(op: Operation, code: str, types: TypeReader) -> str:
+    """From its name on, with `{ }` for each region."""
+    pieces, start = [], op.name_start
+    for region in op.regions:
+        pieces.append(code[start : region.span[0]])
+        start = region.span[1]
+    return canonical_text("{}".join([*pieces, code[start : op.end]]), types)
+
+
+def _tokens(cursor: Cursor, types: TypeReader) -> Iterator[str]:
+    while found := cursor.match(_TOKEN):
+        check_time()
+        match found.lastgroup:
+            case "name":
+                yield "%"
+            case "location":
+                with suppress(ParseError):
+                    cursor.bracketed()
+            case "no_offset":
+                yield "]"
+            case "map":
+                try:
+                    yield str(types.affine_map(found[0] + cursor.bracketed()))
+                except ParseError:
+                    cursor.move_to(found.end())
+            case "shape":
+                yield "".join(found[0].split())
+            case "float":
+                yield str(Decimal(found[0]).as_integer_ratio())
+            case _:
+                yield found[0]
