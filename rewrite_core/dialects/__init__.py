@@ -1,6 +1,18 @@
 """The op definitions, and reading, verifying and printing by them."""
 
-from rewrite_core.dialects import affine, comparisons, constants, functions, integers, loops, memref, tensor, vector
+from rewrite_core.dialects import (
+    affine,
+    bufferization,
+    comparisons,
+    constants,
+    functions,
+    integers,
+    linalg,
+    loops,
+    memref,
+    tensor,
+    vector,
+)
 from rewrite_core.dialects.registry import Registry
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.errors import InvalidError, NotModelledError
@@ -18,10 +30,12 @@ from rewrite_core.syntax.translate import translate
 _REGISTRY = Registry(
     (
         *affine.DEFINITIONS,
+        *bufferization.DEFINITIONS,
         *comparisons.DEFINITIONS,
         *constants.DEFINITIONS,
         *functions.DEFINITIONS,
         *integers.DEFINITIONS,
+        *linalg.DEFINITIONS,
         *loops.DEFINITIONS,
         *memref.DEFINITIONS,
         *tensor.DEFINITIONS,

@@ -7,7 +7,7 @@ from rewrite_core.ir.definition import Context, Inferred, OpDefinition, Slot, no
 from rewrite_core.ir.errors import InvalidError, NotModelledError, WrongTypeError
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Value
-from rewrite_core.ir.types import Type
+from rewrite_core.ir.types import Static, Type
 from rewrite_core.syntax.directives import attributes, operands, optional, type_of
 from rewrite_core.syntax.format import Directive, Format, Stored
 from rewrite_core.syntax.op_reader import OpReader
@@ -30,6 +30,11 @@ def require_known(*types: Type) -> None:
 def require_result(op: Instance, wanted: Type) -> None:
     if op.type != wanted:
         raise WrongTypeError(f"the result has type {wanted}, not {op.type}")
+
+
+def may_be_equal(left: Sequence[Static], right: Sequence[Static]) -> bool:
+    """Whether two shapes differ only where one has a `?`."""
+    return len(left) == len(right) and all(None in (a, b) or a == b for a, b in zip(left, right, strict=True))
 
 
 def always_valid(_: Instance) -> None:

@@ -91,22 +91,23 @@ def _skip_poison_attribute(reader: OpReader) -> None:
         reader.cursor.bracketed()
 
 
-DEFINITIONS = (
-    OpDefinition(
-        name="arith.constant",
-        format=Format(
-            attributes(),
-            " ",
-            Directive(_read_value, _typed_value, (), (Stored("value"),)),
-            to_generic=lambda op: op.changed(value=Text(_typed_value(op, Printer()))),
-            unreadable="nothing",
-        ),
-        effects="pure",
-        infer=cannot_infer,
-        verify=_verify_constant,
-        meaning=_constant,
-        spelling=Spelling(Constant, lambda _: True, _constant_fields),
+CONSTANT = OpDefinition(
+    name="arith.constant",
+    format=Format(
+        attributes(),
+        " ",
+        Directive(_read_value, _typed_value, (), (Stored("value"),)),
+        to_generic=lambda op: op.changed(value=Text(_typed_value(op, Printer()))),
+        unreadable="nothing",
     ),
+    effects="pure",
+    infer=cannot_infer,
+    verify=_verify_constant,
+    meaning=_constant,
+    spelling=Spelling(Constant, lambda _: True, _constant_fields),
+)
+DEFINITIONS = (
+    CONSTANT,
     OpDefinition(
         name="ub.poison",
         format=Format(

@@ -24,7 +24,7 @@ from rewrite_core.ir.attributes import Text
 from rewrite_core.ir.definition import Context, OpDefinition
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Apply, Constant, Number, ScalarFunction, Value
+from rewrite_core.ir.primitives import Apply, Broadcast, Constant, Number, ScalarFunction, Value
 from rewrite_core.ir.primitives.sources import integer_literal
 from rewrite_core.ir.types import BOOL, INDEX
 from rewrite_core.syntax.directives import attributes, flag, operand, result_type
@@ -147,6 +147,8 @@ def _needs(name: str, flags: Sequence[str], left: Index, right: Index) -> Condit
 
 
 def _require_divisor(divisor: Value, context: Context) -> None:
+    if isinstance(divisor, Broadcast) and isinstance(divisor.source, Constant):
+        divisor = divisor.source
     if divisor.type.kind == "scalar":
         context.undefined_unless(unequal(divisor.number, 0), lambda _: f"it divides by {divisor.name}, which is 0")
     elif not (isinstance(divisor, Constant) and all(integer_literal(e, divisor.type) for e in set(divisor.elements))):

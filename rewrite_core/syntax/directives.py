@@ -138,11 +138,11 @@ def implied(name: str, find: Callable[[OpReader], Type]) -> Directive:
     return Directive(read, _nothing)
 
 
-def element_of(name: str, shaped: str) -> Directive:
-    """The operands of the field `name` have the element type of the operand `shaped`, where that is a scalar."""
+def element_of(name: str, shaped: str | None = None) -> Directive:
+    """The operands of the field `name` have the element type of `shaped`, or of the result, where that is a scalar."""
 
     def read(reader: OpReader) -> None:
-        (whole,) = reader.types_of(shaped)
+        (whole,) = reader.types_of(shaped) if shaped else reader.result_types or ()
         if whole.kind != "scalar" and not whole.element.startswith(("vector", "memref", "tensor")):
             reader.types[name] = [Typed(whole.scalar, None)] * _count_uses(reader, name)
 

@@ -73,6 +73,7 @@ class Format:
     `from_generic` makes the fields of the generic form like those of the custom one, where they still differ,
     and `to_generic` does the reverse for printing.
     `respell` changes the fields for the version being printed, or raises `InvalidError` if that cannot say them.
+    With `even_slots`, the generic form has no segment sizes, and all slots have equally many operands.
     `printed` is "generic" where the parts only read.
     `unreadable` is what to report when the text does not fit; the op then stays opaque.
     """
@@ -84,6 +85,7 @@ class Format:
         from_generic: Callable[[OpReader], None] | None = None,
         to_generic: Callable[[Instance], Instance] | None = None,
         respell: Callable[[Instance, Printer], Instance] | None = None,
+        even_slots: bool = False,
         printed: Literal["as read", "generic"] = "as read",
         unreadable: Literal["error", "warning", "nothing"] = "error",
     ) -> None:
@@ -91,5 +93,5 @@ class Format:
         self.read, self.write, self.stored = whole.read, whole.write, whole.stored
         slots = {slot.name: slot for slot in whole.slots}
         self.slots = tuple(slots[name] for name in order or slots)
-        self.respell, self.printed = respell, printed
+        self.respell, self.even_slots, self.printed = respell, even_slots, printed
         self.from_generic, self.to_generic, self.unreadable = from_generic, to_generic, unreadable

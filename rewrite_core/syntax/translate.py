@@ -251,6 +251,8 @@ def _note_facts(result: Value, context: Context) -> None:
 def _actual(effects: Effects, op: Operation) -> Effects:
     """An op that reads or writes memory does neither where all its operands are known to be something else."""
     types = [use.type for use in op.operands]
+    if effects in ("reads", "writes") and any(inner.effects not in ("pure", "ends") for inner in op.inner):
+        return "any"
     if effects in ("reads", "writes") and op.definition and types and all(t and t.kind != "memref" for t in types):
         return "pure" if op.results and all(t.kind != "memref" for t in op.result_types or ()) else effects
     return effects

@@ -1,6 +1,6 @@
 """The `tensor` dialect."""
 
-from rewrite_core.dialects.common import terminator
-from rewrite_core.dialects.tensor import shapes, slices
+from rewrite_core.dialects.bodies import TENSOR_YIELD
+from rewrite_core.dialects.tensor import assembly, padding, shapes, slices
 
-DEFINITIONS = (*shapes.DEFINITIONS, *slices.DEFINITIONS, terminator("tensor.yield"))
+DEFINITIONS = (*shapes.DEFINITIONS, *slices.DEFINITIONS, *assembly.DEFINITIONS, *padding.DEFINITIONS, TENSOR_YIELD)

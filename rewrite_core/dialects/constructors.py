@@ -1,0 +1,63 @@
+"""New tensor and linalg ops, each with the empty tensor that it writes to."""
+
+from collections.abc import Sequence
+
+from rewrite_core.algebra.geometry import Shape
+from rewrite_core.dialects.linalg.movement import BROADCAST, FILL, TRANSPOSE
+from rewrite_core.dialects.linalg.packing import PACK, UNPACK, Tiling
+from rewrite_core.dialects.tensor.assembly import CONCAT
+from rewrite_core.dialects.tensor.padding import PAD, constant_body
+from rewrite_core.ir.composite import Composite, compose
+from rewrite_core.ir.primitives import Empty, Value
+from rewrite_core.ir.types import static
+
+
+def make_empty(like: Value, shape: Shape) -> Empty:
+    return Empty(like.type.reshaped(map(static, shape)), shape)
+
+
+def _empty_with_dims(source: Value, shape: Shape, from_source: Sequence[int | None]) -> Empty:
+    """LLVM wants a dim to be `?` exactly where the source's is, even if its size is known."""
+    dims = (
+        static(size) if dim is None else source.type.dims[dim] for size, dim in zip(shape, from_source, strict=True)
+    )
+    return Empty(source.type.reshaped(dims), shape)
+
+
+def make_tensor_transpose(source: Value, permutation: Sequence[int]) -> Composite:
+    init = _empty_with_dims(source, tuple(source.shape[dim] for dim in permutation), permutation)
+    return compose(TRANSPOSE, input=source, init=init, permutation=tuple(permutation))
+
+
+def make_tensor_broadcast(source: Value, shape: Shape, added: Sequence[int]) -> Composite:
+    """`added` are the dims of `shape` that the source does not have."""
+    kept = iter(range(len(source.shape)))
+    init = _empty_with_dims(source, shape, [None if dim in added else next(kept) for dim in range(len(shape))])
+    return compose(BROADCAST, input=source, init=init, dimensions=tuple(added))
+
+
+def make_fill(scalar: Value, init: Value) -> Composite:
+    return compose(FILL, inputs=(scalar,), outputs=(init,))
+
+
+def make_pad(source: Value, low: Shape, high: Shape, padding: Value) -> Composite:
+    return compose(PAD, None, [constant_body(len(low), padding)], source=source, low=low, high=high)
+
+
+def make_concat(inputs: Sequence[Value], dim: int) -> Composite:
+    return compose(CONCAT, inputs=tuple(inputs), dim=dim)
+
+
+def _tiling_fields(tiling: Tiling) -> dict[str, object]:
+    is_in_order = list(tiling.outer_order) == sorted(tiling.outer_order)
+    order = None if is_in_order else tiling.outer_order
+    return {"outer_dims_perm": order, "inner_dims_pos": tiling.positions, "inner_tiles": tiling.tiles}
+
+
+def make_pack(source: Value, tiling: Tiling, padding: Value | None) -> Composite:
+    dest = make_empty(source, tiling.packed_shape(source.shape))
+    return compose(PACK, source=source, dest=dest, padding_value=padding, **_tiling_fields(tiling))
+
+
+def make_unpack(source: Value, tiling: Tiling, shape: Shape) -> Composite:
+    return compose(UNPACK, source=source, dest=make_empty(source, shape), **_tiling_fields(tiling))
