@@ -36,7 +36,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         redoc_url=None,
         lifespan=_run_pool,
         middleware=_middleware(settings, metrics),
-        exception_handlers={RequestValidationError: reply_to_invalid_request, 400: reply_to_unreadable_body},
+        exception_handlers={
+            RequestValidationError: reply_to_invalid_request,
+            400: reply_to_unreadable_body,
+            404: pages.reply_to_unknown_path,
+        },
         # An uploaded file would be spooled to disk, and telemetry would record exception messages.
         form_limits={"max_files": 0, "max_part_size": settings.body_bytes},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},

@@ -1,2 +1,2 @@
-const root = document.getElementById("api-docs");
-SwaggerUIBundle({ url: root.dataset.spec, domNode: root, deepLinking: true, validatorUrl: null });
+const docs = document.getElementById("api-docs");
+SwaggerUIBundle({ url: docs.dataset.spec, domNode: docs, deepLinking: true, validatorUrl: null });

@@ -1,5 +1,7 @@
 import base64
+import json
 import zlib
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -50,3 +52,31 @@ def test_an_example_and_its_link_open_the_same_page(example):
     visit = Visit(tool, example.id)
     link, shown = visit.link, visit.do("show").text
     assert Visit(tool).do(f"link:{link}").text == shown
+
+
+RELEASED = json.loads((Path(__file__).parent / "released_links.json").read_text())  # as version 0.1.0 wrote them
+
+
+def opened(name, tool="explore"):
+    visit = Visit(tool)
+    visit.do(f"link:{RELEASED[name]}")
+    return visit
+
+
+def test_a_released_link_opens_with_its_input_options_moves_and_selection():
+    visit = opened("moves")
+    assert (visit.fields["profile"], visit.fields["assume"]) == ("llvm-22", "vscale >= 2")
+    for text in (visit.texts["mlir"], "// above\n" + visit.texts["mlir"]):
+        keys = visit.do("edit", {"mlir": text}).values("data-select")
+        assert [key.split("@")[1][0] for key in keys] == ["c", "a", "d"]
+        assert "@d/" in visit.selected
+    assert "%row/" in opened("selection").selected
+    builder = opened("builder")
+    assert (builder.page.values("data-outcome"), bool(builder.actions("finish"))) == (["applied"], True)
+
+
+@pytest.mark.parametrize("tool", ["check", "track", "tiles"])
+def test_a_released_link_to_another_tool_opens(tool):
+    held = json.loads(decode_link(RELEASED[tool], LIMIT))
+    assert len(held) >= 2
+    assert opened(tool, tool).fields.items() >= held.items()

@@ -145,3 +145,21 @@ def test_an_overloaded_server_answers_with_a_page(client, monkeypatch):
     reply = client.get("/")
     assert (reply.status_code, reply.headers["retry-after"]) == (503, "1")
     assert "<h1>The server is busy" in reply.text
+
+
+def test_a_browser_gets_the_sites_frame_around_the_api_docs_and_an_unknown_path(client):
+    for path, status in (("/docs", 200), ("/nothing", 404), ("/static/nothing", 404)):
+        reply = client.get(path, headers={"accept": "text/html"})
+        assert (reply.status_code, "/gallery" in Parsed(reply.text).values("href")) == (status, True)
+    assert client.get("/nothing").json() == {"detail": "Not Found"}
+
+
+def test_each_card_of_the_gallery_has_a_diagram(client):
+    drawn = Parsed(client.get("/gallery").text).values("class").count("diagram")
+    assert drawn == sum(not example.rule for example in gallery())
+
+
+def test_the_page_waits_longer_than_the_server_may_take():
+    with TestClient(create_app(Settings(seconds=600, workers=1))) as client:
+        config = next(a["content"] for _, a in Parsed(client.get("/").text).tags if a.get("name") == "htmx-config")
+    assert json.loads(config)["defaultTimeout"] > 605_000

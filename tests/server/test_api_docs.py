@@ -8,7 +8,7 @@ def test_the_api_docs_work_offline_under_the_policy_and_a_prefix(browser, probe_
         requested, errors = [], []
         page.on("request", lambda request: requested.append(request.url))
         page.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
-        page.on("pageerror", errors.append)
+        page.on("pageerror", lambda error: errors.append(str(error)))
 
         page.goto(f"{base}/docs")
         operation = page.locator(".opblock", has_text="/healthz")

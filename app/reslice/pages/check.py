@@ -88,11 +88,11 @@ def _respond(state: CheckState, action: Action, site: Site) -> View[CheckState]:
             if seen.line:
                 editors[side].lines = sorted({*editors[side].lines, seen.line})
     context = {"report": report, "picture": picture, "functions": _listed_functions(report), "second": second}
-    view = View(state, context, editors, failed=not report.valid)
+    view = View(state, context, editors, failed=not report.valid, picture=picture)
     if action.verb == "curl":
         view.sheet = curl_sheet(action.argument, site, "check", state.request)
     elif action.verb == "svg":
-        view.save_diagram(picture, action.argument)
+        view.save_diagram(action.argument)
     return view
 
 

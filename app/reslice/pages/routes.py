@@ -1,11 +1,15 @@
 """Each tool answers GET with its page, and POST with the regions that follow from the posted form."""
 
+from collections.abc import Callable
+
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
+from starlette.exceptions import HTTPException
 
 from reslice.api.replies import HEAVY_BYTES
-from reslice.examples import catalogue, gallery
+from reslice.examples import catalogue
 from reslice.pages import jobs
+from reslice.pages.gallery import gallery_page
 from reslice.pages.templating import render
 from reslice.pages.tool import Site
 from reslice.workers.errors import PoolError
@@ -17,21 +21,29 @@ router = APIRouter(include_in_schema=False)
 
 def _site(request: Request) -> Site:
     settings = request.app.state.settings
-    root, patience = request.scope["root_path"], settings.drain_seconds + TRANSFER_SECONDS
+    # Under the mount of the static files, `root_path` has grown.
+    root, patience = (
+        request.scope.get("app_root_path", request.scope["root_path"]),
+        settings.drain_seconds + TRANSFER_SECONDS,
+    )
     return Site(root, request.state.style_nonce, settings.limits, settings.link_bytes, patience)
+
+
+async def _page(request: Request, job: Callable[..., str | jobs.Rejection], *arguments: object) -> Response:
+    site = _site(request)
+    try:
+        reply = await request.app.state.pool.run(job, *arguments, site)
+    except PoolError as error:
+        return HTMLResponse(render("failure", site=site, detail=error.detail), error.status_code, error.headers)
+    if isinstance(reply, jobs.Rejection):
+        return HTMLResponse(render("failure", site=site, detail=reply.detail), reply.status)
+    return HTMLResponse(reply)
 
 
 def _add_tool(name: str, path: str) -> None:
     @router.get(path, name=f"{name}_page")
     async def page(request: Request, example: str = "") -> Response:
-        site = _site(request)
-        try:
-            reply = await request.app.state.pool.run(jobs.page, name, example, site)
-        except PoolError as error:
-            return HTMLResponse(render("failure", site=site, detail=error.detail), error.status_code, error.headers)
-        if isinstance(reply, jobs.Rejection):
-            return HTMLResponse(render("failure", site=site, detail=reply.detail), reply.status)
-        return HTMLResponse(reply)
+        return await _page(request, jobs.page, name, example)
 
     @router.post(path, name=f"{name}_update")
     async def update(request: Request) -> Response:
@@ -44,15 +56,25 @@ def _add_tool(name: str, path: str) -> None:
 
 for _tool in jobs.TOOLS.values():
     _add_tool(_tool.name, _tool.path)
-_PATHS = {tool.endpoint: tool.path for tool in jobs.TOOLS.values()}
 
 
 @router.get("/gallery")
-async def gallery_page(request: Request) -> HTMLResponse:
-    examples = [example for example in gallery() if not example.rule]
-    return HTMLResponse(render("gallery", site=_site(request), examples=examples, rules=catalogue(), paths=_PATHS))
+async def gallery(request: Request) -> Response:
+    return await _page(request, gallery_page)
 
 
 @router.get("/rules")
 async def rules_page(request: Request) -> HTMLResponse:
     return HTMLResponse(render("rules", site=_site(request), rules=catalogue()))
+
+
+@router.get("/docs")
+async def api_docs(request: Request) -> HTMLResponse:
+    return HTMLResponse(render("docs", site=_site(request)))
+
+
+async def reply_to_unknown_path(request: Request, error: HTTPException) -> Response:
+    """A browser gets a page, and a program JSON."""
+    if "text/html" not in request.headers.get("accept", ""):
+        return JSONResponse({"detail": error.detail}, 404)
+    return HTMLResponse(render("failure", site=_site(request), detail="There is no page at this address."), 404)

@@ -108,13 +108,14 @@ class View(Generic[State]):
     editors: dict[str, Editor] = field(default_factory=dict)
     failed: bool = False
     sheet: Sheet | None = None
+    picture: Picture | None = None  # for the gallery, and for saving
     download: File | None = None
     parcels: list[Parcel] = field(default_factory=list)
     regions: tuple[str, ...] | None = None  # None stands for all the tool's regions
     data: dict[str, Any] = field(default_factory=dict)  # more fields of the reply, for the tool's own scripts
 
-    def save_diagram(self, picture: Picture | None, name: str) -> None:
-        if not picture or not (diagram := picture.named().get(name)):
+    def save_diagram(self, name: str) -> None:
+        if not self.picture or not (diagram := self.picture.named().get(name)):
             raise FormError("That diagram is no longer drawn.")
         self.download = File(f"{name}.svg", "image/svg+xml", diagram.standalone)
 

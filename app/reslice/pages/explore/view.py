@@ -59,8 +59,9 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
         marks += (Mark(defect.line, "bad", defect.summary, "") for group in defects for defect in group)
         editor = Editor(state.mlir, trace.diagnostics, selected.finding.lines if selected else (), marks)
     view = View(state, context, {"mlir": editor}, failed, export_sheet(state, action, exploration, site))
+    view.picture = drawing.picture if drawing else None
     if action.verb == "svg":
-        view.save_diagram(drawing.picture if drawing else None, action.argument)
+        view.save_diagram(action.argument)
     elif action.verb == "download":
         view.download = File("rewritten.mlir", "text/plain", trace.mlir)
     return view
