@@ -1,18 +1,27 @@
 """`arith.cmpi`, `arith.select`, and the casts between indices and other integers."""
 
-import operator
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from rewrite_core.algebra.conditions import Condition, all_of, any_of, at_least, equal, indicator, less, negation
 from rewrite_core.algebra.index import Index, mod
 from rewrite_core.dialects.common import infer_by, require_known, require_result
+from rewrite_core.dialects.elementwise import (
+    applied,
+    listed_operands,
+    mask_type,
+    operand_type,
+    predicate_format,
+    require_elements,
+    require_one_type,
+    require_same_shape,
+)
+from rewrite_core.dialects.integer_functions import comparison, resizing
 from rewrite_core.ir.definition import Context, OpDefinition, cannot_infer
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Apply, Number, ScalarFunction, Select, Value
+from rewrite_core.ir.primitives import Apply, Number, Select, Value
 from rewrite_core.ir.types import BOOL, Type
-from rewrite_core.syntax.directives import attributes, flag, operand, result_type, type_of, word
+from rewrite_core.syntax.directives import attributes, flag, operand, result_type, type_of
 from rewrite_core.syntax.format import Directive, Format
 from rewrite_core.syntax.op_reader import OpReader, Typed
 from rewrite_core.syntax.printer import Printer
@@ -46,48 +55,22 @@ def compared(predicate: str, left: Index, right: Index) -> Condition:
     return negation(below(left, right))
 
 
-def _read_predicate(reader: OpReader) -> None:
-    if reader.cursor.sees('"'):  # as LLVM once wrote it
-        reader.fields["predicate"] = reader.attribute()
-    else:
-        word("predicate").read(reader)
-
-
-def _name_predicate(reader: OpReader) -> None:
-    number = reader.fields.get("predicate")
-    if isinstance(number, int) and 0 <= number < len(PREDICATES):
-        reader.fields["predicate"] = PREDICATES[number]
-
-
-def _read_compared_type(reader: OpReader) -> None:
-    reader.types["lhs"] = reader.types["rhs"] = [reader.typed()]
-
-
-def _mask_type(op: Instance) -> Type:
-    return op.value("lhs").type.with_element("i1")
-
-
 def _verify_cmpi(op: Instance) -> None:
-    require_known(type_ := op.value("lhs").type)
+    type_ = require_one_type(op, "integers or indices")
     require(op.keyword("predicate") in PREDICATES, f"the predicate must be one of {', '.join(PREDICATES)}")
-    require(type_.integer_bits and type_ == op.value("rhs").type, "it takes two integers or indices of one type")
-    require_result(op, _mask_type(op))
+    require(type_ == op.value("rhs").type, "it takes two integers or indices of one type")
+    require_result(op, mask_type(op))
+
+
+def compared_numbers(predicate: str, lhs: Value, rhs: Value) -> Number:
+    return Number(BOOL, indicator(compared(predicate, lhs.number, rhs.number)), (lhs.number, rhs.number))
 
 
 def _cmpi(op: Instance, _: Context) -> Sequence[Value]:
     predicate, lhs, rhs = op.keyword("predicate"), op.value("lhs"), op.value("rhs")
-    require(op.type.ranked, "the rank is not known", NotModelledError)
     if op.type == BOOL and lhs.type != BOOL:
-        return [Number(BOOL, indicator(compared(predicate, lhs.number, rhs.number)), (lhs.number, rhs.number))]
-
-    def compute(_np: Any, _result: Type, types: Sequence[Type], *arrays: Any) -> Any:
-        if predicate.startswith("u"):
-            arrays = tuple(array.astype(f"u{array.itemsize}") for array in arrays)
-        elif types[0].integer_bits == 1:  # true is -1
-            arrays = arrays[::-1]
-        return getattr(operator, predicate[-2:])(*arrays)
-
-    return [Apply(op.type, ScalarFunction(op.name, (predicate,), predicate in ("eq", "ne"), compute), (lhs, rhs))]
+        return [compared_numbers(predicate, lhs, rhs)]
+    return [applied(op.type, comparison(predicate), (lhs, rhs))]
 
 
 def _read_select_types(reader: OpReader) -> None:
@@ -119,10 +102,11 @@ def _select(op: Instance, _: Context) -> Sequence[Value]:
 
 
 def _verify_index_cast(op: Instance) -> None:
-    require_known(source := op.value("in").type, op.type)
-    both_integers = source.integer_bits and op.type.integer_bits
-    require(both_integers and (source.element == "index") != (op.type.element == "index"), "one side must be index")
-    require((source.kind, source.rank) == (op.type.kind, op.type.rank), f"it cannot take {source} to {op.type}")
+    source = op.value("in").type
+    for type_ in (source, op.type):
+        require_elements(type_.scalar if type_.kind == "memref" else type_, "integers or indices")
+    require((source.element == "index") != (op.type.element == "index"), "one side must be index")
+    require_same_shape(source, op.type)
 
 
 def resized(number: Index, source_bits: int, bits: int, signed: bool) -> Index:
@@ -137,43 +121,30 @@ def resized(number: Index, source_bits: int, bits: int, signed: bool) -> Index:
     return number if signed or bits == source_bits else mod(number, 2**source_bits)
 
 
-def _index_cast(op: Instance, _: Context) -> Sequence[Value]:
-    source, signed = op.value("in"), op.name == "arith.index_cast"
-    before, after = source.type.integer_bits or 0, op.type.integer_bits or 0
-    is_modelled = op.type.kind != "memref" and op.type.ranked and max(before, after) <= 64
+def resized_value(source: Value, type_: Type, signed: bool, not_negative: bool) -> Value:
+    before, after = source.type.integer_bits or 0, type_.integer_bits or 0
+    is_modelled = type_.kind != "memref" and type_.ranked and max(before, after) <= 64
     require(is_modelled, f"it casts {source.type}", NotModelledError)
-    if op.type.kind == "scalar":
-        needs = at_least(source.number, 0) if op.flag("nonNeg") else True
-        return [Number(op.type, resized(source.number, before, after, signed), (source.number,), needs)]
+    if type_.kind == "scalar":
+        needs = at_least(source.number, 0) if not_negative else True
+        return Number(type_, resized(source.number, before, after, signed), (source.number,), needs)
+    name = "arith.index_cast" if signed else "arith.index_castui"
+    return Apply(type_, resizing(name, signed, ("nneg",) if not_negative else ()), (source,))
 
-    def compute(_np: Any, _result: Type, _types: Sequence[Type], array: Any) -> Any:
-        wide = array.astype("i8")
-        if before == 1:
-            return -wide if signed else wide
-        return wide if signed or before == 64 else wide % 2**before
 
-    return [Apply(op.type, ScalarFunction(op.name, (op.flag("nonNeg"),), False, compute), (source,))]
+def _index_cast(op: Instance, _: Context) -> Sequence[Value]:
+    return [resized_value(op.value("in"), op.type, op.name == "arith.index_cast", op.flag("nonNeg"))]
 
 
 _CAST = Format(" ", operand("in"), flag(" nneg", "nonNeg"), attributes(), " : ", type_of("in"), " to ", result_type())
 DEFINITIONS = (
     OpDefinition(
         name="arith.cmpi",
-        format=Format(
-            " ",
-            Directive(_read_predicate, word("predicate").write, (), word("predicate").stored),
-            ", ",
-            operand("lhs"),
-            ", ",
-            operand("rhs"),
-            attributes(),
-            " : ",
-            Directive(_read_compared_type, type_of("lhs").write),
-            from_generic=_name_predicate,
-            to_generic=lambda op: op.changed(predicate=PREDICATES.index(op.keyword("predicate"))),
+        format=predicate_format(
+            PREDICATES, ",", listed_operands(("lhs", "rhs")), attributes(), " : ", operand_type("lhs", "rhs")
         ),
         effects="pure",
-        infer=infer_by(_mask_type),
+        infer=infer_by(mask_type),
         verify=_verify_cmpi,
         meaning=_cmpi,
         spelling=None,

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from functools import partial
 
 from rewrite_core.algebra.conditions import (
     Condition,
@@ -19,17 +19,17 @@ from rewrite_core.algebra.conditions import (
 )
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import Index, ceildiv, floordiv, inline, maximum, minimum, mod, symbols_in
-from rewrite_core.dialects.common import infer_by, require_known
-from rewrite_core.ir.attributes import Text
+from rewrite_core.dialects.common import infer_by, require_result
+from rewrite_core.dialects.elementwise import OVERFLOW, overflow_flags, require_one_type
+from rewrite_core.dialects.integer_functions import integer_function
 from rewrite_core.ir.definition import Context, OpDefinition
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Apply, Broadcast, Constant, Number, ScalarFunction, Value
+from rewrite_core.ir.primitives import Apply, Broadcast, Constant, Number, Value
 from rewrite_core.ir.primitives.sources import integer_literal
 from rewrite_core.ir.types import BOOL, INDEX
 from rewrite_core.syntax.directives import attributes, flag, operand, result_type
-from rewrite_core.syntax.format import Directive, Format, Stored
-from rewrite_core.syntax.op_reader import OpReader
+from rewrite_core.syntax.format import Format
 
 Formula = Callable[[Index, Index, Facts], Index | None]
 
@@ -81,37 +81,27 @@ def _no_formula(_left: Index, _right: Index, _facts: Facts) -> None:
     return None
 
 
-def _unsigned(function: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, Any], Any]:
-    return lambda np, a, b: function(np, a.astype(f"u{a.itemsize}"), b.astype(f"u{b.itemsize}")).astype(a.dtype)
-
-
-class _Binary(NamedTuple):
-    formula: Formula
-    compute: Callable[[Any, Any, Any], Any]  # on NumPy and two arrays
-    commutative: bool = False
-
-
-_BINARY = {
-    "addi": _Binary(_exactly(operator.add), lambda _, a, b: a + b, True),
-    "subi": _Binary(_exactly(operator.sub), lambda _, a, b: a - b),
-    "muli": _Binary(_exactly(operator.mul), lambda _, a, b: a * b, True),
-    "minsi": _Binary(_exactly(minimum), lambda np, a, b: np.minimum(a, b), True),
-    "maxsi": _Binary(_exactly(maximum), lambda np, a, b: np.maximum(a, b), True),
-    "minui": _Binary(_if_not_negative(minimum), _unsigned(lambda np, a, b: np.minimum(a, b)), True),
-    "maxui": _Binary(_if_not_negative(maximum), _unsigned(lambda np, a, b: np.maximum(a, b)), True),
-    "floordivsi": _Binary(_exactly(floordiv), lambda _, a, b: a // b),
-    "ceildivsi": _Binary(_exactly(ceildiv), lambda _, a, b: a // b + (a % b != 0)),
-    "divsi": _Binary(_truncating_quotient, lambda np, a, b: (a - np.fmod(a, b)) // b),
-    "remsi": _Binary(lambda a, b, facts: a - _truncating_quotient(a, b, facts) * b, lambda np, a, b: np.fmod(a, b)),
-    "divui": _Binary(_if_not_negative(floordiv), _unsigned(lambda _, a, b: a // b)),
-    "ceildivui": _Binary(_if_not_negative(ceildiv), _unsigned(lambda _, a, b: a // b + (a % b != 0))),
-    "remui": _Binary(_unsigned_remainder, _unsigned(lambda _, a, b: a % b)),
-    "shli": _Binary(_by_power_of_two(_exactly(operator.mul)), lambda _, a, b: a << b),
-    "shrsi": _Binary(_by_power_of_two(_exactly(floordiv)), lambda _, a, b: a >> b),
-    "shrui": _Binary(_by_power_of_two(_if_not_negative(floordiv)), _unsigned(lambda _, a, b: a >> b)),
-    "andi": _Binary(_low_bits, lambda _, a, b: a & b, True),
-    "ori": _Binary(_no_formula, lambda _, a, b: a | b, True),
-    "xori": _Binary(_no_formula, lambda _, a, b: a ^ b, True),
+_FORMULAS: dict[str, Formula] = {
+    "addi": _exactly(operator.add),
+    "subi": _exactly(operator.sub),
+    "muli": _exactly(operator.mul),
+    "minsi": _exactly(minimum),
+    "maxsi": _exactly(maximum),
+    "minui": _if_not_negative(minimum),
+    "maxui": _if_not_negative(maximum),
+    "floordivsi": _exactly(floordiv),
+    "ceildivsi": _exactly(ceildiv),
+    "divsi": _truncating_quotient,
+    "remsi": lambda left, right, facts: left - _truncating_quotient(left, right, facts) * right,
+    "divui": _if_not_negative(floordiv),
+    "ceildivui": _if_not_negative(ceildiv),
+    "remui": _unsigned_remainder,
+    "shli": _by_power_of_two(_exactly(operator.mul)),
+    "shrsi": _by_power_of_two(_exactly(floordiv)),
+    "shrui": _by_power_of_two(_if_not_negative(floordiv)),
+    "andi": _low_bits,
+    "ori": _no_formula,
+    "xori": _no_formula,
 }
 
 
@@ -132,8 +122,7 @@ def _no_unsigned_wrap(name: str, left: Index, right: Index) -> Condition:
 
 
 def _flags(op: Instance) -> tuple[str, ...]:
-    words = op.keyword("overflowFlags", "none").split(",")
-    return *sorted(word for word in words if word != "none"), *(["exact"] if op.flag("isExact") else [])
+    return *overflow_flags(op), *(["exact"] if op.flag("isExact") else [])
 
 
 def _needs(name: str, flags: Sequence[str], left: Index, right: Index) -> Condition:
@@ -162,20 +151,20 @@ def _logic(name: str, left: Index, right: Index) -> Condition | None:
     return {"andi": all_of((a, b)), "ori": any_of((a, b))}.get(name)
 
 
-def integer_function(name: str, flags: tuple[str, ...] = ()) -> ScalarFunction:
-    _, compute, commutative = _BINARY[name]
-    return ScalarFunction(f"arith.{name}", flags, commutative, lambda np, _result, _types, a, b: compute(np, a, b))
+def may_trap(name: str) -> bool:
+    return "div" in name or "rem" in name
 
 
-def _meaning(op: Instance, context: Context) -> Sequence[Value]:
-    name, flags, lhs, rhs = op.name.removeprefix("arith."), _flags(op), op.value("lhs"), op.value("rhs")
+def binary_meaning(name: str, op: Instance, context: Context) -> Sequence[Value]:
+    """What the `arith` op of that name means on the operands of `op`."""
+    flags, lhs, rhs = _flags(op), op.value("lhs"), op.value("rhs")
     require(op.type.ranked, "the rank is not known", NotModelledError)
-    if "div" in name or "rem" in name:
+    if may_trap(name):
         _require_divisor(rhs, context)
     if op.type == INDEX:
         left, right = inputs = lhs.number, rhs.number
         facts = Facts(symbol.validity for symbol in symbols_in(inputs))
-        if (formula := _BINARY[name].formula(left, right, facts)) is not None:
+        if (formula := _FORMULAS[name](left, right, facts)) is not None:
             return [Number(INDEX, formula, inputs, _needs(name, flags, left, right))]
     elif op.type == BOOL and (condition := _logic(name, lhs.number, rhs.number)) is not None:
         return [Number(BOOL, indicator(condition), (lhs.number, rhs.number))]
@@ -183,23 +172,10 @@ def _meaning(op: Instance, context: Context) -> Sequence[Value]:
 
 
 def _verify(op: Instance) -> None:
-    require_known(op.type)
-    require(op.type.integer_bits and op.type.kind != "memref", f"it takes integers or indices, not {op.type}")
-    for name in ("lhs", "rhs"):
-        require(op.value(name).type == op.type, f"{op.value(name).name} has type {op.value(name).type}, not {op.type}")
+    require_result(op, require_one_type(op, "integers or indices"))
+    _flags(op)
 
 
-def _read_overflow(reader: OpReader) -> None:
-    if reader.cursor.accept("overflow"):
-        reader.fields["overflowFlags"] = Text(f"#arith.overflow{''.join(reader.cursor.bracketed().split())}")
-
-
-def _write_overflow(op: Instance, _: object) -> str:
-    words = op.keyword("overflowFlags", "none")
-    return "" if words == "none" else f" overflow<{words}>"
-
-
-OVERFLOW = Directive(_read_overflow, _write_overflow, (), (Stored("overflowFlags"),))
 _FORMAT = Format(
     " ",
     operand("lhs"),
@@ -215,11 +191,11 @@ DEFINITIONS = tuple(
     OpDefinition(
         name=f"arith.{name}",
         format=_FORMAT,
-        effects="traps" if "div" in name or "rem" in name else "pure",
+        effects="traps" if may_trap(name) else "pure",
         infer=infer_by(lambda op: op.value("lhs").type),
         verify=_verify,
-        meaning=_meaning,
+        meaning=partial(binary_meaning, name),
         spelling=None,
     )
-    for name in _BINARY
+    for name in _FORMULAS
 )

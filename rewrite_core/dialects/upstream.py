@@ -15,6 +15,7 @@ OTHER_SPELLINGS: dict[str, tuple[str, int]] = {
     "linalg.tensor_expand_shape": ("tensor.expand_shape", 13),
     "linalg.tensor_collapse_shape": ("tensor.collapse_shape", 13),
     **{name: (f"arith.{name}", 13) for name in ("addi", "subi", "muli", "cmpi", "index_cast")},
+    **{name: (f"arith.{name}", 13) for name in ("addf", "subf", "mulf", "divf", "negf", "cmpf")},
     "divi_signed": ("arith.divsi", 13),
     "divi_unsigned": ("arith.divui", 13),
     "remi_signed": ("arith.remsi", 13),

@@ -4,6 +4,7 @@ from rewrite_core.ir.primitives.compute import (
     Apply,
     Dim,
     Number,
+    Partial,
     Reduce,
     ScalarFunction,
     Select,
@@ -28,8 +29,8 @@ from rewrite_core.ir.primitives.value import Addressing, Choice, Element, Read, 
 
 __all__ = [
     "Access", "Addressing", "Allocation", "Apply", "Broadcast", "Cast", "Choice", "Clobber", "Collapse", "Constant",
-    "Derived", "Dim", "Element", "Empty", "Expand", "Gather", "Insert", "Load", "Number", "Poison", "Read", "Reduce",
-    "Requirement", "Reshape", "ScalarFunction", "Select", "ShapeCast", "Slice", "Tabulate", "TensorReshape",
+    "Derived", "Dim", "Element", "Empty", "Expand", "Gather", "Insert", "Load", "Number", "Partial", "Poison", "Read",
+    "Reduce", "Requirement", "Reshape", "ScalarFunction", "Select", "ShapeCast", "Slice", "Tabulate", "TensorReshape",
     "Transpose", "Unknown", "Value", "View", "Windowed", "Write", "address_of", "buffer_of", "follow", "formula_at",
     "gather", "in_bounds", "literal_at", "origin", "placed", "position", "stays_in_order",
 ]  # fmt: skip

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from rewrite_core.algebra.conditions import Condition, all_of, at_least, choose, equal, implies, negation, truth
 from rewrite_core.algebra.geometry import Shape, linearize
@@ -86,11 +86,22 @@ class Dim(Derived):
         return None
 
 
+class Partial(NamedTuple):
+    """Where `defined` is false, an element is poison; or if the function `traps`, the program is undefined."""
+
+    values: Any
+    defined: Any
+    otherwise: str  # what is wrong there
+    traps: bool = False
+
+
 @dataclass(frozen=True)
 class ScalarFunction:
     """Equal arguments give equal results. `options` holds all else that the result depends on, such as a predicate.
 
-    `compute(numpy, result_type, argument_types, *arrays)` evaluates it. None means that it cannot be run.
+    `compute(numpy, result_type, argument_types, *arrays)` evaluates it, and gives an array or a `Partial`. Floats
+    arrive as float64, and integers as signed int64 with an `i1` as 0 or 1. The runner rounds or wraps the result to its
+    type. None means that it cannot be run.
     """
 
     name: str

@@ -1,0 +1,204 @@
+"""What the ops share that apply one function to each element of scalars, vectors or tensors."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from rewrite_core.dialects.common import infer_by, require_known, require_result
+from rewrite_core.ir.attributes import Text
+from rewrite_core.ir.definition import Context, OpDefinition
+from rewrite_core.ir.errors import NotModelledError, require
+from rewrite_core.ir.float_formats import float_bits
+from rewrite_core.ir.instance import Instance
+from rewrite_core.ir.primitives import Apply, Partial, ScalarFunction, Value
+from rewrite_core.ir.types import Type
+from rewrite_core.syntax.directives import attributes, operand, result_type, word
+from rewrite_core.syntax.format import Directive, Format, Stored, sequence
+from rewrite_core.syntax.op_reader import OpReader
+
+Elements = Literal["floats", "integers", "integers or indices"]
+Compute = Callable[..., Any]
+_FAST = ("afn", "arcp", "contract", "ninf", "nnan", "nsz", "reassoc")
+
+
+def bracketed_flags(keyword: str, field: str) -> Directive:
+    """` overflow<nsw, nuw>`, if the op has any."""
+
+    def read(reader: OpReader) -> None:
+        if reader.cursor.accept(keyword):
+            reader.fields[field] = Text(f"#arith.{keyword}{''.join(reader.cursor.bracketed().split())}")
+
+    def write(op: Instance, _: object) -> str:
+        words = op.keyword(field, "none")
+        return "" if words == "none" else f" {keyword}<{words}>"
+
+    return Directive(read, write, (), (Stored(field),))
+
+
+FASTMATH = bracketed_flags("fastmath", "fastmath")
+OVERFLOW = bracketed_flags("overflow", "overflowFlags")
+
+
+def flags_of(op: Instance, field: str, allowed: Sequence[str]) -> tuple[str, ...]:
+    """In one order, however they are written."""
+    words = set(op.keyword(field, "none").split(",")) - {"none"}
+    for flag in words:
+        require(
+            flag in allowed, f"the flags are {', '.join(allowed)} and none, so it cannot have {flag or 'an empty one'}"
+        )
+    return tuple(sorted(words))
+
+
+def fastmath_flags(op: Instance) -> tuple[str, ...]:
+    flags = flags_of(op, "fastmath", (*_FAST, "fast"))
+    return _FAST if "fast" in flags else flags
+
+
+def overflow_flags(op: Instance) -> tuple[str, ...]:
+    return flags_of(op, "overflowFlags", ("nsw", "nuw"))
+
+
+def float_function(
+    name: str, compute: Compute, flags: tuple[str, ...] = (), commutative: bool = False
+) -> ScalarFunction:
+    """`nnan` and `ninf` make the result poison where it, or an argument, is such a number."""
+    if "nnan" not in flags and "ninf" not in flags:
+        return ScalarFunction(name, flags, commutative, compute)
+
+    def checked(np: Any, result: Type, types: Sequence[Type], *arrays: Any) -> Partial:
+        values, excluded = compute(np, result, types, *arrays), False
+        for array in (*arrays, values):
+            excluded = excluded | (np.isnan(array) & ("nnan" in flags)) | (np.isinf(array) & ("ninf" in flags))
+        return Partial(values, np.logical_not(excluded), "its fastmath flags exclude a number that it meets")
+
+    return ScalarFunction(name, flags, commutative, checked)
+
+
+def of_arrays(function: Compute) -> Compute:
+    """For a function of NumPy and the arguments, which needs no types."""
+    return lambda np, _result, _types, *arrays: function(np, *arrays)
+
+
+def ufunc(name: str) -> Compute:
+    """The NumPy function of that name."""
+    return lambda np, _result, _types, *arrays: getattr(np, name)(*arrays)
+
+
+def require_elements(type_: Type, elements: Elements) -> None:
+    require_known(type_, type_.scalar)
+    if elements == "floats":
+        fits = bool(float_bits(type_.element))
+    else:
+        is_signless = type_.element.startswith("i") and type_.element[1:].isdigit()
+        fits = is_signless or (elements == "integers or indices" and type_.element == "index")
+    require(fits and type_.kind != "memref", f"it takes {elements}, or vectors or tensors of them, not {type_}")
+
+
+def require_same_shape(first: Type, second: Type) -> None:
+    """As far as the types tell."""
+    agree = not (first.ranked and second.ranked) or (
+        first.rank == second.rank
+        and all(None in pair or pair[0] == pair[1] for pair in zip(first.dims, second.dims, strict=True))
+    )
+    require(
+        agree and (first.kind, first.scalable) == (second.kind, second.scalable),
+        f"{first} and {second} differ in shape",
+    )
+
+
+def require_one_type(op: Instance, elements: Elements) -> Type:
+    """Of all its operands. The first may be more or less static than the others."""
+    first, *others = (value.type for value in op.operands)
+    require_elements(first, elements)
+    for other in others:
+        require_known(other)
+        require(
+            (other.element, other.attribute) == (first.element, first.attribute),
+            f"it takes one type, not {first} and {other}",
+        )
+        require_same_shape(first, other)
+    return first
+
+
+def applied(type_: Type, function: ScalarFunction, arguments: Sequence[Value]) -> Apply:
+    require(all(value.type.ranked for value in arguments) and type_.ranked, "the rank is not known", NotModelledError)
+    return Apply(type_, function, tuple(arguments))
+
+
+def listed_operands(slots: Sequence[str]) -> Directive:
+    """` %a, %b`"""
+    return sequence(*(part for number, slot in enumerate(slots) for part in (", " if number else " ", operand(slot))))
+
+
+def operand_type(*slots: str) -> Directive:
+    """One type for the operands of all these fields. The result's type is then inferred."""
+
+    def read(reader: OpReader) -> None:
+        reader.types |= dict.fromkeys(slots, (reader.typed(),))
+
+    return Directive(read, lambda op, printer: printer.type(op.value(slots[0]).type))
+
+
+def same_type_op(
+    name: str,
+    operands: Directive,
+    elements: Elements,
+    function: Callable[[Instance], ScalarFunction],
+) -> OpDefinition:
+    """An op whose operands and result have one type. One on floats may have fastmath flags."""
+
+    def verify(op: Instance) -> None:
+        require_result(op, require_one_type(op, elements))
+        fastmath_flags(op)
+
+    def meaning(op: Instance, _: Context) -> Sequence[Value]:
+        return [applied(op.type, function(op), op.operands)]
+
+    flags = [FASTMATH] if elements == "floats" else []
+    return OpDefinition(
+        name=name,
+        format=Format(operands, *flags, attributes(), " : ", result_type(*(slot.name for slot in operands.slots))),
+        effects="pure",
+        infer=infer_by(lambda op: op.operands[0].type),
+        verify=verify,
+        meaning=meaning,
+        spelling=None,
+    )
+
+
+def float_op(function: ScalarFunction, operands: Directive) -> OpDefinition:
+    """`function` is the op without fastmath flags."""
+
+    def with_flags(op: Instance) -> ScalarFunction:
+        assert function.compute
+        flags = fastmath_flags(op)
+        return float_function(function.name, function.compute, flags, function.commutative) if flags else function
+
+    return same_type_op(function.name, operands, "floats", with_flags)
+
+
+def mask_type(op: Instance) -> Type:
+    return op.operands[0].type.with_element("i1")
+
+
+def predicate_format(predicates: Sequence[str], *parts: Directive | str) -> Format:
+    """The predicate, and then `parts`. The generic form has its position in `predicates`."""
+
+    def read(reader: OpReader) -> None:
+        if reader.cursor.sees('"'):  # as LLVM once wrote it
+            reader.fields["predicate"] = reader.attribute()
+        else:
+            word("predicate").read(reader)
+
+    def name_it(reader: OpReader) -> None:
+        number = reader.fields.get("predicate")
+        if isinstance(number, int) and 0 <= number < len(predicates):
+            reader.fields["predicate"] = predicates[number]
+
+    return Format(
+        " ",
+        replace(word("predicate"), read=read),
+        *parts,
+        from_generic=name_it,
+        to_generic=lambda op: op.changed(predicate=predicates.index(op.keyword("predicate"))),
+    )
