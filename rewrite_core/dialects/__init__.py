@@ -2,6 +2,7 @@
 
 from rewrite_core.dialects import (
     affine,
+    affine_accesses,
     bufferization,
     comparisons,
     constants,
@@ -11,6 +12,7 @@ from rewrite_core.dialects import (
     functions,
     index,
     integers,
+    iree,
     linalg,
     loops,
     math,
@@ -36,6 +38,7 @@ _REGISTRY = Registry(
     (
         *affine.DEFINITIONS,
         *bufferization.DEFINITIONS,
+        *affine_accesses.DEFINITIONS,
         *comparisons.DEFINITIONS,
         *constants.DEFINITIONS,
         *conversions.DEFINITIONS,
@@ -45,6 +48,7 @@ _REGISTRY = Registry(
         *index.DEFINITIONS,
         *integers.DEFINITIONS,
         *linalg.DEFINITIONS,
+        *iree.DEFINITIONS,
         *loops.DEFINITIONS,
         *math.DEFINITIONS,
         *memref.DEFINITIONS,

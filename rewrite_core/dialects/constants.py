@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from rewrite_core.dialects.common import always_valid
@@ -49,13 +50,20 @@ def _verify_constant(op: Instance) -> None:
         require(-(2**63) <= value < 2**63, f"{value} does not fit in 64 bits")
 
 
+def dense_constant(dense: Dense) -> Constant | None:
+    """None unless the literal lists the elements of a tensor or vector."""
+    literal, type_ = dense.literal, dense.type
+    elements = tuple(_LITERAL.findall(literal)) if '"' not in literal else (literal.strip(),)
+    is_static = type_.kind in ("tensor", "vector") and type_.ranked and None not in type_.dims
+    fits = len(elements) in (1, math.prod(size or 0 for size in type_.dims))
+    return Constant(type_, elements) if is_static and fits else None
+
+
 def _constant(op: Instance, _: Context) -> Sequence[Value]:
     value, type_ = op.fields.get("value"), op.type
-    if isinstance(value, Dense) and value.type == type_ and type_.kind != "scalar":
-        elements = tuple(_LITERAL.findall(value.literal)) if '"' not in value.literal else (value.literal.strip(),)
-        count = math.prod(size or 0 for size in type_.dims)
-        if type_.kind != "memref" and type_.ranked and None not in type_.dims and len(elements) in (1, count):
-            return [Constant(type_, elements)]
+    if isinstance(value, Dense) and value.type == type_:
+        if constant := dense_constant(replace(value, type=type_)):
+            return [constant]
     elif isinstance(value, int) and type_ == INDEX:
         return [Number(INDEX, value)]
     elif isinstance(value, int) and type_.kind == "scalar" and type_.integer_bits:

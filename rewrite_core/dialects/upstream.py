@@ -53,7 +53,7 @@ _PURE = _named(
     {
         "builtin": "unrealized_conversion_cast",
         "tensor": "bitcast gather rank scatter",
-        "memref": "extract_aligned_pointer_as_index get_global rank view",
+        "memref": "extract_aligned_pointer_as_index rank view",
         "vector": "bitcast deinterleave extractelement flat_transpose insertelement interleave matrix_multiply "
         "scalable.extract scalable.insert scan splat type_cast",
         "gpu": "block_dim block_id global_id grid_dim lane_id num_subgroups subgroup_id subgroup_size thread_id",

@@ -11,7 +11,7 @@ from rewrite_core.algebra.conditions import Condition, all_of, equal
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show_shape
-from rewrite_core.ir.control import Action, Body, Require
+from rewrite_core.ir.control import Action, Body, External, Require
 from rewrite_core.ir.definition import Context, OpDefinition
 from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.graph import cone
@@ -97,7 +97,7 @@ class Composite(Value):
 def wrap(op: Instance, results: Sequence[Value], memory: Value, context: Context) -> list[Composite]:
     """Each result as a `Composite`, and last the memory if the op writes. `memory` is the state before the op."""
     actions, requirements = tuple(context.actions), tuple(context.requirements)
-    touched = memory if any(not isinstance(action, Require) for action in actions) else None
+    touched = memory if any(not isinstance(action, Require | External) for action in actions) else None
     if op.regions:
         op = replace(op, regions=Bodies(tuple(op.blocks(number) for number in range(len(op.regions)))))
     typed = list(zip(op.result_types, results, strict=True))

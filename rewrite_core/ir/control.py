@@ -49,6 +49,22 @@ class Free(NamedTuple):
     view: Value
 
 
+class External(NamedTuple):
+    """The `Unknown` `value` comes from outside the function. Equal names are the same thing, each time that it runs."""
+
+    name: str
+    value: Value
+
+
+class Global(NamedTuple):
+    """The buffer that an `External` of this name, with its @, stands for. `initial` is a `Constant`."""
+
+    name: str
+    type: Type
+    initial: Value | None
+    constant: bool
+
+
 class Loop(NamedTuple):
     """The body's arguments are one variable for each range, outermost first, and then the carried values.
 
@@ -96,7 +112,9 @@ class Opaque(NamedTuple):
     reason: str
 
 
-Action: TypeAlias = Require | Load | Write | Allocation | Free | Loop | Branch | Call | Function | Opaque
+Action: TypeAlias = (
+    Require | Load | Write | Allocation | Free | External | Global | Loop | Branch | Call | Function | Opaque
+)
 
 
 @dataclass(eq=False, slots=True)

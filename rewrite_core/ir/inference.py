@@ -92,6 +92,13 @@ def make_collapse(source: Value, groups: Groups) -> Collapse:
     return Collapse(collapse_type(source.type, groups), source, groups)
 
 
+def transposed_type(source: Type, permutation: Sequence[int]) -> Type:
+    dims = [source.dims[dim] for dim in permutation]
+    if source.kind == "memref":
+        strides, offset = strided_layout(source)
+        return source.reshaped(dims, Layout(tuple(strides[dim] for dim in permutation), offset))
+    return source.reshaped(dims, scalable=tuple(n for n, dim in enumerate(permutation) if dim in source.scalable))
+
+
 def make_transpose(source: Value, permutation: Sequence[int]) -> Transpose:
-    type_ = vector_type(source.type, [source.shape[dim] for dim in permutation])
-    return Transpose(type_, source, tuple(permutation))
+    return Transpose(transposed_type(source.type, permutation), source, tuple(permutation))

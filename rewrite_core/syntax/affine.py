@@ -70,6 +70,14 @@ class Expressions:
 
 
 def parse_affine_map(cursor: Cursor) -> AffineMap:
+    cursor.expect("affine_map")
+    cursor.expect("<")
+    return parse_bare_map(cursor)
+
+
+def parse_bare_map(cursor: Cursor) -> AffineMap:
+    """`(i, j) -> (j, i)`"""
+
     def name() -> str:
         return cursor.take(_IDENTIFIER, "a name")[0]
 
@@ -79,11 +87,11 @@ def parse_affine_map(cursor: Cursor) -> AffineMap:
             raise ParseError(f"'{found}' is not a dim or symbol of the affine map")
         return known[found]
 
-    cursor.expect("affine_map")
-    cursor.expect("<")
     dims = cursor.listed("()", name)
     symbols = cursor.listed("[]", name) if cursor.sees("[") else ()
     known = dict(zip(dims + symbols, position(len(dims + symbols)), strict=True))
+    if len(known) < len(dims + symbols):
+        raise ParseError("two of its dims and symbols have the same name")
     cursor.expect("->")
     expressions = Expressions(cursor, variable)
     results = cursor.listed("()", expressions.read)

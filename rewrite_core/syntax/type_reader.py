@@ -18,6 +18,7 @@ _PLAIN_TERM = re.compile(r"\w+<[\w?, ]*+(?:<\[[-0-9?, ]*+\][\w:?, ]*+>)?>")  # m
 _ALIAS = re.compile(rf"{STRING}|[!#][A-Za-z_][\w$.-]*+(?!<)")
 _SPACING = re.compile(rf"({STRING})|\s+")
 _SHAPED = re.compile(r"(tensor|memref|vector)\s*<(.*)>", re.DOTALL)
+_DISPATCH_TENSOR = re.compile(r"!\w+\.dispatch\.tensor<(?P<access>\w+)\s*:\s*(?P<tensor>tensor<.*>|![\w$.-]+)>")
 _DIM = re.compile(r"\s*(\[?)\s*([0-9]+|\?|\*)\s*(\]?)\s*x")
 _ELEMENT = re.compile(r"(?:[su]?i[0-9]+|[bt]?f[0-9]+\w*|index|none)$|(?:complex|vector|memref|tuple)\s*<|![A-Za-z_]|\(")
 _STRIDED = re.compile(r"strided<\[([-\w?,]*)\](?:,offset:([-\w?]+))?>")
@@ -108,6 +109,8 @@ class TypeReader:
         return self._parse_resolved(text)
 
     def _parse_resolved(self, text: str) -> Type:
+        if binding := self._dispatch_tensor(text):
+            return binding
         if not (shaped := _SHAPED.fullmatch(text)):
             return Type("scalar", (), self._element(text))
         kind, body = cast("Kind", shaped[1]), shaped[2]
@@ -121,6 +124,14 @@ class TypeReader:
         for extra in extras:
             type_ = self._with_extra(type_, extra, text)
         return type_
+
+    def _dispatch_tensor(self, text: str) -> Type | None:
+        """IREE's handle to a kernel's buffer is a memref in all but its spelling."""
+        found = _DISPATCH_TENSOR.fullmatch(text)
+        tensor = found and self._parse(found["tensor"])
+        if not found or not tensor or tensor.kind != "tensor" or tensor.attribute:
+            return None
+        return Type("memref", tensor.dims, tensor.element, tensor.ranked, attribute=found["access"], spelling=text)
 
     def _element(self, text: str) -> str:
         if not _ELEMENT.match(resolved := self.resolved(text)):

@@ -1,6 +1,6 @@
 """The `memref` dialect."""
 
-from rewrite_core.dialects.memref import elements
+from rewrite_core.dialects.memref import buffers, elements, symbols, views
 from rewrite_core.dialects.reshapes import cast_op, collapse_op, dim_op, expand_op
 from rewrite_core.dialects.slices import slice_op
 
@@ -11,4 +11,7 @@ DEFINITIONS = (
     cast_op("memref"),
     dim_op("memref"),
     *elements.DEFINITIONS,
+    *views.DEFINITIONS,
+    *buffers.DEFINITIONS,
+    *symbols.DEFINITIONS,
 )

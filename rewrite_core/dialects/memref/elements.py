@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rewrite_core.dialects.accesses import DESCRIPTIONS, Transfer
 from rewrite_core.dialects.common import infer_by, require_result
 from rewrite_core.dialects.elements import element_at, verify_element_access
 from rewrite_core.ir.definition import Context, OpDefinition, no_results
@@ -35,6 +36,10 @@ def _store(op: Instance, context: Context) -> Sequence[Value]:
     return ()
 
 
+def _describe(op: Instance) -> Transfer:
+    return Transfer(op.value("memref"), op.indices("indices"), stored=op.optional("value"))
+
+
 DEFINITIONS = (
     OpDefinition(
         name="memref.load",
@@ -55,3 +60,4 @@ DEFINITIONS = (
         spelling=None,
     ),
 )
+DESCRIPTIONS.update({definition.name: _describe for definition in DEFINITIONS})
