@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from rewrite_core.algebra.site import Site
 from rewrite_core.dialects.bodies import LINALG_YIELD, yielding_body
+from rewrite_core.dialects.common import read_only
 from rewrite_core.dialects.linalg.iteration import Space
 from rewrite_core.dialects.linalg.scalars import convert, is_unsigned
 from rewrite_core.dialects.linalg.structure import Structure, all_parallel, counted_operands, map_by_rank, selecting
@@ -15,6 +16,7 @@ from rewrite_core.ir.primitives import Unknown, Value
 from rewrite_core.ir.types import show_dims
 from rewrite_core.syntax.directives import attribute, attributes
 from rewrite_core.syntax.format import Format
+from rewrite_core.syntax.op_reader import OpReader, UnknownFormError
 
 
 def _with_body(op: Instance) -> Instance:
@@ -25,6 +27,11 @@ def _with_body(op: Instance) -> Instance:
         Unknown.of(value.type.scalar, Site(name, 0)) for value, name in zip(op.operands, ("%in", "%out"), strict=True)
     ]
     return replace(op, regions=Bodies(((yielding_body(LINALG_YIELD, arguments, arguments[0]),),)))
+
+
+def _pass_over_old_form(reader: OpReader) -> None:
+    if reader.cursor.sees("("):
+        raise UnknownFormError("up to LLVM 14, its operands stood in one pair of brackets")
 
 
 def _format_with(dims: str) -> Format:
@@ -75,6 +82,8 @@ def _input_element(op: Instance, space: Space) -> Value:
 
 TRANSPOSE = structured("linalg.transpose", _format_with("permutation"), _transpose_structure, _input_element)
 BROADCAST = structured("linalg.broadcast", _format_with("dimensions"), _broadcast_structure, _input_element)
-_NAMED_FORMAT = Format(attributes("cast"), INS_AND_OUTS, ARROW_RESULTS, to_generic=_with_body)
+_NAMED_FORMAT = Format(
+    read_only(_pass_over_old_form), attributes("cast"), INS_AND_OUTS, ARROW_RESULTS, to_generic=_with_body
+)
 FILL = structured("linalg.fill", _NAMED_FORMAT, _fill_structure, _input_element)
 COPY = structured("linalg.copy", _NAMED_FORMAT, _copy_structure, _input_element)

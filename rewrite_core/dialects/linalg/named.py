@@ -48,7 +48,9 @@ def _fixed_structure(function: str, op: Instance) -> Structure:
     return all_parallel(inputs, [map_by_rank(value, output) for value in inputs], output)
 
 
-def _elementwise_payload(function: str, _op: Instance, space: Space) -> Value:
+def _elementwise_payload(function: str, op: Instance, space: Space) -> Value:
+    *_, last_input, output = op.operands
+    require(last_input.type.element == output.type.element, f"it cannot write {last_input.type} to {output.type}")
     return compute(function, *map(space.argument, range(ARITY[function])))
 
 
