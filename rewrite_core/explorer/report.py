@@ -80,7 +80,7 @@ def describe_defects(program: Program) -> Iterator[LlvmDefect]:
 
 
 def has_chunks(program: Program) -> bool:
-    return llvm.SPLIT_MARKER in program.document.source.text
+    return len(program.document.source.chunk_starts) > 1
 
 
 def _finding(outcome: Outcome, program: Program) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """What LLVM would do with the ops that a rule matched, and where it goes wrong on the input."""
 
-from rewrite_core.llvm.triggers import SPLIT_MARKER
 from rewrite_core.llvm.verdicts import describe_fault, faulty_patterns, verdict
 
-__all__ = ["SPLIT_MARKER", "describe_fault", "faulty_patterns", "verdict"]
+__all__ = ["describe_fault", "faulty_patterns", "verdict"]

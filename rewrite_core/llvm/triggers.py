@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 INPUT_FILE = "input.mlir"
-SPLIT_MARKER = "// -----"
 _SEQUENCE = """\
   transform.named_sequence @{name}(%root: !transform.any_op {{transform.readonly}}) {{
     %funcs = transform.structured.match ops{{["func.func"]}} in %root : (!transform.any_op) -> !transform.any_op

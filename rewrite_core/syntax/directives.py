@@ -207,7 +207,7 @@ def signature(*names: str) -> Directive:
     return sequence(Directive(read, write), " -> ", result_types(bracketed=True))
 
 
-def optional(field: str, start: str, *parts: Directive | str) -> Directive:
+def optional(field: str, start: str, *parts: Directive | str, even_if_empty: bool = False) -> Directive:
     """`start` and the parts: read if `start` follows, and printed if the op has the field and it is not empty.
 
     The field "results" stands for the op's results.
@@ -222,7 +222,8 @@ def optional(field: str, start: str, *parts: Directive | str) -> Directive:
 
     def write(op: Instance, printer: Printer) -> str:
         found = op.result_types if field == "results" else op.fields.get(field)
-        return "" if found in (None, ()) else start + rest.write(op, printer)
+        is_left_out = found is None or (found == () and not even_if_empty)
+        return "" if is_left_out else start + rest.write(op, printer)
 
     slots = tuple(slot._replace(count="optional") if slot.count == "one" else slot for slot in rest.slots)
     return Directive(read, write, slots, rest.stored)

@@ -28,7 +28,7 @@ _ALIAS_TERM = re.compile(rf"(?:type\s+)?({STRING}|[!#@]?[\w$.+-]*)")
 _ALIAS_JOINT = re.compile(r":|->")
 _RESOURCES = re.compile(r"\{-#.*?(?:#-\}|\Z)", re.DOTALL)
 _WORD = re.compile(r"[^\s{}]{1,40}|\S")
-_NOT_TEXT = re.compile(r"\AML.R|[\x00\x1b]", re.DOTALL)
+_NOT_TEXT = re.compile(rf"{STRING}|(\AML.R|[\x00\x1b])", re.DOTALL)
 _STRICT_OWNERS = ("builtin.module", "func.func")  # the ops in whose regions every op's name is known to have a dot
 
 
@@ -60,7 +60,7 @@ class _TooDeepError(LimitError):
 def parse(text: str, vocabulary: Vocabulary, limits: Limits) -> Parsed:
     parser = Parser(Parsed(Source(text)), vocabulary, limits)
     parsed = parser.parsed
-    if found := _NOT_TEXT.search(text):
+    if found := _first_non_text(parsed.source.code):
         parser.report(found.start(), _why_not_text(found[0]))
         return parsed
     starts = parsed.source.chunk_starts
@@ -74,6 +74,12 @@ def parse(text: str, vocabulary: Vocabulary, limits: Limits) -> Parsed:
     if parser.types.saw_old_layout:
         parsed.versions.saw(13, 15, max(parsed.source.code.find("strides"), 0))
     return parsed
+
+
+def _first_non_text(code: str) -> re.Match[str] | None:
+    """Strings and comments may hold anything."""
+    is_suspect = code.startswith("ML") or "\x00" in code or "\x1b" in code
+    return next((found for found in _NOT_TEXT.finditer(code) if found[1]), None) if is_suspect else None
 
 
 def _why_not_text(found: str) -> str:

@@ -19,36 +19,25 @@ import pytest
 from rewrite_core import explore
 from rewrite_core.check import check
 from tests.support import native
-from tests.support.oracle import accepted
+from tests.support.oracle import run
 
 KNOWN_TO_FAIL = {
     "common-subexpression",
     "dead-pure-op",
-    "delinearize-basis-zero",
     "delinearize-outer-bound",
-    "dim-folded-into-affine-symbol",
-    "disjoint-first-index-negative",
-    "divider-comment",
     "elided-constants",
     "empty-slice-of-empty-dim",
     "functions-swap-modules",
-    "generic-disjoint-false",
     "generic-form",
     "hoisted-pure-op",
     "hoisted-slice",
     "identity-layout",
     "llvm-verdict-index-constant",
     "min-as-select",
-    "new-name-before-minus",
-    "op-name-in-a-string",
     "overflow-flag-added",
     "poison-in-one-lane",
-    "poison-inserted-but-not-read",
     "poison-not-selected",
-    "rare-valid-spellings",
-    "unit-dim-stride-is-read",
     "unused-slice-gives-no-fact",
-    "use-before-definition",
 }
 
 
@@ -73,7 +62,10 @@ def test_pair(directives, text):
 def test_rewrite(directives, text, mlir_opt):
     reply = dataclasses.asdict(explore(text).trace)
     output, said = reply.pop("mlir"), json.dumps(reply)
-    input_is_valid, output_is_valid = accepted(mlir_opt, [text, output])
+    # Each by itself, since splitting a file would cut it at any comment of dashes.
+    input_is_valid, output_is_valid = (
+        not run(mlir_opt, each, ["--allow-unregistered-dialect"]).returncode for each in (text, output)
+    )
     assert reply["valid"] == input_is_valid
     assert output_is_valid or not input_is_valid, output
     if "PRINTS" in directives:

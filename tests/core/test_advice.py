@@ -146,10 +146,19 @@ def test_a_wrong_reassociation_is_repaired_from_the_shapes():
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        ("tensor.expand_shape %a [[0, 1]] output_shape [7, 9] : tensor<6xf32> into tensor<2x3xf32>", "contradicts"),
-        ("tensor.extract_slice %a[%i] [99] [1] : tensor<8xf32> to tensor<99xf32>", "must be out of bounds"),
-        ("tensor.extract_slice %a[1] [4] [-1] : tensor<8xf32> to tensor<4xf32>", "reads 1 to -2 of 8"),
-        ("tensor.expand_shape %a [] output_shape [2] : tensor<f32> into tensor<1xf32>", "contradicts"),
+        (
+            "tensor.expand_shape %a [[0, 1]] output_shape [7, 9] : tensor<6xf32> into tensor<2x3xf32>",
+            "contradict the type",
+        ),
+        (
+            "tensor.extract_slice %a[%i] [99] [1] : tensor<8xf32> to tensor<99xf32>",
+            "it takes %i to %i + 98 of dim 0, which has size 8",
+        ),
+        (
+            "tensor.extract_slice %a[1] [4] [-1] : tensor<8xf32> to tensor<4xf32>",
+            "it takes 1 to -2 of dim 0, which has size 8",
+        ),
+        ("tensor.expand_shape %a [] output_shape [2] : tensor<f32> into tensor<1xf32>", "contradict the type"),
         ("tensor.collapse_shape %a [] : tensor<2x3xf32> into tensor<f32>", "2x3 holds 6"),
         (
             "memref.collapse_shape %a [[0, 1]] : memref<4x4xf32, strided<[?, 1]>> into memref<16xf32, strided<[1]>>",

@@ -74,7 +74,6 @@ def compare(seeds, change=rewrite):
     return counts, stories
 
 
-@pytest.mark.xfail(reason="an inserted poison value still supplies facts")
 @pytest.mark.usefixtures("mlir_runner")
 def test_rewritten_programs_print_the_same():
     counts, stories = compare(range(2 * BATCH))

@@ -89,7 +89,7 @@ def mutated(text, rng):
     changed = line[: spot.start()] + new + line[spot.end() :]
     document = explore(changed, Options(moves=[])).program.document
     names = dict.fromkeys(re.findall(r"%\w+", changed.partition("=")[2]))
-    types = {site.name: type_ for site, type_ in document.declared.items()}
+    types = {site.name: value.type for site, value in document.values.items()}
     if all(name in types or name.startswith("%i") for name in names):
         arguments = ", ".join(f"{name}: {types.get(name, 'index')}" for name in names)
         return f"func.func @f({arguments}) {{\n{changed}\nreturn\n}}\n"

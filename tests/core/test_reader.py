@@ -192,7 +192,7 @@ def test_new_names_collide_with_nothing():
         ('d.op "open\n', 1, 6, "never closed"),
         (FIRST.replace("[8]", f"[{'9' * 40}]"), 1, 6, "the limit is 19"),
         (FIRST.replace("16x", "1x" * 40), 1, 6, "rank limit of 32"),
-        ("d.op { " * 200, 1, 705, "limit of 100"),
+        ("d.op { " * 200, 1, 707, "limit of 100"),
         ("{" * 200, 1, 1, "this is not MLIR"),
         (f"%i = affine.apply affine_map<(d) -> ({'(' * 150}d{')' * 150})>(%j)", 1, 6, "limit of 100"),
     ],
