@@ -48,6 +48,44 @@ class Observation:
 
 
 @dataclass
+class Grid:
+    """The elements around the first wrong one, in an array of `shape` that has `wrong_count` of them.
+
+    `fixed` has the index of each dim that is not shown, and None for the two, or fewer, that `rows` and `columns`
+    count along. `wrong`, `before` and `after` have a list for each row.
+    """
+
+    shape: list[int]
+    fixed: list[int | None]
+    rows: list[int]
+    columns: list[int]
+    wrong: list[list[bool]]
+    before: list[list[str]]
+    after: list[list[str]]
+    wrong_count: int
+
+
+@dataclass
+class Seeding:
+    """Which seeded data a run had."""
+
+    style: Literal["signed", "positive", "small"]
+    seed: int
+
+
+@dataclass
+class Tested:
+    """Both programs ran alike, which is no proof. `sizes` has the numbers of each run, named as in `values`.
+
+    `rounding` says that some elements differed, by no more than rounding explains.
+    """
+
+    runs: int
+    sizes: list[dict[str, int]]
+    rounding: bool = False
+
+
+@dataclass
 class Counterexample:
     """Inputs on which the first program is defined and the second is undefined or gives something else.
 
@@ -64,6 +102,8 @@ class Counterexample:
     index: list[int] | None
     before: Observation
     after: Observation
+    seeding: Seeding | None = None  # if running found it
+    grid: Grid | None = None
 
 
 @dataclass
@@ -73,6 +113,7 @@ class FunctionVerdict:
     name: str | None
     verdict: Verdict
     reason: str
+    tested: Tested | None = field(default=None, kw_only=True)
     never_defined: bool = False
 
 
@@ -92,6 +133,7 @@ class Report:
     never_defined: bool = False
     functions: list[FunctionVerdict] = field(default_factory=list)
     diagnostics: list[SideDiagnostic] = field(default_factory=list)
+    tested: Tested | None = None  # only if every function that is `unknown` ran alike
 
 
 @dataclass

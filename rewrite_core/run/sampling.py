@@ -1,0 +1,215 @@
+"""Chooses sizes and integer arguments on which the first program is likely to be defined."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import random
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rewrite_core.algebra.conditions import (
+    Condition,
+    Zero,
+    at_least,
+    at_most,
+    conjuncts,
+    equal,
+    holds,
+    indices_in,
+    map_indices,
+)
+from rewrite_core.algebra.index import Compound, Index, Symbol, atoms_in, evaluate, inline, symbols_in
+from rewrite_core.algebra.search import Model, independent_parts
+from rewrite_core.algebra.solver import solve
+from rewrite_core.ir.primitives import Value
+from rewrite_core.run.control import VSCALE_SYMBOL
+from rewrite_core.run.inputs import Sample, Style
+from rewrite_core.run.program import Program
+from rewrite_core.run.steps import walk
+
+LEAST_TILE, MOST_TILE = 4, 128
+MOST_POINTS = 2**19  # the product of all different sizes, which is about the work of a contraction over them
+MOST_TRIALS = 5000
+CANDIDATES = 48
+
+
+class Wish(NamedTuple):
+    """The `n`th group of related dims should have size `size + n * spread`, and likewise the integer arguments."""
+
+    size: int
+    spread: int
+    number: int
+    number_spread: int
+    padded: bool = False
+    seed: int = 0
+
+
+def _tile(programs: Sequence[Program]) -> int:
+    """The largest step, or divisor in a bound, of any loop."""
+    ranges = [part for program in programs for loop in program.plan().loops for part in loop.ranges]
+    atoms = atoms_in(inline(upper) for part in ranges for upper in part.uppers)
+    divisors = [atom.right for atom in atoms if isinstance(atom, Compound) and atom.kind == "floordiv"]
+    steps = [number for number in (*divisors, *(inline(part.step) for part in ranges)) if isinstance(number, int)]
+    return min(max([LEAST_TILE, *steps]), MOST_TILE)
+
+
+def _is_integer_scalar(value: Value) -> bool:
+    return value.type.kind == "scalar" and value.type.integer_bits is not None
+
+
+class Sampler:
+    """`assumed` are conditions on the first program's arguments that every sample meets."""
+
+    def __init__(self, before: Program, after: Program, assumed: Sequence[Condition]) -> None:
+        self._arguments, self._tile = before.arguments, _tile([before, after])
+        self._dims = [
+            size
+            for size in symbols_in(size for value in self._arguments for size in value.shape)
+            if size is not VSCALE_SYMBOL
+        ]
+        scalars: list[tuple[int | str, Value]] = [*enumerate(self._arguments)]
+        scalars += [external for program in (before, after) for external in program.plan().externals]
+        self._numbers: dict[int | str, Symbol] = {}
+        conditions = [*assumed, *(at_least(dim.value, 1) for dim in self._dims)]
+        for key, value in filter(lambda scalar: _is_integer_scalar(scalar[1]), scalars):
+            symbol = self._numbers.setdefault(key, *symbols_in([value.number]))
+            bits = value.type.integer_bits or 64
+            conditions += equal(value.number, symbol.value), at_most(symbol.value, 2 ** max(bits - 1, 1) - 1)
+        self._twins = {
+            symbols_in([value.number])[0]: self._numbers[key] for key, value in scalars if key in self._numbers
+        }
+        if any(
+            VSCALE_SYMBOL in step.uses for program in (before, after) for step in walk(program.plan().body.steps, True)
+        ):
+            self._numbers["vscale"] = VSCALE_SYMBOL
+        for ours, theirs in zip(self._arguments, after.arguments, strict=False):
+            if not theirs.type.scalable:
+                conditions += (
+                    equal(size, n) for size, n in zip(ours.shape, theirs.type.dims, strict=True) if n is not None
+                )
+        self._symbols = list(dict.fromkeys([*self._dims, *self._twins, VSCALE_SYMBOL]))
+        self.is_static = not self._dims and not self._numbers
+        required = [] if self.is_static else self._required(before)
+        self._groups = self._related_dims(required, before)
+        conditions += at_least(VSCALE_SYMBOL.value, 1), *required
+        self._conditions = [
+            c for c in dict.fromkeys(conditions) if set(symbols_in(indices_in([c]))) <= set(self._symbols)
+        ]
+
+    @staticmethod
+    def _required(program: Program) -> list[Condition]:
+        steps = walk(program.plan().body.steps, into_branches=False)
+        found = [requirement.condition for step in steps for requirement in step.requirements]
+        found += (at_least(part.step, 1) for loop in program.plan().loops for part in loop.ranges)
+        inlined = (map_indices(condition, inline) for condition in dict.fromkeys(found))
+        return [part for condition in inlined for part in conjuncts(condition) if part is not False]
+
+    def _related_dims(self, required: Sequence[Condition], program: Program) -> dict[Symbol, int]:
+        """Two dims that one requirement ties together, even through a loop, are probably meant to be equal."""
+        stands_for, behind = program.plan().stands_for, {dim: {dim} for dim in self._dims}
+
+        def dims_behind(indices: Sequence[Index]) -> set[Symbol]:
+            symbols = symbols_in(indices)
+            for symbol in symbols:
+                if symbol not in behind:
+                    behind[symbol] = set()
+                    behind[symbol] = dims_behind([inline(index) for index in stands_for.get(symbol, ())])
+            return {dim for symbol in symbols for dim in behind[symbol]}
+
+        leader = {dim: position for position, dim in enumerate(self._dims)}
+        for condition in required:
+            if len(pair := dims_behind(list(indices_in([condition])))) == 2:
+                kept, merged = sorted(leader[dim] for dim in pair)
+                leader = {dim: kept if position == merged else position for dim, position in leader.items()}
+        leaders = sorted(set(leader.values()))
+        return {dim: leaders.index(position) for dim, position in leader.items()}
+
+    def wishes(self) -> Iterator[list[Wish]]:
+        """Each list is for one run, with its fallbacks. The first three are size 1, a partial tile and whole tiles."""
+        tile, groups = self._tile, len(set(self._groups.values()))
+
+        def ladder(
+            sizes: Sequence[int], spread: int, number: int, number_spread: int, padded: bool, seed: int
+        ) -> list[Wish]:
+            fitting = [size for size in sizes if math.prod(size + n * spread for n in range(groups)) <= MOST_POINTS]
+            size, *smaller = fitting or [2]
+            first = Wish(size, spread, number, number_spread, padded, seed)
+            plain = first._replace(spread=0, padded=False)
+            tiny = plain._replace(number=0, number_spread=0)
+            wanted = [first, first._replace(padded=False), plain, plain._replace(number=1, number_spread=0), tiny]
+            return wanted + [wish._replace(size=size) for size in smaller for wish in (first, tiny)]
+
+        yield [Wish(1, 0, 0, 0), Wish(1, 0, 1, 0)]
+        yield ladder([2 * tile + 1, tile + 1, 5, 3], 2, 2, 1, True, 0)
+        yield ladder([2 * tile, tile, 4, 2], 0, 2 * tile + 1, 2, False, 0)
+        generator = random.Random(0)
+        for seed in itertools.count(1):
+            sizes = [generator.randint(2, tile + 3), 2]
+            yield ladder(sizes, 1, generator.randint(0, tile + 3), generator.randint(-1, 2), seed % 2 == 0, seed)
+
+    def sample(self, wish: Wish, style: Style) -> Sample | None:
+        """The nearest to the wish that meets the conditions."""
+        wanted = {dim: wish.size + group * wish.spread for dim, group in self._groups.items()}
+        order = {symbol: position for position, symbol in enumerate(self._numbers.values())}
+        wanted |= {
+            twin: max(wish.number + order[symbol] * wish.number_spread, 0) for twin, symbol in self._twins.items()
+        }
+        wanted[VSCALE_SYMBOL] = min(wish.size, 2 + wish.seed % 3) if "vscale" in self._numbers else 1
+        if (model := self._model(wanted, random.Random(wish.seed + wish.number))) is None:
+            return None
+        shapes = tuple(tuple(evaluate(size, model) for size in value.shape) for value in self._arguments)
+        numbers = tuple((key, model[symbol]) for key, symbol in self._numbers.items())
+        padded = wish.padded and any(value.type.layout for value in self._arguments)
+        return Sample(shapes, numbers, padded, style, wish.seed)
+
+    def _model(self, wanted: Model, generator: random.Random) -> Model | None:
+        if False in self._conditions:
+            return None
+        model = dict(wanted)
+        for _, related in independent_parts([condition for condition in self._conditions if condition is not True]):
+            due: dict[Symbol, list[Condition]] = {}
+            for condition, mentioned in related:
+                due |= {symbol: [] for symbol in mentioned if symbol not in due}
+                due[max(mentioned, key=self._symbols.index)].append(condition)
+            choices = [
+                (symbol, self._candidates(symbol, wanted[symbol], generator), due[symbol])
+                for symbol in self._symbols
+                if symbol in due
+            ]
+            if not _extend(model, choices, iter(range(MOST_TRIALS))):
+                conditions = [condition for condition, _ in related] + [at_least(symbol.value, 0) for symbol in due]
+                if isinstance(found := solve(conditions, smallest=True), str):
+                    return None
+                model |= found
+        return model
+
+    def _candidates(self, symbol: Symbol, wanted: int, generator: random.Random) -> list[int]:
+        """A size stays near its wish. A number takes any smaller value, or all would crowd at their bound."""
+        below = list(range(wanted - 1, max(wanted - CANDIDATES, 0) - 1, -1))
+        above = list(range(wanted + 1, wanted + CANDIDATES))
+        if symbol in self._groups:
+            return [wanted, *sorted(below + above, key=lambda size: abs(size - wanted))]
+        generator.shuffle(below)
+        return [wanted, *below, *above]
+
+
+def _extend(model: Model, choices: list[tuple[Symbol, list[int], list[Condition]]], trials: Iterator[int]) -> bool:
+    if not choices:
+        return True
+    (symbol, candidates, due), *rest = choices
+    for number, _ in zip(_solutions(symbol, due, model) or candidates, trials, strict=False):
+        model[symbol] = number
+        if all(holds(condition, model) for condition in due) and _extend(model, rest, trials):
+            return True
+    return False
+
+
+def _solutions(symbol: Symbol, due: list[Condition], model: Model) -> list[int]:
+    """The one value that an equation leaves, if there is one that is linear in the symbol."""
+    for condition in due:
+        if isinstance(condition, Zero) and not any(isinstance(atom, Compound) for atom in atoms_in([condition.index])):
+            at_0, at_1 = (evaluate(condition.index, {**model, symbol: number}) for number in (0, 1))
+            if at_0 != at_1:
+                return [at_0 // (at_0 - at_1)]
+    return []
