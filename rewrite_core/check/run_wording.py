@@ -34,7 +34,7 @@ def _subscripted(name: str, index: Sequence[int]) -> str:
 
 def named_numbers(program: Program, sample: Sample) -> dict[str, int]:
     """By the names that an assumption would use."""
-    named = {}
+    named: dict[str, int] = {}
     for value, shape in zip(program.arguments, sample.shapes, strict=True):
         named |= {f"dim({value.name}, {dim})": shape[dim] for dim, size in enumerate(value.type.dims) if size is None}
     return named | {program.arguments[key].name if isinstance(key, int) else key: n for key, n in sample.numbers}
@@ -91,6 +91,7 @@ def _read(program: Program, origin: Origin, element: InputElement) -> str:
 def _history(program: Program, origin: Origin, other: Origin) -> str:
     """Names first the inputs that the other side does not use."""
     inputs = sorted(origin.inputs, key=lambda element: (element in other.inputs, element))
+    source: Statement | None
     if origin.computed_by:
         text = f", computed by {_op_on_line(program, origin.computed_by)}"
         if inputs:

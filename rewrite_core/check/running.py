@@ -1,13 +1,15 @@
 """The last tier: where the prover cannot relate two functions, both run on the same data."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from rewrite_core.algebra.conditions import Condition
-from rewrite_core.check.report import Report, Tested
+from rewrite_core.check.report import Counterexample, Report, Seeding, Tested
 from rewrite_core.check.run_wording import counterexample, named_numbers, on_line
-from rewrite_core.run.errors import OverBudgetError, UndefinedError
+from rewrite_core.run.errors import NotRunnableError, OverBudgetError, UndefinedError
+from rewrite_core.run.inputs import Sample
 from rewrite_core.run.program import Program
-from rewrite_core.run.trial import Agreement, Difference, Undecided, try_both
+from rewrite_core.run.trial import STYLES, Agreement, Difference, Undecided, try_both, try_sample
 
 
 def run_pair(before: Program, after: Program, assumed: Sequence[Condition], unproved: str) -> Report:
@@ -25,6 +27,39 @@ def run_pair(before: Program, after: Program, assumed: Sequence[Condition], unpr
             )
         case Undecided() as undecided:
             return Report("unknown", f"{unproved}; {_why_undecided(undecided, before)}")
+
+
+def sample_of(program: Program, example: Counterexample, seeding: Seeding) -> Sample:
+    """The input that a counterexample describes."""
+    if len(example.arguments) != len(program.arguments):
+        raise NotRunnableError("the counterexample is not about the arguments alone")
+    shapes: list[tuple[int, ...]] = []
+    numbers, placements = {}, {}
+    for position, argument in enumerate(example.arguments):
+        shapes.append(tuple(argument.shape or ()))
+        if argument.value is not None:
+            numbers[position] = argument.value
+        if argument.strides is not None:
+            placements[position] = tuple(argument.strides), argument.offset or 0
+    names = ["vscale", *(name for name, value in program.plan().externals if value.type.kind == "scalar")]
+    given: list[tuple[int | str, int]] = [
+        *numbers.items(),
+        *((name, example.values.get(name, 1)) for name in dict.fromkeys(names)),
+    ]
+    return Sample(tuple(shapes), tuple(given), False, seeding.style, seeding.seed, tuple(placements.items()))
+
+
+def replay(before: Program, after: Program, example: Counterexample) -> Difference | None:
+    """Runs a counterexample, which the prover may have found. None if no seeded data shows it."""
+    seedings = [example.seeding] if example.seeding else [Seeding(style, seed) for seed in (0, 1) for style in STYLES]
+    for seeding in seedings:
+        with suppress(NotRunnableError):
+            found = try_sample(before, after, sample_of(before, example, seeding))
+            if isinstance(found, Difference):
+                return found
+            if isinstance(found, Undecided) and isinstance(found.error, OverBudgetError):
+                break
+    return None
 
 
 def _why_undecided(undecided: Undecided, before: Program) -> str:

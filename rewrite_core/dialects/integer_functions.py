@@ -48,7 +48,12 @@ _FUNCTIONS: dict[str, Callable[[Any, Any, Any], Any]] = {
     "xori": lambda _, a, b: a ^ b,
 }
 _COMMUTATIVE = ("addi", "muli", "minsi", "maxsi", "minui", "maxui", "andi", "ori", "xori")
-_UNBOUNDED = {"addi": operator.add, "subi": operator.sub, "muli": operator.mul, "shli": lambda a, b: a * 2.0**b}
+_UNBOUNDED: dict[str, Callable[[Any, Any], Any]] = {
+    "addi": operator.add,
+    "subi": operator.sub,
+    "muli": operator.mul,
+    "shli": lambda a, b: a * 2.0**b,
+}
 
 
 def _keeps(flag: str, name: str, bits: int, left: Any, right: Any, result: Any) -> Any:

@@ -162,7 +162,8 @@ def _run(machine: Machine, inputs: Inputs, outcome: Outcome) -> None:
     machine.statement = None
     pairs = zip(returned, body.results, strict=True)
     outcome.results = [_result(machine, array, value.type, arguments) for (array, _), value in pairs]
-    for key, (memref, _) in (*enumerate(arguments), *inputs.externals.items()):
+    given: list[tuple[int | str, Handed]] = [*enumerate(arguments), *inputs.externals.items()]
+    for key, (memref, _) in given:
         if buffer := memref.buffer:
             is_endless = buffer.contents_up_to is not None
             outcome.memory[key] = (
@@ -189,3 +190,9 @@ def execute(program: Program, sample: Sample, mode: Mode, names: list[str]) -> O
         outcome.flaw = UndefinedError(machine.flaw.text, machine.flaw.statement)
     outcome.work, outcome.ran_parallel_loop = machine.work, machine.ran_parallel_loop
     return outcome
+
+
+def arguments_for(program: Program, sample: Sample) -> list[Handed]:
+    """What a run on this sample starts with."""
+    inputs = Inputs(Machine(program, Mode()), sample, [value.name for value in program.arguments])
+    return [inputs.argument(position, value.type) for position, value in enumerate(program.arguments)]

@@ -37,6 +37,7 @@ class Sample(NamedTuple):
 
 def _pool(element: str, style: Style) -> Data:
     """The numbers that elements are drawn from. Sums of their products are exact in the type, in any order."""
+    positive: Data
     if form := FLOATS.get(element):
         count, unit = (127, 1 / 32) if form.precision >= 24 else (8, 1 / 4) if form.precision >= 11 else (3, 1.0)
         positive = np.arange(1, 9) / 8 if style == "small" else np.arange(1, count + 1) * unit

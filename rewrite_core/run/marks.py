@@ -42,7 +42,7 @@ class Causes:
 
 class InputElement(NamedTuple):
     name: str
-    index: Sizes
+    at: Sizes
 
 
 class Event(NamedTuple):

@@ -55,7 +55,7 @@ def fitted(data: Data, element: str) -> Data:
 
 def _from_bytes(raw: bytes, element: str) -> Data:
     if element == "bf16":
-        return (np.frombuffer(raw, "<u2").astype("<u4") << 16).view("<f4").astype(np.float64)
+        return np.asarray(np.frombuffer(raw, "<u2").astype("<u4") << 16).view("<f4").astype(np.float64)
     if element in FLOATS:
         if native := FLOATS[element].native:
             return np.frombuffer(raw, native).astype(np.float64)

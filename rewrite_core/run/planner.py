@@ -45,12 +45,12 @@ def _layout(value: Value) -> Shape:
     return (*value.addressing.strides, value.addressing.offset) if value.addressing else ()
 
 
-def _handed(values: Iterable[Value]) -> list[Item]:
-    return [item for value in values for item in (value, *symbols_in(_layout(value)))]
+def _handed(values: Sequence[Value]) -> list[Item]:
+    return [*values, *symbols_in(index for value in values for index in _layout(value))]
 
 
-def _defined_by(receivers: Iterable[Receiver]) -> list[Item]:
-    return [item for value, symbols in receivers for item in (value, *(symbol for symbol, _ in symbols))]
+def _defined_by(receivers: Sequence[Receiver]) -> list[Item]:
+    return [*(value for value, _ in receivers), *(symbol for _, symbols in receivers for symbol, _ in symbols)]
 
 
 def _without_dead_steps(steps: Sequence[Step], live: set[Item]) -> list[Step]:
@@ -140,9 +140,10 @@ class Planner:
         return Step(self._statement, run, [symbol], symbols_in([definition]))
 
     def _value_step(self, value: Value) -> Step:
-        if not (evaluate := evaluator_of(type(value))):
+        if not (evaluate := evaluator_of(value)):
             return self._obstacle([value], self._unknown(value.site))
         operands: Sequence[Value] = value.operands
+        indices: Shape
         if isinstance(value, Composite):
             requirements, operands, indices = _open(value.own_requirements), [value.expansion], ()
         else:
@@ -151,7 +152,7 @@ class Planner:
             operands, indices = (), (*indices, value.formula)
         if self._strict and value.site:
             requirements += _open([Requirement(value.strictly_defined, "bounds", lambda _: "MLIR may not allow it")])
-        uses = [*operands, *symbols_in([*indices, *value.shape, *_mentioned(requirements)])]
+        uses: list[Item] = [*operands, *symbols_in([*indices, *value.shape, *_mentioned(requirements)])]
         run = partial(run_primitive, value, evaluate, requirements)
         return Step(self._statement, run, [value], uses, requirements=requirements)
 

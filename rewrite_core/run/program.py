@@ -41,18 +41,22 @@ class Program:
         return self.document.source.line(statement.op.start) if statement else None
 
     @functools.cached_property
-    def _symbols(self) -> dict[str, Function | Global]:
-        """The functions and globals of its own module."""
+    def symbols(self) -> dict[str, tuple[Statement, Function | Global]]:
+        """The functions and globals of its own module, by their names without the @."""
         siblings = (other for other in self.document.statements if other.op.scope is self.statement.op.scope)
-        actions = (action for sibling in siblings for action in sibling.actions)
-        return {action.name.removeprefix("@"): action for action in actions if isinstance(action, Function | Global)}
+        actions = ((sibling, action) for sibling in siblings for action in sibling.actions)
+        return {
+            action.name.removeprefix("@"): (sibling, action)
+            for sibling, action in actions
+            if isinstance(action, Function | Global)
+        }
 
     def global_named(self, name: str) -> Global | None:
-        found = self._symbols.get(name.removeprefix("@")) if name.startswith("@") else None
+        _, found = self.symbols.get(name.removeprefix("@"), (None, None)) if name.startswith("@") else (None, None)
         return found if isinstance(found, Global) else None
 
     def callee(self, name: str, strict: bool) -> Prepared:
-        found = self._symbols.get(name)
+        _, found = self.symbols.get(name, (None, None))
         if not isinstance(found, Function):
             raise NotRunnableError(f"@{name} is not in the text")
         return self._plan(found, strict).body

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -44,10 +43,9 @@ _EVALUATORS: dict[type, Evaluator] = {
 }
 
 
-@functools.cache
-def evaluator_of(primitive: type) -> Evaluator | None:
+def evaluator_of(value: Value) -> Evaluator | None:
     """None for a value that only an action or a caller can give."""
-    return next((_EVALUATORS[kind] for kind in primitive.__mro__ if kind in _EVALUATORS), None)
+    return next((_EVALUATORS[kind] for kind in type(value).__mro__ if kind in _EVALUATORS), None)
 
 
 @dataclass(slots=True, eq=False)

@@ -53,17 +53,17 @@ class Undecided:
 Finding = Agreement | Difference | Undecided
 
 
-def _signature_obstacle(before: Program, after: Program) -> str | None:
+def _require_same_arguments(before: Program, after: Program) -> None:
+    """But a tensor may become a memref, and memrefs for results may be added."""
     ours, theirs = ([value.type for value in program.arguments] for program in (before, after))
     if len(theirs) < len(ours) or any(type_.kind != "memref" or None in type_.dims for type_ in theirs[len(ours) :]):
-        return "the two functions have different numbers of arguments"
+        raise NotRunnableError("the two functions have different numbers of arguments")
     for position, (old, new) in enumerate(zip(ours, theirs, strict=False)):
         same_kind = old.kind == new.kind or (old.kind, new.kind) == ("tensor", "memref")
-        if not same_kind or (old.element, old.rank, old.scalable) != (new.element, new.rank, new.scalable):
-            return f"argument {position} has the types {old} and {new}"
-        if any(None not in sizes and sizes[0] != sizes[1] for sizes in zip(old.dims, new.dims, strict=True)):
-            return f"argument {position} has the types {old} and {new}"
-    return None
+        same_form = (old.element, old.rank, old.scalable) == (new.element, new.rank, new.scalable)
+        sizes_agree = all(None in sizes or sizes[0] == sizes[1] for sizes in zip(old.dims, new.dims, strict=False))
+        if not (same_kind and same_form and sizes_agree):
+            raise NotRunnableError(f"argument {position} has the types {old} and {new}")
 
 
 def try_both(before: Program, after: Program, assumed: Sequence[Condition] = ()) -> Finding:
@@ -73,15 +73,18 @@ def try_both(before: Program, after: Program, assumed: Sequence[Condition] = ())
         except NotRunnableError as error:
             return Undecided(error, program)
     try:
-        if obstacle := _signature_obstacle(before, after):
-            raise NotRunnableError(obstacle)
         return Trial(before, after, assumed).finding()
     except NotRunnableError as error:
         return Undecided(error)
 
 
+def try_sample(before: Program, after: Program, sample: Sample) -> Finding:
+    return Trial(before, after, ()).compare(sample, MOST_WORK)
+
+
 class Trial:
     def __init__(self, before: Program, after: Program, assumed: Sequence[Condition]) -> None:
+        _require_same_arguments(before, after)
         self._before, self._after, self._sampler = before, after, Sampler(before, after, assumed)
         self._names = [value.name for value in before.arguments]
         self._tried: set[Sample] = set()

@@ -1,7 +1,7 @@
 """An op's text in a form that does not depend on how it was saved: no spacing, aliases, locations or names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 
@@ -59,3 +59,21 @@ def _tokens(cursor: Cursor, types: TypeReader) -> Iterator[str]:
                 yield str(Decimal(found[0]).as_integer_ratio())
             case _:
                 yield found[0]
+
+
+def with_symbols_renamed(text: str, rename: Callable[[str], str], types: TypeReader) -> str:
+    """As it is spaced, but without aliases or locations. `rename` gets and gives names without their @ or quotes."""
+    pieces, start, cursor = [], 0, Cursor(text, types.limits)
+    while found := cursor.match(_TOKEN):
+        if found.lastgroup == "location":
+            cursor.bracketed()
+            pieces.append(text[start : found.start()].rstrip())
+            start = cursor.consumed
+        elif found[0].startswith("@"):
+            name = rename(found[0][1:].strip('"'))
+            pieces += text[start : found.start()], f'@"{name}"' if '"' in found[0] else f"@{name}"
+            start = found.end()
+        elif found[0][0] in "#!" and not text.startswith("<", found.end()):
+            pieces += text[start : found.start()], types.resolved(found[0])
+            start = found.end()
+    return "".join([*pieces, text[start:]])

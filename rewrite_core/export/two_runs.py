@@ -1,0 +1,169 @@
+"""One file that holds two functions, and a `@main` that runs both on a counterexample."""
+
+import re
+import textwrap
+
+from rewrite_core.check.report import Counterexample, Seeding
+from rewrite_core.check.run_wording import first_wrong
+from rewrite_core.check.running import replay, sample_of
+from rewrite_core.export.harness import Harness
+from rewrite_core.export.result import Export, File
+from rewrite_core.ir.control import External, Function
+from rewrite_core.ir.operation import walk
+from rewrite_core.ir.types import Type
+from rewrite_core.run.comparison import Place
+from rewrite_core.run.errors import NotRunnableError
+from rewrite_core.run.execution import arguments_for
+from rewrite_core.run.inputs import Sample
+from rewrite_core.run.marks import POISON
+from rewrite_core.run.program import Program
+from rewrite_core.run.trial import Difference
+from rewrite_core.syntax.canonical import with_symbols_renamed
+
+FILE_NAME = "counterexample.mlir"
+_FIRST_PASSES = ("--lower-vector-mask", "--convert-elementwise-to-linalg")
+_LOWERING = (
+    "--one-shot-bufferize=bufferize-function-boundaries",
+    "--scf-forall-to-for",
+    "--convert-linalg-to-loops",
+    "--lower-vector-multi-reduction",
+    "--convert-vector-to-scf=full-unroll",
+    "--expand-strided-metadata",
+    "--affine-expand-index-ops",
+    "--lower-affine",
+    "--arith-expand",
+    "--convert-math-to-llvm",
+    "--convert-math-to-libm",
+    "--convert-scf-to-cf",
+    "--convert-vector-to-llvm",
+    "--convert-to-llvm",
+    "--reconcile-unrealized-casts",
+)
+_RUNNER = 'mlir-runner --entry-point-result=void --shared-libs="$(llvm-config --libdir)/libmlir_c_runner_utils.so"'
+_PACK_PASSES = (
+    f"--transform-preload-library=transform-library-paths={FILE_NAME}",
+    "--transform-interpreter",
+    "--symbol-dce",
+)
+_LOWER_PACKS = """\
+// LLVM cannot bufferize pack and unpack, so this decomposes them first.
+module @schedule attributes {sym_visibility = "private", transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %packs = transform.structured.match ops{["linalg.pack"]} in %root
+      : (!transform.any_op) -> !transform.op<"linalg.pack">
+    %packed:3 = transform.structured.lower_pack %packs {lowerPadLikeWithInsertSlice = false}
+      : (!transform.op<"linalg.pack">)
+      -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
+    %unpacks = transform.structured.match ops{["linalg.unpack"]} in %root
+      : (!transform.any_op) -> !transform.op<"linalg.unpack">
+    %unpacked:4 = transform.structured.lower_unpack %unpacks {lowerUnpadLikeWithExtractSlice = false}
+      : (!transform.op<"linalg.unpack">)
+      -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">,
+          !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
+    transform.yield
+  }
+}"""
+_UNDEFINED = (
+    "The second function is undefined or gives poison here. It may crash, fail one of the checks that "
+    "--generate-runtime-verification adds, or print anything, even the right numbers."
+)
+_NOT_SHOWN = "Running both on seeded data did not show this difference, so the file may print equal results."
+
+
+def _definitions(program: Program, side: str) -> str:
+    """The function and all that it uses, with `side` in front of each symbol's name."""
+    document, texts, wanted = program.document, [], [program.function.name]
+
+    def renamed(name: str) -> str:
+        if name not in program.symbols:
+            raise NotRunnableError(f"@{name} is not in the text")
+        statement, symbol = program.symbols[name]
+        if name not in wanted:
+            wanted.append(name)
+        is_declaration = isinstance(symbol, Function) and not symbol.blocks
+        if is_declaration or statement.op.generic:
+            raise NotRunnableError(f"@{name} {'has no body' if is_declaration else 'is written in generic form'}")
+        return f"{side}_{name}"
+
+    for name in wanted:
+        op = program.symbols[name][0].op
+        indented = " " * (document.source.locate(op.start)[1] - 1) + document.source.code[op.start : op.end]
+        texts.append(with_symbols_renamed(textwrap.dedent(indented), renamed, document.parsed.types_at(op.start)))
+    return "\n".join(texts)
+
+
+def _call(
+    harness: Harness,
+    program: Program,
+    side: str,
+    sample: Sample,
+    place: Place | None,
+    shape: list[int],
+    index: list[int] | None,
+) -> None:
+    types, result_types = program.function.argument_types, program.function.result_types
+    given = arguments_for(program, sample)
+    arguments = [harness.argument(type_, handed) for type_, handed in zip(types, given, strict=True)]
+    results = [harness.name() for _ in result_types]
+    harness.say(f"{side}\\n")
+    harness.lines.append(f"llvm.call @fflush({harness.op('llvm.mlir.zero : !llvm.ptr')}) : (!llvm.ptr) -> i32")
+    assigned, names = f"{', '.join(results)} = " if results else "", ", ".join(name for name, _ in arguments)
+    signature = f"({', '.join(map(str, types))}) -> ({', '.join(map(str, result_types))})"
+    harness.lines.append(f'{assigned}func.call @"{side}_{program.function.name}"({names}) : {signature}')
+    if place is None:
+        for name, type_ in zip(results, result_types, strict=True):
+            harness.show(name, type_, [size or 1 for size in type_.dims], None if type_.rank else [])
+    elif isinstance(place.key, str):
+        raise NotRunnableError(f"the difference is in {place.key}, which is neither an argument nor a result")
+    elif place.kind == "result":
+        harness.show(results[place.key], result_types[place.key], shape, index)
+    elif place.kind == "memory":
+        harness.show(arguments[place.key][0], types[place.key], shape, index)
+    else:
+        harness.show(
+            arguments[place.key][1] or "", Type("memref", tuple(shape), types[place.key].element), shape, index
+        )
+
+
+def _is_undefined(found: Difference) -> bool:
+    if found.pair is None or found.wrong is None or found.pair.after.marks is None:
+        return found.pair is None
+    return bool((found.pair.after.marks[found.wrong] < POISON).any())
+
+
+def _header(example: Counterexample, notes: list[str], passes: list[str]) -> str:
+    paragraphs = ["The two functions should give the same, and do not.", example.summary, *notes]
+    lines = [line for paragraph in paragraphs for line in (*textwrap.wrap(" ".join(paragraph.split()), 110), "")]
+    command = textwrap.wrap(
+        " ".join(["mlir-opt", FILE_NAME, *passes]), 104, break_on_hyphens=False, subsequent_indent="  "
+    )
+    lines += ["Run it with:", *(f"  {line} \\" for line in command), f"    | {_RUNNER}"]
+    return "\n".join(f"// {line}".rstrip() for line in lines)
+
+
+def two_runs(before: Program, after: Program, example: Counterexample) -> Export:
+    for program in (before, after):
+        own = set(walk([program.statement.op]))
+        actions = (
+            action for statement in program.document.statements if statement.op in own for action in statement.actions
+        )
+        if name := next((a.name for a in actions if isinstance(a, External) and not a.name.startswith("@")), None):
+            raise NotRunnableError(f"it uses {name}, which mlir-runner does not know")
+    found, harness = replay(before, after, example), Harness()
+    sample = found.sample if found else sample_of(before, example, Seeding("signed", 0))
+    if dict(sample.numbers).get("vscale", 1) != 1:
+        raise NotRunnableError("it depends on vscale, which the machine decides")
+    notes, pair = [] if found else [_NOT_SHOWN], found.pair if found else None
+    index = list(first_wrong(found.wrong)) if found and found.wrong is not None else None
+    shape = list(pair.before.shape) if pair else []
+    _call(harness, before, "before", sample, pair.place if pair else None, shape, index)
+    _call(harness, after, "after", sample, pair.after_place if pair else None, shape, index)
+    functions = [_definitions(before, "before"), _definitions(after, "after")]
+    passes = [*_FIRST_PASSES, *_LOWERING]
+    if found and _is_undefined(found):
+        notes.append(_UNDEFINED)
+        passes.insert(len(_FIRST_PASSES), "--generate-runtime-verification")
+    if any(re.search(r"\blinalg\.(un)?pack\b", text) for text in functions):
+        passes, functions = [*_PACK_PASSES, *passes], [*functions, _LOWER_PACKS]
+    parts = [_header(example, notes, passes), *functions, "llvm.func @fflush(!llvm.ptr) -> i32", harness.text()]
+    return Export([File(FILE_NAME, "text/plain", "\n\n".join(parts) + "\n")], notes)
