@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from rewrite_core.rewrite.rules import RULES
 
-_FILES = ("basics", "refusals", "loops", "miscompiles", "shapes", "rules")
+_FILES = ("basics", "refusals", "loops", "miscompiles", "shapes", "rules", "tensors")
 
 
 @dataclass

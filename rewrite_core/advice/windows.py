@@ -17,7 +17,7 @@ Placed = tuple[Window, Window]
 
 def passes(group: GroupSlice, window: Window, facts: Facts) -> bool:
     block = tuple(range(len(group.source_dims))), tuple(range(len(group.dims)))
-    return not analyse([block], group.source_extents, group.extents, window, facts)[0].needs
+    return not analyse([block], group.source_extents, group.extents, window, facts, group.may_end_early)[0].needs
 
 
 def _static(*indices: Index) -> list[int] | None:

@@ -11,6 +11,7 @@ from rewrite_core.diagrams.groups import GroupPicture, draw_group
 from rewrite_core.diagrams.reassociation import draw_reshape, draw_sliced_groups
 from rewrite_core.diagrams.sample import Sample, Slider, choose_sample
 from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, Scene, static_group, static_values
+from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.primitives import Dim, Number, Reshape, Value
 from rewrite_core.limits import LimitError
 
@@ -54,6 +55,8 @@ def draw_scene(scene: Scene, wanted: Mapping[str, int], marked: Element | None =
         picture.reassociations = _reassociations(scene)
         if any(isinstance(value, Dim | Number) for value in scene.ops):
             picture.omission = "The result is an index, so no elements move."
+        elif any(isinstance(value, Composite) for value in scene.ops):
+            picture.omission = "The elements of these ops are not drawn."
         elif not all(value.type.ranked for value in scene.values if value not in scene.ops):
             picture.omission = "An unranked input has no shape to draw."
         elif sample := choose_sample(scene.values, scene.facts, wanted or scene.counterexample, direction):

@@ -8,8 +8,9 @@ from rewrite_core.dialects.linalg.packing import PACK, UNPACK, Tiling
 from rewrite_core.dialects.tensor.assembly import CONCAT
 from rewrite_core.dialects.tensor.padding import PAD, constant_body
 from rewrite_core.ir.composite import Composite, compose
+from rewrite_core.ir.definition import OpDefinition
 from rewrite_core.ir.primitives import Empty, Value
-from rewrite_core.ir.types import static
+from rewrite_core.ir.types import Type, static
 
 
 def make_empty(like: Value, shape: Shape) -> Empty:
@@ -40,12 +41,17 @@ def make_fill(scalar: Value, init: Value) -> Composite:
     return compose(FILL, inputs=(scalar,), outputs=(init,))
 
 
-def make_pad(source: Value, low: Shape, high: Shape, padding: Value) -> Composite:
-    return compose(PAD, None, [constant_body(len(low), padding)], source=source, low=low, high=high)
+def make_pad(source: Value, low: Shape, high: Shape, padding: Value, shape: Shape | None = None) -> Composite:
+    """With `shape`, the type has its static sizes even where the amounts are dynamic."""
+    return compose(PAD, _typed(source, shape), [constant_body(len(low), padding)], source=source, low=low, high=high)
 
 
-def make_concat(inputs: Sequence[Value], dim: int) -> Composite:
-    return compose(CONCAT, inputs=tuple(inputs), dim=dim)
+def make_concat(inputs: Sequence[Value], dim: int, shape: Shape | None = None) -> Composite:
+    return compose(CONCAT, _typed(inputs[0], shape), inputs=tuple(inputs), dim=dim)
+
+
+def _typed(like: Value, shape: Shape | None) -> list[Type] | None:
+    return None if shape is None else [like.type.reshaped(map(static, shape))]
 
 
 def _tiling_fields(tiling: Tiling) -> dict[str, object]:
@@ -54,10 +60,10 @@ def _tiling_fields(tiling: Tiling) -> dict[str, object]:
     return {"outer_dims_perm": order, "inner_dims_pos": tiling.positions, "inner_tiles": tiling.tiles}
 
 
-def make_pack(source: Value, tiling: Tiling, padding: Value | None) -> Composite:
+def make_pack(source: Value, tiling: Tiling, padding: Value | None, definition: OpDefinition = PACK) -> Composite:
     dest = make_empty(source, tiling.packed_shape(source.shape))
-    return compose(PACK, source=source, dest=dest, padding_value=padding, **_tiling_fields(tiling))
+    return compose(definition, source=source, dest=dest, padding_value=padding, **_tiling_fields(tiling))
 
 
-def make_unpack(source: Value, tiling: Tiling, shape: Shape) -> Composite:
-    return compose(UNPACK, source=source, dest=make_empty(source, shape), **_tiling_fields(tiling))
+def make_unpack(source: Value, tiling: Tiling, shape: Shape, definition: OpDefinition = UNPACK) -> Composite:
+    return compose(definition, source=source, dest=make_empty(source, shape), **_tiling_fields(tiling))

@@ -17,7 +17,7 @@ from rewrite_core.explorer.summary import assumption_comment, summarize
 from rewrite_core.ir.control import Statement
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError
 from rewrite_core.rewrite.assumed import Assumed
-from rewrite_core.rewrite.engine import DeclinedMoveError, Engine, MoveError, Outcome
+from rewrite_core.rewrite.engine import DeclinedMoveError, Engine, MoveError, Outcome, Request
 from rewrite_core.rewrite.program import Program
 from rewrite_core.rewrite.rules import RULES, RULES_BY_NAME
 from rewrite_core.rewrite.splice import splice
@@ -134,7 +134,7 @@ def _with_assumptions(output: str, assumptions: list[str], newline: str) -> str:
     return comments + output
 
 
-def _offer(engine: Engine, outcome: Outcome) -> str | None:
+def _offer(engine: Engine, outcome: Outcome | Request) -> str | None:
     if outcome.attempt.refusal != "conditional":
         return None
     try:

@@ -11,7 +11,7 @@ from rewrite_core.algebra.site import Site
 from rewrite_core.dialects import print_op
 from rewrite_core.limits import check_time
 from rewrite_core.rewrite.contiguity import GroupSlice
-from rewrite_core.rewrite.engine import Outcome
+from rewrite_core.rewrite.engine import Outcome, Request
 from rewrite_core.rewrite.program import Program
 from rewrite_core.rewrite.trace import Group, LlvmDefect, Number, OptionalMove, ProofSummary, Refusal, Step, Suggestion
 
@@ -122,12 +122,12 @@ def describe_refusal(
     )
 
 
-def describe_optional(outcome: Outcome, program: Program, assumption: str | None) -> OptionalMove:
-    found, condition = outcome.attempt, outcome.attempt.derivation.condition
+def describe_optional(request: Request, program: Program, assumption: str | None) -> OptionalMove:
+    found, condition = request.attempt, request.attempt.derivation.condition
     return OptionalMove(
         rule=found.rule.name,
-        **_location(outcome.site, program),
-        reason="it moves a slice down, and the other rules move slices up",
+        **_location(request.site, program),
+        reason=request.reason,
         condition=None if condition is True else show_condition(condition),
         assumption=assumption,
     )

@@ -20,31 +20,31 @@ def facts_of(values: Iterable[Value]) -> Facts:
     return Facts(_conditions(values))
 
 
-def relied_on(op: Value) -> list[Value]:
+def relied_on(op: Value, hops: int = FACT_HOPS) -> list[Value]:
     """The op, and the values near it that would make it wholly poison if they were. Nearest first."""
     found, level = {op: None}, [op]
-    for _ in range(FACT_HOPS):
+    for _ in range(hops):
         level = [operand for value in level for operand in value.strict_operands if operand not in found]
         found.update(dict.fromkeys(level))
     return list(found)
 
 
-def _sizes_read(values: list[Value]) -> Iterator[Condition]:
+def _sizes_read(values: list[Value], hops: int) -> Iterator[Condition]:
     """An op reads the dynamic sizes even of an operand whose elements it may not use, so those must be consistent."""
     seen, level = set(values), values
-    for _ in range(FACT_HOPS):
+    for _ in range(hops):
         level = [o for value in level for o in value.operands if o not in seen and None in o.type.dims]
         seen.update(level)
         for operand in level:
             yield from (need.condition for need in operand.requirements() if need.about == "size")
 
 
-def facts_at(op: Value) -> Facts:
+def facts_at(op: Value, hops: int = FACT_HOPS, base: Facts | None = None) -> Facts:
     """What holds where the op is not wholly poison. An operand that only some elements come from gives no bounds."""
 
     def conditions() -> Iterator[Condition]:
-        values = relied_on(op)
+        values = relied_on(op, hops)
         yield from _conditions(values)
-        yield from _sizes_read(values)
+        yield from _sizes_read(values, hops)
 
-    return Facts(conditions())
+    return Facts(conditions(), base)

@@ -22,7 +22,7 @@ from rewrite_core.algebra.conditions import (
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Range, Shape, Window, delinearize, dot, weights, whole
-from rewrite_core.algebra.index import Index, floordiv, mod, product
+from rewrite_core.algebra.index import Index, ceildiv, floordiv, mod, product
 from rewrite_core.algebra.notation import (
     show,
     show_condition,
@@ -70,6 +70,7 @@ class GroupSlice:
     needs: list[Need] = field(default_factory=list)
     runs: Runs | None = None
     arithmetic: list[str] = field(default_factory=list)
+    may_end_early: bool = False
 
     @property
     def blame(self) -> Need | None:
@@ -129,13 +130,22 @@ class GroupSlice:
 
 
 def analyse(
-    blocks: Sequence[Block], source_shape: Shape, shape: Shape, window: Window, facts: Facts
+    blocks: Sequence[Block],
+    source_shape: Shape,
+    shape: Shape,
+    window: Window,
+    facts: Facts,
+    may_end_early: bool = False,
 ) -> list[GroupSlice]:
-    """Carries `window`, a slice of `shape`, over to `source_shape`, group by group."""
+    """Carries `window`, a slice of `shape`, over to `source_shape`, group by group.
+
+    With `may_end_early`, the slice need not reach the end of the last row that it takes, as an unpack need not.
+    """
     groups = []
     for number, (source_dims, dims) in enumerate(blocks):
         source_extents, extents = tuple(source_shape[d] for d in source_dims), tuple(shape[d] for d in dims)
         group = GroupSlice(number, source_dims, source_extents, dims, extents, tuple(window[d] for d in dims))
+        group.may_end_early = may_end_early
         _flatten(group, facts)
         if group.status != "scattered":
             _split(group, facts.assuming(group.condition) if group.needs else facts)
@@ -189,7 +199,7 @@ def _runs(flat: Range, number: Index, length: Index, jump: Index, facts: Facts) 
     return Runs(number, length, flat.stride, second_start, None if facts.proves(less(gap[1], gap[0])) else gap)
 
 
-def _ways(flat: Range, row: Index) -> Iterator[tuple[Condition, Range, Range]]:
+def _ways(flat: Range, row: Index, may_end_early: bool) -> Iterator[tuple[Condition, Range, Range]]:
     """How evenly spaced indices can lie in rows: the condition, what they take of a row, and which rows they take."""
     offset, size, stride = flat
     column, first_row = mod(offset, row), floordiv(offset, row)
@@ -198,25 +208,28 @@ def _ways(flat: Range, row: Index) -> Iterator[tuple[Condition, Range, Range]]:
         return
     last = column + (size - 1) * stride
     forwards = isinstance(stride, int) and stride > 0
+    if may_end_early and forwards and not isinstance(size, int):  # so that the rows keep their static size
+        yield _several_to_a_row(flat, row, 1, may_end_early)
     yield less(last, row) if forwards else inside(last, row), Range(column, size, stride), Range(first_row, 1)
     one_to_a_row = equal(mod(stride, row), 0), Range(column, 1), Range(first_row, size, floordiv(stride, row))
     if not isinstance(stride, int):
         yield one_to_a_row
-        yield from (_several_to_a_row(flat, row, direction) for direction in (1, -1))
+        yield from (_several_to_a_row(flat, row, direction, may_end_early) for direction in (1, -1))
         return
     if stride:
-        yield _several_to_a_row(flat, row, 1 if forwards else -1)
+        yield _several_to_a_row(flat, row, 1 if forwards else -1, may_end_early)
     yield one_to_a_row
 
 
-def _several_to_a_row(flat: Range, row: Index, direction: int) -> tuple[Condition, Range, Range]:
+def _several_to_a_row(flat: Range, row: Index, direction: int, may_end_early: bool) -> tuple[Condition, Range, Range]:
     """The indices run through whole rows, forwards for a `direction` of 1 and backwards for -1."""
     offset, size, stride = flat
     column, step = mod(offset, row), stride * direction
     per_row = floordiv(row, step)
     starts_row = less(column, step) if direction == 1 else at_least(column, row - step)
-    repeats = all_of((at_least(step, 1), equal(mod(row, step), 0), equal(mod(size, per_row), 0), starts_row))
-    rows = Range(floordiv(offset, row), floordiv(size, per_row), direction)
+    ends_row = may_end_early or equal(mod(size, per_row), 0)
+    repeats = all_of((at_least(step, 1), equal(mod(row, step), 0), ends_row, starts_row))
+    rows = Range(floordiv(offset, row), (ceildiv if may_end_early else floordiv)(size, per_row), direction)
     return repeats, Range(0 if stride == 1 else column, per_row, stride), rows
 
 
@@ -234,7 +247,7 @@ def _split(group: GroupSlice, facts: Facts) -> None:
         window, dims = list(whole(extents)), []
     for dim in reversed(dims[1:]):
         facts = _note(group, dim, at_least(extents[dim], 1), facts)
-        ways = [way for way in _ways(flat, extents[dim]) if way[0] is not False]
+        ways = [way for way in _ways(flat, extents[dim], group.may_end_early) if way[0] is not False]
         way = next((way for way in ways if facts.proves(way[0])), None)
         if not way and len(ways) > 1 and isinstance(extents[dim], int):  # worth z3's time, as these are linear
             way = next((way for way in ways if decide(way[0], facts).status == "proved"), None)
@@ -257,7 +270,8 @@ def _split(group: GroupSlice, facts: Facts) -> None:
         terms = show_linearization(corner, extents)
         group.arithmetic.append(f"offset {show(group.flat.offset)} = {terms}, so the offsets are {show_list(corner)}")
         terms = "*".join(map(show_factor, sizes))
-        group.arithmetic.append(f"size {show(group.flat.size)} = {terms}, so the sizes are {show_list(sizes)}")
+        relation = "=" if not group.may_end_early or facts.equal(group.flat.size, product(sizes)) else "<="
+        group.arithmetic.append(f"size {show(group.flat.size)} {relation} {terms}, so the sizes are {show_list(sizes)}")
 
 
 def _note(

@@ -1,9 +1,11 @@
 """Applies rules until none is left, or applies the moves that were asked for.
 
 A rule looks only at an op and its producers, and producers come first in the text. So one pass in program order, which
-goes back only over the ops that a step has just made, reaches the fixed point.
+goes back only over the ops that a step has just made, reaches the fixed point. The pass is repeated only if a step was
+held back for the sake of a producer's other users, and those have gone since.
 """
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -17,6 +19,7 @@ from rewrite_core.limits import LimitError, Limits, check_time
 from rewrite_core.proof.facts import FACT_HOPS, facts_at
 from rewrite_core.rewrite.assumed import Assumed
 from rewrite_core.rewrite.attempt import Attempt, attempt
+from rewrite_core.rewrite.duplication import Duplication
 from rewrite_core.rewrite.program import Program, Replacement
 from rewrite_core.rewrite.rules import RULES
 from rewrite_core.rewrite.rules.rule import Rule
@@ -42,6 +45,15 @@ class Outcome:
 
 
 @dataclass
+class Request:
+    """A move that runs only on request, and why."""
+
+    site: Site
+    attempt: Attempt
+    reason: str
+
+
+@dataclass
 class Engine:
     program: Program
     limits: Limits
@@ -50,21 +62,31 @@ class Engine:
     rules: Sequence[Rule] = RULES
     like_llvm: bool = False
     steps: list[Outcome] = field(default_factory=list)
-    on_request: list[Outcome] = field(default_factory=list)  # the moves worth naming, which `survey` finds
+    on_request: list[Request] = field(default_factory=list)  # `survey` finds them
+    _held: dict[Site, Outcome] = field(default_factory=dict)  # the steps that `run` leaves, as they would repeat work
     _refusals: dict[Site, list[Outcome]] = field(default_factory=dict)
 
     def run(self) -> None:
+        self._walk()
+        while any(self.program.is_live(site) and not self._why_wasteful(held) for site, held in self._held.items()):
+            self._walk()
+
+    def _walk(self) -> None:
         automatic = [rule for rule in self.rules if not rule.on_request]
-        work = list(self.program.sites())[::-1]
+        work, self._held = list(self.program.sites())[::-1], {}
         while work:
             site = work.pop()
             declined = self._refusals[site] = []
             for outcome in self._outcomes(site, automatic):
-                if not outcome.attempt.refusal:
+                if outcome.attempt.refusal:
+                    declined.append(outcome)
+                elif self._why_wasteful(outcome):
+                    self._held.setdefault(site, outcome)
+                else:
                     work += (op.site for op in reversed(self._take(outcome).ops) if op.site)
                     declined.clear()
+                    self._held.pop(site, None)
                     break
-                declined.append(outcome)
 
     def play(self, moves: Sequence[Move]) -> None:
         rules = {rule.name: rule for rule in self.rules}
@@ -91,11 +113,12 @@ class Engine:
         """The moves that the finished program allows. With `everything`, also the moves and refusals of `run`."""
         rules, moves = [rule for rule in self.rules if everything or rule.on_request], []
         for site in list(self.program.sites()):
-            for found in self._attempts(site, rules):
+            held = [self._held[site].attempt] if site in self._held and not everything else []
+            for found in (*held, *self._attempts(site, rules)):
                 reported = not found.rule.on_request
                 outcome = self._judged(site, found) if self.like_llvm or (found.refusal and reported) else None
-                if self._is_worth_naming(site, found):
-                    self.on_request.append(outcome or self._judged(site, found))
+                if reason := self._why_on_request(site, found):
+                    self.on_request.append(Request(site, found, reason))
                 if not found.refusal:
                     moves.append(Move(found.rule.name, self.program.label(site)))
                 elif outcome and reported:
@@ -106,10 +129,20 @@ class Engine:
         """Of the ops that are still there, in program order."""
         return [outcome for site in self.program.sites() for outcome in self._refusals.get(site, ())]
 
-    def _is_worth_naming(self, site: Site, found: Attempt) -> bool:
-        """It is no news that a step can be undone."""
-        possible = found.refusal in (None, "conditional")
-        return possible and found.rule.on_request and self.program.entries[site].original
+    @functools.cached_property
+    def _duplication(self) -> Duplication:
+        return Duplication(self.program)
+
+    def _why_wasteful(self, outcome: Outcome) -> str | None:
+        return self._duplication.reason(outcome.site, outcome.attempt.derivation.recomputed)
+
+    def _why_on_request(self, site: Site, found: Attempt) -> str | None:
+        """None for a move that is not worth naming. It is no news that a step can be undone."""
+        if not found.rule.on_request:
+            return None if found.refusal else self._duplication.reason(site, found.derivation.recomputed)
+        if found.refusal in (None, "conditional") and self.program.entries[site].original:
+            return "it moves a slice down, and the other rules move slices up"
+        return None
 
     def _take(self, outcome: Outcome) -> Replacement:
         if len(self.steps) >= self.limits.steps:

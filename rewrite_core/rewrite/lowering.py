@@ -8,6 +8,7 @@ from rewrite_core.algebra.conditions import all_of, at_least, unequal
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import (
     Atom,
+    Compound,
     Index,
     Symbol,
     as_symbol,
@@ -97,6 +98,15 @@ class Lowering:
 
         total: Index = 0
         for monomial, coefficient in terms_of(index).items():
+            if (
+                coefficient < 0
+                and len(monomial) == 1
+                and isinstance(atom := monomial[0], Compound)
+                and atom.kind == "min"
+            ):
+                larger = self._binary(maximum(-atom.left, -atom.right), "maxsi", -atom.left, -atom.right, label)
+                total = total - larger * coefficient
+                continue
             factors = [self._affine_atom(atom, label) for atom in monomial]
             total = total + functools.reduce(multiply, factors or [1]) * coefficient
         return total

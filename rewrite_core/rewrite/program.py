@@ -1,5 +1,6 @@
 """A document under rewriting: the current op behind each name, who uses what, and which ops are gone."""
 
+import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -8,21 +9,21 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import Index, Symbol, as_symbol, substitute, symbols_in
 from rewrite_core.algebra.site import Site
 from rewrite_core.dialects import instance_of, op_name, print_op
+from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.control import Require, Statement
 from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.operation import walk
-from rewrite_core.ir.primitives import Expand, Load, Number, Slice, Value, Windowed, Write
+from rewrite_core.ir.primitives import Load, Number, Slice, Value, Windowed, Write
 from rewrite_core.ir.types import INDEX, MEMORY
 from rewrite_core.proof.facts import facts_at
 from rewrite_core.rewrite.guards import Guards
 from rewrite_core.rewrite.lowering import IndexOp, Lowering, obstacle
+from rewrite_core.rewrite.naming import Names, noun_for, role_of_index
 from rewrite_core.syntax.document import Document
 from rewrite_core.syntax.parsed import LLVM
 from rewrite_core.syntax.printer import Printer
-
-_LABELS = {"expand_shape": "expanded", "collapse_shape": "collapsed", "shape_cast": "reshaped", "subview": "view"}
 
 
 @dataclass(eq=False, slots=True)
@@ -38,6 +39,7 @@ class Entry:
     attributes: str = ""
     live: bool = True
     text: str | None = None  # `value` as printed, once that was needed
+    inner_names: dict[Site, str] = field(default_factory=dict)  # of what a new op's regions define
 
 
 @dataclass
@@ -69,8 +71,7 @@ class Program:
         self.results: set[Site] = set()  # what the input leaves unused
         self._uses = Counter(use.site for use in document.uses)
         self._values = dict(document.values)
-        self._names = Counter(binding.name for binding in document.bindings)
-        self._suffixes: Counter[str] = Counter()
+        self._names = Names(document.bindings)
         self._guards = Guards(document)
         taken_until = 0  # an op with a body is replaced whole or not at all
         for statement in document.statements:
@@ -95,7 +96,7 @@ class Program:
 
     def label(self, site: Site) -> str:
         """The site's name; where the input has that name twice, with its line and column."""
-        if self._names[site.name] <= 1:
+        if not self._names.is_ambiguous(site.name):
             return site.name
         return "{}@{}:{}".format(site.name, *self.document.source.locate(site.position))
 
@@ -145,7 +146,7 @@ class Program:
         needed = [after.site, *(o.site for op in ops for o in op.operands), *(s.site for s in symbols_in(indices))]
         if lost := next((other for other in needed if other in parsed.redefined), None):
             return f"{lost.name} is defined twice"
-        if self._existing(after) and site in parsed.pinned:
+        if (self._existing(after) or self._needs_index_ops(after)) and site in parsed.pinned:
             return f"{site.name} may be used in a place that cannot be renamed safely"
         try:
             for op in ops:
@@ -157,7 +158,11 @@ class Program:
     @staticmethod
     def _existing(after: Value) -> Site | None:
         symbol = as_symbol(after.index) if isinstance(after, Number) else None
-        return symbol.site if symbol else after.site
+        return symbol.site if symbol and symbol.dim is None else after.site
+
+    @classmethod
+    def _needs_index_ops(cls, after: Value) -> bool:
+        return isinstance(after, Number) and not isinstance(after.index, int) and not cls._existing(after)
 
     def replace(self, site: Site, after: Value) -> Replacement:
         old = self.entries[site]
@@ -165,9 +170,9 @@ class Program:
             old.live, result = False, Replacement(after, lines=[f"// the {old.statement.name} goes"])
             self._uses.pop(site)
         elif target := self._existing(after):
-            target = self.forwarded[site] = self.resolve(target)
-            self._count([target], self._uses.pop(site))
-            old.live, result = False, Replacement(after, lines=[f"// {site.name} is {target.name}"])
+            result = Replacement(after, lines=[self._forward(old, target)])
+        elif self._needs_index_ops(after):
+            result = self._write_index(old, after)
         else:
             result = self._write(old, after)
         self._count(old.operands, -1)
@@ -181,8 +186,34 @@ class Program:
         used = (self.entries.get(self.resolve(operand)) for entry in entries for operand in entry.operands)
         return None if any(entry and not entry.live for entry in used) else [self.text_of(e) for e in entries]
 
+    def _forward(self, old: Entry, target: Site) -> str:
+        """Hands the op's users to `target`, and says so."""
+        site = old.results[0]
+        target = self.forwarded[site] = self.resolve(target)
+        self._count([target], self._uses.pop(site))
+        old.live = False
+        return f"// {site.name} is {target.name}"
+
     def _write(self, old: Entry, after: Value) -> Replacement:
-        entries, slot = self._draft(old, after), self.slots[old.statement]
+        self._put(entries := self._draft(old, after), old)
+        ops = [self._record(entry.results[0], entry.value) for entry in entries if entry.value]
+        return Replacement(ops[-1], ops, [self.text_of(entry) for entry in entries])
+
+    def _write_index(self, old: Entry, after: Value) -> Replacement:
+        lowering = self._lowering(old)
+        size = as_symbol(lowering.operand(self._current_index(after.indices[0]), "size"))
+        assert size
+        assert size.site
+        self._put(entries := _index_entries(lowering.ops, old), old)
+        self.slots[old.statement].append(old)
+        return Replacement(after, lines=[*map(self.text_of, entries), self._forward(old, size.site)])
+
+    def _lowering(self, old: Entry) -> Lowering:
+        position, facts = old.results[0].position, facts_at(old.value) if old.value else Facts()
+        return Lowering(lambda label: self._names.fresh(label, position), lambda site: self._values[site].type, facts)
+
+    def _put(self, entries: list[Entry], old: Entry) -> None:
+        slot = self.slots[old.statement]
         at = slot.index(old)
         slot[at : at + 1] = entries
         for entry in entries:
@@ -190,52 +221,54 @@ class Program:
             self._count(entry.operands, 1)
             if entry.index_op:
                 self._values[entry.results[0]] = entry.index_op.result.holder
-        ops = [self._record(entry.results[0], entry.value) for entry in entries if entry.value]
-        return Replacement(ops[-1], ops, [self.text_of(entry) for entry in entries])
 
     def _draft(self, old: Entry, after: Value) -> list[Entry]:
         """The new ops with their names, each after the index ops that it needs."""
-        position, entries = old.results[0].position, []
-        facts = facts_at(old.value) if old.value else Facts()
-        lowering = Lowering(lambda label: self._fresh(label, position), lambda site: self._values[site].type, facts)
+        position, entries, lowering = old.results[0].position, [], self._lowering(old)
         named: dict[Value, Value] = {}
         written: dict[Index, Index] = {}
         for op in new_ops(after):
-            done, name = len(lowering.ops), op_name(op)
+            done = len(lowering.ops)
             dynamic = [(number, index) for number, index in enumerate(op.indices) if not isinstance(index, int)]
             # Products of strides whose signs are unknown would only make each later proof harder.
             unsigned = isinstance(op, Windowed) and any(not isinstance(part.stride, int) for part in op.window)
             for number, index in dynamic:
-                lowering.forget = unsigned and _role(op, number) != "size"
-                written[index] = lowering.operand(self._current_index(index), _role(op, number))
-            entries += [Entry(old.statement, [new.site], new.operands, None, False, new) for new in lowering.ops[done:]]
-            site = old.results[0] if op is after else self._fresh(_noun(op, name), position)
+                lowering.forget = unsigned and role_of_index(op, number) != "size"
+                written[index] = lowering.operand(self._current_index(index), role_of_index(op, number))
+            entries += _index_entries(lowering.ops[done:], old)
+            site = old.results[0] if op is after else self._names.fresh(noun_for(op), position)
             changed = dynamic or any(operand in named for operand in op.operands)
             value = op.mapped(lambda v: named.get(v, v), lambda i: written.get(i, i)) if changed else op
             value = named[op] = value.named(site)
             operands = _sites_used(instance_of(value))
-            attributes = old.attributes if old.attributes and old.value and op_name(old.value) == name else ""
-            entries.append(Entry(old.statement, [site], operands, value, False, None, attributes))
+            entries.append(Entry(old.statement, [site], operands, value, False, None, self._attributes(old, op)))
+            entries[-1].inner_names = self._names.inside(value, old.statement.scope)
         return entries
+
+    def _attributes(self, old: Entry, new: Value) -> str:
+        """Those of the replaced op of the same kind, or of the producer that a slice has just moved above."""
+        if not old.value:
+            return ""
+        origins = [old]
+        if isinstance(old.value, Slice) and isinstance(new, Composite) and old.value.source.site in self.entries:
+            origins.append(self.entries[old.value.source.site])
+        return next(
+            (e.attributes for e in origins if e.attributes and e.value and op_name(e.value) == op_name(new)), ""
+        )
 
     def text_of(self, entry: Entry) -> str:
         if entry.value:
             if entry.text is None or self.forwarded:
                 printer = self.document.printer_for(entry.statement.op)
-                printer = replace(printer, discardable=entry.attributes, name_of=lambda site: self.resolve(site).name)
-                entry.text = print_op(entry.value, printer)
+                name_of = functools.partial(self._name_in, entry)
+                entry.text = print_op(entry.value, replace(printer, discardable=entry.attributes, name_of=name_of))
             return entry.text
         assert entry.index_op
         names = (self.resolve(operand).name for operand in entry.operands)
         return f"{entry.results[0].name} = {entry.index_op.template.format(*names)}"
 
-    def _fresh(self, label: str, position: int) -> Site:
-        name = f"%{label}"
-        while name in self._names:
-            self._suffixes[label] += 1
-            name = f"%{label}_{self._suffixes[label]}"
-        self._names[name] = 1
-        return Site(name, position)
+    def _name_in(self, entry: Entry, site: Site) -> str:
+        return entry.inner_names.get(site) or self.resolve(site).name
 
     def _count(self, sites: Iterable[Site], change: int) -> None:
         """An op goes when its last use does, and comes back if a later step needs it after all."""
@@ -250,6 +283,10 @@ class Program:
                 work += [(operand, 1 if entry.live else -1) for operand in entry.operands]
 
 
+def _index_entries(ops: Iterable[IndexOp], old: Entry) -> list[Entry]:
+    return [Entry(old.statement, [op.site], op.operands, None, False, op) for op in ops]
+
+
 def _sites_used(op: Instance) -> list[Site]:
     """By its operands, and by the ops in its regions."""
     sites = [used.site for used in (*op.operands, *map(as_symbol, op.index_operands)) if used and used.site]
@@ -257,13 +294,3 @@ def _sites_used(op: Instance) -> list[Site]:
         for statement in op.body(number).statements:
             sites += _sites_used(statement.instance) if statement.instance else ()
     return sites
-
-
-def _role(op: Value, number: int) -> str:
-    if isinstance(op, Windowed) and op.type.kind in ("tensor", "memref"):
-        return ("offset", "size", "stride")[number % 3]
-    return "size" if isinstance(op, Expand) else "index"
-
-
-def _noun(op: Value, name: str) -> str:
-    return _LABELS.get(name.partition(".")[2]) or ("slice" if isinstance(op, Slice) else name.partition(".")[2])

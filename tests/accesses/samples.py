@@ -64,7 +64,7 @@ index | %r = memref.alloc(%a) {{alignment = 16}} : memref<?x4xf32>
 index | %r = memref.alloca()[%a] : memref<2x4xf32, strided<[4, 1], offset: ?>>
 memref<4xf32> | memref.dealloc %a : $a
 memref<2x?xf32>; memref<2x3xf32, strided<[8, 2]>> | memref.copy %a, %b : $a to $b
-"""  # noqa: E501
+"""
 SAMPLES = [tuple(line.split(" | ")) for line in _TABLE.strip().splitlines()]
 
 

@@ -50,7 +50,12 @@ def assert_sound(mlir_opt, filecheck, tmp_path):
 
 @pytest.mark.parametrize("name", REQUESTS)
 def test_gallery(name, assert_sound):
-    assert_sound(export(RewriteRequest(**REQUESTS[name]).explore(Limits()), "lit"))
+    exploration = RewriteRequest(**REQUESTS[name]).explore(Limits())
+    result, findings = export(exploration, "lit"), [*exploration.trace.steps, *exploration.trace.refusals]
+    if findings and not any(finding.llvm.modelled for finding in findings):
+        assert "no model of what LLVM 22 does" in result.refusal
+    else:
+        assert_sound(result)
 
 
 @pytest.mark.parametrize("profile", ["exact", "llvm-22"])

@@ -2,6 +2,7 @@
 
 from rewrite_core.rewrite.rules import bubble, casts, chains, folds, inserts, reshapes, slices, vectors
 from rewrite_core.rewrite.rules.rule import Rule
+from rewrite_core.rewrite.rules.tensors import computed, merge, packed, padded
 
 RULES: tuple[Rule, ...] = (
     folds.fold_poison_position,
@@ -16,6 +17,14 @@ RULES: tuple[Rule, ...] = (
     slices.compose_slices,
     slices.cast_like_slice,
     slices.absorb_reshape_into_slice,
+    computed.bubble_slice_above_fill,
+    merge.merge_moves,
+    computed.bubble_slice_above_linalg,
+    computed.bubble_slice_above_elementwise,
+    padded.bubble_slice_above_pad,
+    padded.bubble_slice_above_concat,
+    packed.bubble_slice_above_pack,
+    packed.bubble_slice_above_unpack,
     bubble.bubble_slice_above_expand,
     bubble.bubble_slice_above_collapse,
     bubble.bubble_slice_above_shape_cast,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.index import Index, as_symbol, inline
 from rewrite_core.algebra.notation import show, show_shape
+from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.inference import make_slice
 from rewrite_core.ir.primitives import (
     Broadcast,
@@ -26,6 +27,7 @@ from rewrite_core.ir.primitives import (
     Windowed,
 )
 from rewrite_core.ir.verify import POISON_POSITION
+from rewrite_core.rewrite.lowering import obstacle
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.rule import Derivation, rule
 
@@ -74,11 +76,13 @@ def fold_constant_operands(op: Windowed, derivation: Derivation) -> Value | None
 
 @rule(Dim)
 def fold_dim(op: Dim, derivation: Derivation) -> Value | None:
-    """The size of a reshaped or sliced value is the constant or operand that gave it that size."""
+    """The size of an op's result is the constant or operand that gave it that size, or follows from its operands."""
     size = op.source.shape[op.dim]
     symbol = as_symbol(size)
     named = symbol is not None and symbol.site is not None and symbol.dim is None
-    if isinstance(op.source, Unknown) or not (isinstance(size, int) or named):
+    # Asking a computed tensor for its size would keep it alive, and count as a user of its elements.
+    is_computed = isinstance(op.source, Composite) and op.source.type.kind == "tensor" and not obstacle([size])
+    if isinstance(op.source, Unknown) or not (isinstance(size, int) or named or is_computed):
         return None
     derivation.matched(op.source)
     derivation.passed(f"dim {op.dim} of {op.source.name} is {show(size)}")

@@ -38,6 +38,7 @@ class Derivation:
     condition: Condition = True  # what would make a conditional refusal apply
     counterexample: dict[Symbol, int] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)  # one for each part of `condition`
+    recomputed: list[Value] = field(default_factory=list)  # producers whose work the replacement does again, in part
 
     def matched(self, *producers: Value) -> None:
         self.involved = list(producers)

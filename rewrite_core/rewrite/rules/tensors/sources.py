@@ -1,0 +1,155 @@
+"""Follows any element of a tensor up through the ops that only move it, as a formula of its position."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rewrite_core.algebra.conditions import Condition, negation
+from rewrite_core.algebra.decide import decide
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.geometry import Shape
+from rewrite_core.algebra.index import Index, substitute, symbols_in
+from rewrite_core.ir.composite import Composite
+from rewrite_core.ir.primitives import (
+    Broadcast,
+    Cast,
+    Choice,
+    Empty,
+    Gather,
+    Insert,
+    Read,
+    Reshape,
+    Slice,
+    Transpose,
+    Value,
+)
+from rewrite_core.proof.prover import any_element
+from rewrite_core.rewrite.rules.chains import LONGEST_CHAIN
+from rewrite_core.rewrite.rules.tensors.ops import repeated_scalar
+
+MOST_PIECES = 16
+_MOVING = (Slice, Insert, Reshape, Cast, Transpose, Broadcast, Gather, Empty)
+
+
+def only_moves(value: Value) -> bool:
+    """Whether it is a tensor whose elements are all copies of its operands'. A `nofold` pad asks to stay."""
+    if value.type.kind != "tensor" or not value.type.ranked:
+        return False
+    if not isinstance(value, Composite):
+        return isinstance(value, Slice | Reshape | Cast) and value.source.type.ranked
+    op = value.op
+    is_candidate = op.name.startswith("linalg.") or op.name in (
+        "tensor.pad",
+        "tensor.concat",
+        "tensor.pack",
+        "tensor.unpack",
+    )
+    if not is_candidate or op.flag("nofold") or repeated_scalar(value):
+        return False
+    return all(isinstance(primitive, _MOVING) or not primitive.shape for primitive in value.inner)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Wherever `facts` hold, the element at `position` is `value[at]`.
+
+    `ops` lie between, from the last one up. Of the other elements, some are `padding`.
+    """
+
+    value: Value
+    at: Shape
+    position: Shape
+    facts: Facts
+    ops: tuple[Value, ...] = ()
+    padding: Value | None = None
+
+    def dims_behind(self, dim: int) -> list[int]:
+        """The dims of the position that one index of `at` depends on."""
+        used = [symbol.value for symbol in symbols_in([self.at[dim]])]
+        return [number for number, index in enumerate(self.position) if index in used]
+
+    def probe(self, position: Shape) -> Shape:
+        """`at`, for one position."""
+        values = dict(zip(self.position, position, strict=True))
+        return tuple(substitute(index, lambda symbol: values.get(symbol.value)) for index in self.at)
+
+
+@dataclass(frozen=True)
+class Ascent:
+    """`sources` lead up from one op, nearest first.
+
+    Above the last, the elements may come from several `branches`, or all be `filling`.
+    """
+
+    sources: list[Source]
+    branches: list[Source]
+    filling: Value | None
+
+
+def itself(op: Value, facts: Facts) -> Source:
+    """Where an ascent starts."""
+    position, bounded = any_element(op.shape, facts)
+    return Source(op, position, position, bounded)
+
+
+def ascend(start: Source) -> Ascent:
+    sources = [start]
+    while only_moves((here := sources[-1]).value) and len(here.ops) < LONGEST_CHAIN:
+        facts = here.facts.assuming(here.value.defined)
+        reads = list(_operands_read(here.value, here.at, facts))
+        scalars = [read.value if read.value.type.kind == "scalar" else repeated_scalar(read.value) for read, _ in reads]
+        padding = here.padding or next(filter(None, scalars), None)
+        above = [
+            Source(
+                read.value, tuple(map(known.normal, read.at)), here.position, known, (*here.ops, here.value), padding
+            )
+            for (read, known), scalar in zip(reads, scalars, strict=True)
+            if not scalar
+        ]
+        if len(above) != 1:
+            return Ascent(sources, above, None if above else padding)
+        sources += above
+    return Ascent(sources, [], None)
+
+
+def pieces(branches: list[Source]) -> list[Ascent] | None:
+    """The ascents that end in one tensor each, in the order of the concats' inputs. None if they are too many."""
+    found: list[Ascent] = []
+    waiting = branches[::-1]
+    while waiting:
+        if len(found) + len(waiting) > MOST_PIECES:
+            return None
+        ascent = ascend(waiting.pop())
+        if ascent.branches:
+            waiting += ascent.branches[::-1]
+        else:
+            found.append(ascent)
+    return found
+
+
+def _operands_read(op: Value, at: Shape, facts: Facts) -> Iterator[tuple[Read, Facts]]:
+    """The elements of its operands that one element of an op can be, each with what is known where it is."""
+    waiting = [(Read(op, at), facts)]
+    while waiting:
+        here, known = waiting.pop()
+        is_operand = here.value is not op and (here.value.site or here.value.type.kind == "scalar")
+        found = None if is_operand else here.value.read(here.at)
+        if isinstance(found, Choice):
+            # A concat's first input lies deepest, so it comes first.
+            ways = ((found.then, found.condition), (found.otherwise, negation(found.condition)))
+            possible = [(read, condition) for read, condition in ways if _is_possible(condition, known)]
+            waiting += [
+                (read, known.assuming(condition) if len(possible) > 1 else known) for read, condition in possible
+            ]
+        elif found:
+            waiting.append((found, known))
+        elif is_operand:
+            yield here, known
+
+
+def _is_possible(condition: Condition, facts: Facts) -> bool:
+    return decide(negation(condition), facts).status != "proved"
+
+
+def position_step(position: Shape, dim: int) -> tuple[Index, ...]:
+    """The position next to the first one, along `dim`."""
+    return tuple(int(other == dim) for other in range(len(position)))

@@ -1,0 +1,102 @@
+"""Random slices of tensor ops, and random round trips: each reaches its goal, at any size, and runs as before."""
+
+import math
+import random
+import re
+
+import pytest
+
+from rewrite_core import explore
+from tests.support import native
+from tests.support.oracle import accepted
+from tests.support.tensor_moves import PRODUCERS, largest_made, moves_in, round_trip, slice_of, tiled_loop
+
+HUGE = 2**36  # times at least 4 x 4, so 2^40 elements or more
+
+
+def rewritten(builders):
+    """Each function's text, and its trace."""
+    texts = [builder.function(f"f{number}") for number, builder in enumerate(builders)]
+    traces = [explore(text).trace for text in texts]
+    for text, trace in zip(texts, traces, strict=True):
+        assert trace.valid, text
+        assert trace.complete, text
+        assert not [refusal for refusal in trace.refusals if refusal.kind == "unproved"], text
+    return texts, traces
+
+
+def assert_run_alike(texts, traces):
+    before, after = "".join(texts), "".join(trace.mlir for trace in traces)
+    calls = [
+        native.Call(name, native.sample_arguments(types)) for name, (types, _) in native.signatures(before).items()
+    ]
+    assert len(calls) == len(texts)
+    for text, trace, old, new in zip(texts, traces, native.run(before, calls), native.run(after, calls), strict=True):
+        assert old.same_as(new), f"{text}\n{trace.mlir}"
+
+
+def assert_nothing_larger_is_made(builder, kind, trace):
+    # An unpack may cut its last tile short, so its slice of whole tiles may be up to a tile larger.
+    most = math.prod(builder.shape) * (9 if kind == "unpack" else 1)
+    assert trace.steps, trace.mlir
+    assert not [refusal for refusal in trace.refusals if refusal.rule.startswith("bubble")], trace.mlir
+    assert largest_made(trace.mlir) <= most, trace.mlir
+
+
+def test_a_slice_moves_above_each_producer(mlir_runner):
+    rng, kinds = random.Random(1), PRODUCERS * 6
+    builders = [slice_of(rng, kind) for kind in kinds]
+    texts, traces = rewritten(builders)
+    for case in zip(builders, kinds, traces, strict=True):
+        assert_nothing_larger_is_made(*case)
+    assert_run_alike(texts, traces)
+
+
+def test_any_slice_of_tiles_moves_or_is_told_why_not(mlir_runner):
+    rng = random.Random(2)
+    texts, traces = rewritten([slice_of(rng, kind, anywhere=True) for kind in ["pack", "unpack"] * 25])
+    refusals = [refusal for trace in traces for refusal in trace.refusals]
+    assert all(trace.steps or trace.refusals for trace in traces)
+    assert all(re.search(r"runs of|crosses the end", refusal.reason) for refusal in refusals)
+    assert 5 < len(refusals) < 45
+    assert_run_alike(texts, traces)
+
+
+def test_a_producer_moves_into_a_tiled_loop(mlir_runner):
+    rng = random.Random(3)
+    builders = [tiled_loop(rng, kind) for kind in PRODUCERS * 3]
+    texts, traces = rewritten(builders)
+    for trace in traces:
+        assert not re.search(r"linalg\.|tensor\.(pad|concat)|arith\.mulf", trace.mlir.partition("scf.for")[0]), (
+            trace.mlir
+        )
+    assert_run_alike(texts, traces)
+
+
+def test_a_round_trip_is_no_op(mlir_runner):
+    rng = random.Random(4)
+    texts, traces = rewritten([round_trip(rng) for _ in range(40)])
+    assert not [trace.mlir for trace in traces if moves_in(trace.mlir)]
+    assert_run_alike(texts, traces)
+
+
+@pytest.mark.parametrize("kind", PRODUCERS)
+def test_a_slice_of_a_huge_producer_moves(kind, mlir_opt):
+    rng = random.Random(5)
+    builders = [slice_of(rng, kind, HUGE), slice_of(rng, kind, HUGE), tiled_loop(rng, kind, HUGE)]
+    _, traces = rewritten(builders)
+    for builder, trace in zip(builders, traces, strict=True):
+        assert_nothing_larger_is_made(builder, kind, trace)
+    assert all(accepted(mlir_opt, [trace.mlir for trace in traces]))
+
+
+def test_a_huge_round_trip_is_no_op():
+    rng = random.Random(6)
+    _, traces = rewritten([round_trip(rng, HUGE) for _ in range(20)])
+    assert not [trace.mlir for trace in traces if moves_in(trace.mlir)]
+
+
+def test_the_output_is_a_fixed_point():
+    rng = random.Random(7)
+    _, traces = rewritten([make(rng, kind) for kind in PRODUCERS for make in (slice_of, tiled_loop)])
+    assert not [trace.mlir for trace in traces if explore(trace.mlir).trace.steps]

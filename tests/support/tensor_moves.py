@@ -1,0 +1,307 @@
+"""Random programs of tensor ops that move or compute elements. They share no code with the product.
+
+Each size is a count of `unit` elements, so the same program can be written small, to be run, or huge.
+"""
+
+import math
+import re
+
+PRODUCERS = [
+    "transpose",
+    "broadcast",
+    "pad",
+    "indexed_pad",
+    "concat",
+    "pack",
+    "unpack",
+    "fill",
+    "generic",
+    "named",
+    "arith",
+]
+_MOVES = re.compile(r"\b(?:tensor\.(?:\w+_slice|\w+_shape|pad|concat|cast)|linalg\.(?!yield|index)\w+)\b")
+
+
+def tensor(shape):
+    return f"tensor<{''.join(f'{size}x' for size in shape)}f32>"
+
+
+def listed(entries):
+    return f"[{', '.join(map(str, entries))}]"
+
+
+def affine_map(rank, results):
+    return f"affine_map<({', '.join(f'd{n}' for n in range(rank))}) -> ({', '.join(results)})>"
+
+
+def moves_in(text):
+    return len(_MOVES.findall(text))
+
+
+def largest_made(text):
+    """The most elements that an op with a static result makes."""
+    ops = [line for line in text.splitlines() if not re.search(r"func\.func|return|yield|scf\.|insert_slice", line)]
+    shapes = [found[1] for line in ops if (found := re.search(r"tensor<((?:\d+x)*)f32>$", line))]
+    return max((math.prod(map(int, shape.split("x")[:-1])) for shape in shapes), default=0)
+
+
+class Builder:
+    """Adds ops to one chain. `value` is its end so far."""
+
+    def __init__(self, rng, shape):
+        self.rng, self.shape, self.arguments, self.lines = rng, list(shape), ["%fill: f32"], []
+        self.value = self.argument(shape)
+
+    def argument(self, shape):
+        self.arguments.append(f"%a{len(self.arguments)}: {tensor(shape)}")
+        return f"%a{len(self.arguments) - 1}"
+
+    def emit(self, op):
+        self.lines.append(f"%v{len(self.lines)} = {op}")
+        return f"%v{len(self.lines) - 1}"
+
+    def then(self, shape, op):
+        self.value, self.shape = self.emit(op), list(shape)
+
+    def function(self, name):
+        body = "\n".join([*self.lines, f"return {self.value} : {tensor(self.shape)}"])
+        return f"func.func @{name}({', '.join(self.arguments)}) -> {tensor(self.shape)} {{\n{body}\n}}\n"
+
+    @property
+    def typed(self):
+        return f"{self.value} : {tensor(self.shape)}"
+
+    def outs(self, shape):
+        return f"outs({self.emit(f'tensor.empty() : {tensor(shape)}')} : {tensor(shape)})"
+
+    def transpose(self, order):
+        shape = [self.shape[dim] for dim in order]
+        self.then(shape, f"linalg.transpose ins({self.typed}) {self.outs(shape)} permutation = {order}")
+
+    def broadcast(self, dim, size):
+        shape = [*self.shape[:dim], size, *self.shape[dim:]]
+        self.then(shape, f"linalg.broadcast ins({self.typed}) {self.outs(shape)} dimensions = [{dim}]")
+
+    def pad(self, low, high, body="tensor.yield %fill : f32"):
+        shape = [sum(parts) for parts in zip(low, self.shape, high, strict=True)]
+        region = f"{{\n^bb0({', '.join(f'%i{dim}: index' for dim in range(len(shape)))}):\n{body}\n}}"
+        types = f"{tensor(self.shape)} to {tensor(shape)}"
+        self.then(shape, f"tensor.pad {self.value} low{low} high{high} {region} : {types}")
+
+    def concat(self, dim, before, after):
+        shapes = [[*self.shape[:dim], size, *self.shape[dim + 1 :]] for size in (before, self.shape[dim], after)]
+        inputs = [
+            (self.value if n == 1 else self.argument(shape), shape) for n, shape in enumerate(shapes) if shape[dim]
+        ]
+        shape = [*self.shape[:dim], before + self.shape[dim] + after, *self.shape[dim + 1 :]]
+        names, types = ", ".join(name for name, _ in inputs), ", ".join(tensor(sizes) for _, sizes in inputs)
+        self.then(shape, f"tensor.concat dim({dim}) {names} : ({types}) -> {tensor(shape)}")
+
+    def pack(self, dims, tiles, order):
+        tile_of = dict(zip(dims, tiles, strict=True))
+        shape = [-(-self.shape[dim] // tile_of.get(dim, 1)) for dim in order] + tiles
+        padding = " padding_value(%fill : f32)" if any(self.shape[dim] % tile_of[dim] for dim in dims) else ""
+        self._tiled(f"linalg.pack {self.value}{padding}", dims, tiles, order, shape)
+
+    def unpack(self, dims, order, shape):
+        self._tiled(f"linalg.unpack {self.value}", dims, self.shape[len(shape) :], order, shape)
+
+    def _tiled(self, head, dims, tiles, order, shape):
+        dest = self.emit(f"tensor.empty() : {tensor(shape)}")
+        tiling = f"outer_dims_perm = {order} inner_dims_pos = {dims} inner_tiles = {tiles}"
+        self.then(shape, f"{head} {tiling} into {dest} : {tensor(self.shape)} -> {tensor(shape)}")
+
+    def generic(self):
+        """It reads a second input through a permutation, an element of its output, and an index."""
+        rank, rng = len(self.shape), self.rng
+        read, written = rng.sample(range(rank), rng.randint(1, rank)), rng.sample(range(rank), rank)
+        other, shape = [self.shape[dim] for dim in read], [self.shape[dim] for dim in written]
+        maps = [affine_map(rank, [f"d{dim}" for dim in dims]) for dims in (range(rank), read, written)]
+        inputs = f"{self.value}, {self.argument(other)} : {tensor(self.shape)}, {tensor(other)}"
+        body = f"""^bb0(%x: f32, %y: f32, %old: f32):
+            %n = linalg.index {rng.randrange(rank)} : index
+            %wide = arith.index_cast %n : index to i64
+            %float = arith.sitofp %wide : i64 to f32
+            %scaled = arith.mulf %float, {rng.choice(["%fill", "%old"])} : f32
+            %less = arith.subf %x, %y : f32
+            %sum = arith.addf %less, %scaled : f32
+            linalg.yield %sum : f32"""
+        kinds = listed(['"parallel"'] * rank)
+        head = f"linalg.generic {{indexing_maps = {listed(maps)}, iterator_types = {kinds}}}"
+        outs = f"outs({self.argument(shape)} : {tensor(shape)})"
+        self.then(shape, f"{head} ins({inputs}) {outs} {{\n{body}\n}} -> {tensor(shape)}")
+
+    def expand(self, dim, inner):
+        shape = [*self.shape[:dim], self.shape[dim] // inner, inner, *self.shape[dim + 1 :]]
+        types = f"{tensor(self.shape)} into {tensor(shape)}"
+        self.then(shape, f"tensor.expand_shape {self.value} {_joining(len(shape), dim)} output_shape {shape} : {types}")
+
+    def collapse(self, dim):
+        shape = [*self.shape[:dim], self.shape[dim] * self.shape[dim + 1], *self.shape[dim + 2 :]]
+        types = f"{tensor(self.shape)} into {tensor(shape)}"
+        self.then(shape, f"tensor.collapse_shape {self.value} {_joining(len(self.shape), dim)} : {types}")
+
+    def slice(self, window, dropped=()):
+        """`window` has an (offset, size, stride) for some dims, and takes the others whole."""
+        parts = [window.get(dim, (0, size, 1)) for dim, size in enumerate(self.shape)]
+        shape = [size if isinstance(size, int) else "?" for dim, (_, size, _) in enumerate(parts) if dim not in dropped]
+        lists = " ".join(map(listed, zip(*parts, strict=True)))
+        self.then(shape, f"tensor.extract_slice {self.value}{lists} : {tensor(self.shape)} to {tensor(shape)}")
+
+    def produce(self, kind):
+        """Adds one op. Gives, for each dim that a slice must take in whole tiles, the size of those."""
+        rng, rank, type_ = self.rng, len(self.shape), tensor(self.shape)
+        dim, order = rng.randrange(rank), rng.sample(range(rank), rank)
+        low, high = ([rng.randint(0, 3) for _ in range(rank)] for _ in range(2))
+        if kind == "transpose":
+            self.transpose(order)
+        elif kind == "broadcast":
+            self.broadcast(dim, 4)
+        elif kind == "pad":
+            self.pad(low, high)
+        elif kind == "indexed_pad":
+            body = f"%w = arith.index_cast %i{dim} : index to i64\n%f = arith.sitofp %w : i64 to f32"
+            self.pad(low, high, f"{body}\ntensor.yield %f : f32")
+        elif kind == "concat":
+            self.concat(dim, low[0], high[0] + 1)
+        elif kind == "pack":
+            dims = rng.sample(range(rank), rng.randint(1, 2))
+            self.pack(dims, [rng.randint(2, 4) for _ in dims], order)
+            return {tile: self.shape[tile] for tile in range(rank, len(self.shape))}
+        elif kind == "unpack":
+            order, dim, tile = rng.sample(range(rank - 1), rank - 1), rng.randrange(rank - 1), self.shape[-1]
+            shape = [self.shape[order.index(n)] for n in range(rank - 1)]
+            shape[dim] = shape[dim] * tile - rng.randint(0, 1)
+            self.unpack([dim], order, shape)
+            return {dim: tile}
+        elif kind == "fill":
+            self.then(self.shape, f"linalg.fill ins(%fill : f32) outs({self.typed}) -> {type_}")
+        elif kind == "generic":
+            self.generic()
+        elif kind == "named":
+            inputs = f"{self.value}, {self.argument(self.shape)} : {type_}, {type_}"
+            self.then(self.shape, f"linalg.sub ins({inputs}) {self.outs(self.shape)} -> {type_}")
+        else:
+            self.then(
+                self.shape, f"arith.mulf {self.value}, {self.emit(f'arith.constant dense<3.0> : {type_}')} : {type_}"
+            )
+        return {}
+
+
+def _joining(rank, dim):
+    return [[n, n + 1] if n == dim else [n] for n in range(rank) if n != dim + 1]
+
+
+def _start(rng, unit):
+    shape = rng.sample([4, 5, 6, 8, 9], rng.randint(2, 3))
+    return Builder(rng, [shape[0] * unit, *shape[1:]])
+
+
+def any_range(rng, extent):
+    stride = rng.choice([1, 1, 1, 2, 3, -1, -2])
+    size = rng.randint(1, (extent - 1) // abs(stride) + 1)
+    span = (size - 1) * abs(stride)
+    start = rng.randint(0, extent - 1 - span)
+    return start if stride > 0 else start + span, size, stride
+
+
+def _whole_tiles(rng, extent, tile):
+    first = rng.randrange(-(-extent // tile))
+    return first * tile, min(rng.randint(1, -(-extent // tile) - first) * tile, extent - first * tile), 1
+
+
+def slice_of(rng, kind, unit=1, anywhere=False):
+    """A slice of one op, which can move above it unless it may be `anywhere`."""
+    builder = _start(rng, unit)
+    tiles = builder.produce(kind)
+    window = {}
+    for dim, extent in enumerate(builder.shape):
+        in_tiles = kind in ("pack", "unpack") and not anywhere
+        window[dim] = _whole_tiles(rng, extent, tiles.get(dim, 1)) if in_tiles else any_range(rng, extent)
+    ones = [dim for dim, (_, size, _) in window.items() if size == 1]
+    builder.slice(window, ones if rng.random() < 0.5 else ())
+    return builder
+
+
+def tiled_loop(rng, kind, unit=1):
+    """A loop that copies one op's result tile by tile. Where the step does not divide the dim, the last is shorter."""
+    builder = _start(rng, unit)
+    tiles = builder.produce(kind)
+    shape, whole = builder.shape, tensor(builder.shape)
+    dim = rng.choice([n for n in range(len(shape)) if kind != "pack" or n not in tiles])
+    step = tiles.get(dim, 1) * rng.randint(1, 3)
+    zero, end, by = (builder.emit(f"arith.constant {n} : index") for n in (0, shape[dim], step))
+    dest = builder.argument(shape)
+    builder.lines.append(f"%loop = scf.for %iv = {zero} to {end} step {by} iter_args(%acc = {dest}) -> ({whole}) {{")
+    size = step
+    if shape[dim] % step:
+        size = builder.emit(f"affine.min {affine_map(1, [str(step), f'{shape[dim]} - d0'])}(%iv)")
+    builder.slice({dim: ("%iv", size, 1)})
+    place = re.search(r"\[.*\]", builder.lines[-1])[0]
+    written = builder.emit(
+        f"tensor.insert_slice {builder.value} into %acc{place} : {tensor(builder.shape)} into {whole}"
+    )
+    builder.lines.append(f"scf.yield {written} : {whole}\n}}")
+    builder.value, builder.shape = "%loop", shape
+    return builder
+
+
+class _Detours:
+    """Does things to the dims of a tensor, and undoes them in another order. `axes` names the dims as they lie now."""
+
+    def __init__(self, builder):
+        self.builder, self.rng, self.axes, self.debts = builder, builder.rng, list(range(len(builder.shape))), []
+
+    def arrange(self, order):
+        if order != self.axes:
+            self.builder.transpose([self.axes.index(axis) for axis in order])
+            self.axes = list(order)
+
+    def leave(self, axis):
+        builder, rng, dim = self.builder, self.rng, self.axes.index(axis)
+        size, kind, extra = builder.shape[dim], rng.choice(["pad", "concat", "broadcast", "split"]), (axis, "extra")
+        low, high = rng.randint(0, 2), rng.randint(1, 2)
+        if kind == "pad":
+            builder.pad(*([amount if n == dim else 0 for n in range(len(self.axes))] for amount in (low, high)))
+        elif kind == "concat":
+            builder.concat(dim, low, high)
+        elif kind == "broadcast":
+            builder.broadcast(dim, 3)
+            self.axes.insert(dim, extra)
+        elif size % 2 == 0 and rng.random() < 0.5:
+            builder.expand(dim, 2)
+            self.axes.insert(dim + 1, extra)
+        else:
+            order = rng.sample(range(len(self.axes)), len(self.axes))
+            builder.pack([dim], [rng.randint(2, 3)], order)
+            self.axes = [*(self.axes[n] for n in order), extra]
+        self.debts.append((axis, kind, 0 if kind == "split" else low, size))
+
+    def come_back(self, axis, kind, low, size):
+        builder, extra = self.builder, (axis, "extra")
+        rest = [other for other in self.axes if other != extra]
+        dim = rest.index(axis)
+        if kind == "broadcast":
+            builder.slice({self.axes.index(extra): (low, 1, 1)}, [self.axes.index(extra)])
+        elif kind == "split" and self.rng.random() < 0.5:
+            self.arrange([*rest, extra])
+            builder.unpack([dim], list(range(len(rest))), [*builder.shape[:dim], size, *builder.shape[dim + 1 : -1]])
+        elif kind == "split":
+            self.arrange([*rest[: dim + 1], extra, *rest[dim + 1 :]])
+            builder.collapse(dim)
+        self.axes = rest
+        if builder.shape[dim] != size:
+            builder.slice({dim: (low, size, 1)})
+
+
+def round_trip(rng, unit=1):
+    """A chain that is its source again."""
+    detours = _Detours(_start(rng, unit))
+    home = list(detours.axes)
+    for axis in rng.sample(home, rng.randint(1, len(home))):
+        detours.leave(axis)
+        detours.arrange(rng.sample(detours.axes, len(detours.axes)))
+    for debt in rng.sample(detours.debts, len(detours.debts)):
+        detours.come_back(*debt)
+    detours.arrange(home)
+    return detours.builder
