@@ -1,6 +1,5 @@
 """Looks for small numbers that satisfy conditions: the quick way to refute a claim."""
 
-import itertools
 from collections.abc import Iterator
 
 from rewrite_core.algebra.conditions import Condition, holds, indices_in
@@ -45,12 +44,21 @@ def independent_parts(
     conditions: list[Condition],
 ) -> Iterator[tuple[list[Symbol], list[tuple[Condition, list[Symbol]]]]]:
     """Sets of conditions that share no symbol, so that failing in one never retries another."""
-    parts: list[tuple[set[Symbol], list[tuple[Condition, list[Symbol]]]]] = []
-    for condition in conditions:
-        mentioned = symbols_in(indices_in([condition]))
-        joined = [part for part in parts if not part[0].isdisjoint(mentioned)]
-        parts = [part for part in parts if part[0].isdisjoint(mentioned)]
-        related = [*itertools.chain.from_iterable(part[1] for part in joined), (condition, mentioned)]
-        parts.append((set(mentioned).union(*(part[0] for part in joined)), related))
-    for symbols, related in reversed(parts):
-        yield sorted(symbols, key=lambda symbol: symbol.order), related
+    leaders: dict[Symbol, Symbol] = {}
+
+    def leader(symbol: Symbol) -> Symbol:
+        while leaders.setdefault(symbol, symbol) is not symbol:
+            leaders[symbol] = leaders[leaders[symbol]]
+            symbol = leaders[symbol]
+        return symbol
+
+    related = [(condition, symbols_in(indices_in([condition]))) for condition in conditions]
+    for _, mentioned in related:
+        for other in mentioned[1:]:
+            leaders[leader(other)] = leader(mentioned[0])
+    parts: dict[Symbol | None, list[tuple[Condition, list[Symbol]]]] = {}
+    for condition, mentioned in related:
+        parts.setdefault(leader(mentioned[0]) if mentioned else None, []).append((condition, mentioned))
+    for part in reversed(parts.values()):
+        symbols = {symbol for _, mentioned in part for symbol in mentioned}
+        yield sorted(symbols, key=lambda symbol: symbol.order), part

@@ -10,6 +10,10 @@ Verdict = Literal["equivalent", "different", "unknown"]
 Side = Literal["before", "after"]
 
 
+class UnsureError(Exception):
+    """The two programs cannot be related; the message says why."""
+
+
 @dataclass
 class SideDiagnostic(Diagnostic):
     """`side` is the text that the line refers to."""
@@ -89,7 +93,8 @@ class Tested:
 class Counterexample:
     """Inputs on which the first program is defined and the second is undefined or gives something else.
 
-    `result` counts the function's results from 0, and `index` is the first element of it that differs. `values` has
+    `result` counts the function's results from 0, and `index` is the first element of it that differs. It is None
+    where the difference is in what is written to the argument that `before.value` names. `values` has
     every number chosen, by the name that an assumption would use: `%i`, `dim(%x, 0)` or `vscale`.
     """
 
@@ -108,13 +113,16 @@ class Counterexample:
 
 @dataclass
 class FunctionVerdict:
-    """`name` is None for ops outside any function."""
+    """`name` is None for ops outside any function. `line` is in the first text, and `after_line` in the second."""
 
     name: str | None
     verdict: Verdict
     reason: str
     tested: Tested | None = field(default=None, kw_only=True)
     never_defined: bool = False
+    line: int | None = None
+    after_line: int | None = None
+    counterexample: Counterexample | None = None
 
 
 @dataclass
@@ -140,7 +148,7 @@ class Report:
 class Comparison:
     """`before` and `after` are the results that the counterexample is about, with its numbers in place of symbols.
 
-    Both stand on the same leaves, so `meaning.origin` tells what each element is. `after` is None where the second
+    Both stand on the same leaves, so `origin` tells what each element is. `after` is None where the second
     program is undefined, and `before` too if the first has no result to show.
     """
 

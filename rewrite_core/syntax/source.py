@@ -50,6 +50,9 @@ class Source:
                 outside = depth
         return starts
 
+    def chunk_at(self, position: int) -> int:
+        return bisect.bisect_right(self.chunk_starts, position) - 1
+
     def line(self, position: int) -> int:
         return bisect.bisect_right(self._line_starts, position)
 

@@ -11,7 +11,8 @@ LOOP = "%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index\n"
 
 def function(*lines, name="f", arguments=ARGUMENTS):
     ending = "" if lines and "return" in lines[-1] else "return\n"
-    return f"func.func @{name}({arguments}) {{\n" + "".join(f"{line}\n" for line in lines) + f"{ending}}}\n"
+    results = f" -> ({lines[-1].partition(' : ')[2]})" if not ending and " : " in lines[-1] else ""
+    return f"func.func @{name}({arguments}){results} {{\n" + "".join(f"{line}\n" for line in lines) + f"{ending}}}\n"
 
 
 def part(name, source, offset, size=2, extent=8):

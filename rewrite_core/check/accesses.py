@@ -1,0 +1,138 @@
+"""Works out which cells a load or a write touches, and when that is defined."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from rewrite_core.algebra.conditions import Condition, all_of, at_least, implies, inside, less, truth
+from rewrite_core.algebra.geometry import Shape
+from rewrite_core.algebra.index import Index, product
+from rewrite_core.check.environment import Environment
+from rewrite_core.check.graph import Graph
+from rewrite_core.check.nodes import Fetch, Store, addressing_of
+from rewrite_core.ir.primitives import (
+    Gather,
+    Read,
+    Value,
+    View,
+    address_of,
+    buffer_of,
+    follow,
+    formula_at,
+    origin,
+    position,
+)
+from rewrite_core.ir.types import MEMORY, Type
+from rewrite_core.proof.cases import Case
+
+
+class Lineage(NamedTuple):
+    """What a value and all its strict operands need, and which kinds of view are among them."""
+
+    defined: Condition
+    gathers: bool
+    reinterprets: bool
+
+
+class Footprint(NamedTuple):
+    """`requirement` may speak of `position(rank)`, and then means each position. `corners` says it of two of them.
+
+    A view that sets its own addresses says nothing of its buffer's size. `within` is what keeps it inside.
+    """
+
+    buffer: Value
+    sizes: Shape
+    location: Shape
+    mask: Value | None
+    is_linear: bool
+    requirement: Condition
+    corners: Condition
+    within: Condition
+
+    @property
+    def cells(self) -> Hashable:
+        return self.buffer, self.sizes, self.location, self.mask
+
+
+class Accesses:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._lineages: dict[Value, Lineage] = {}
+
+    def lineage(self, value: Value) -> Lineage:
+        stack = [value]
+        while stack:
+            top = stack[-1]
+            if missing := [operand for operand in top.strict_operands if operand not in self._lineages]:
+                stack += missing
+                continue
+            above = [self._lineages[operand] for operand in stack.pop().strict_operands]
+            self._lineages[top] = Lineage(
+                all_of((*(known.defined for known in above), top.defined)),
+                isinstance(top, Gather) or any(known.gathers for known in above),
+                isinstance(top, View) or any(known.reinterprets for known in above),
+            )
+        return self._lineages[value]
+
+    def footprint(self, view: Value, mask: Value | None, environment: Environment) -> Footprint:
+        lineage, buffer, sizes = self.lineage(view), buffer_of(view), view.shape
+        at = tuple(0 if size == 1 else index for size, index in zip(sizes, position(len(sizes)), strict=True))
+        address = address_of(view, at)
+        location = origin(view, at).at if address is None else (environment.simplified(address),)
+        requirement = all_of((lineage.defined, not mask or self.lineage(mask).defined))
+        corners = within = each = True
+        if lineage.gathers:
+            each = self._if_touched(view, mask, at, _elements_defined(view, at))
+            ends = ((0,) * len(sizes), tuple(size - 1 for size in sizes))
+            corners = all_of(self._if_touched(view, mask, end, _elements_defined(view, end)) for end in ends)
+        if lineage.reinterprets:
+            within = address is not None and self._if_touched(view, mask, at, _in_buffer(location[0], buffer))
+        is_linear = bool(view.addressing)
+        return Footprint(buffer, sizes, location, mask, is_linear, all_of((requirement, each)), corners, within)
+
+    def _if_touched(self, view: Value, mask: Value | None, at: Shape, claim: Condition) -> Condition:
+        formula = formula_at(mask, at) if mask else 1
+        if formula is None:
+            formula = self._graph.name(origin(mask or view, at)).index
+        return implies(all_of((*map(inside, at, view.shape), truth(formula))), claim)
+
+    def fetch(self, footprint: Footprint, memory: Value, type_: Type) -> Value:
+        number = self._graph.buffer_number(footprint.buffer)
+        return self._graph.intern(Fetch(type_, memory, number, footprint.sizes, footprint.location))
+
+    def store(self, footprint: Footprint, memory: Value, value: Value, case: Case) -> Value:
+        """Writing what is there already changes nothing."""
+        number, nesting = self._graph.buffer_number(footprint.buffer), _nesting(footprint, case)
+        store = Store(MEMORY, memory, number, footprint.sizes, footprint.location, value, footprint.mask, nesting)
+        at = position(len(footprint.sizes))
+        for here in follow(value, at, stop=memory):
+            if here.value.defined is not True or here.value.element_defined(here.at) is not True:
+                break
+            if here == Read(memory, store.cell(at)):
+                return memory
+        return self._graph.intern(store)
+
+
+def _elements_defined(view: Value, at: Shape) -> Condition:
+    return all_of(here.value.element_defined(here.at) for here in follow(view, at))
+
+
+def _in_buffer(address: Index, buffer: Value) -> Condition:
+    """False where the buffer's layout may have gaps."""
+    return buffer.type.ranked and buffer.type.layout is None and inside(address, product(buffer.shape))
+
+
+def _nesting(footprint: Footprint, case: Case) -> tuple[int, ...] | None:
+    sizes = footprint.sizes
+    dims = [dim for dim, size in enumerate(sizes) if size != 1]
+    if len(footprint.location) != 1 or not footprint.is_linear:
+        return None
+    strides = addressing_of(footprint.location[0], len(sizes)).strides
+    if all(isinstance(strides[dim], int) for dim in dims):
+        dims.sort(key=lambda dim: strides[dim], reverse=True)  # type: ignore[arg-type, return-value]
+    case = case.assuming(footprint.requirement, *(at_least(size, 1) for size in sizes))
+    span: Index = 0
+    for dim in reversed(dims):
+        if case.unproved(less(span, strides[dim])):
+            return None
+        span = span + strides[dim] * (sizes[dim] - 1)
+    return tuple(dims)

@@ -1,0 +1,193 @@
+"""Moves one program's pure values into the shared graph."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+
+from rewrite_core.algebra.conditions import (
+    VSCALE,
+    Condition,
+    all_of,
+    at_least,
+    conjuncts,
+    indices_in,
+    map_indices,
+    truth,
+)
+from rewrite_core.algebra.index import Compound, Index, Poly, Symbol, as_symbol, atoms_in, substitute, symbols_in
+from rewrite_core.algebra.site import Site
+from rewrite_core.check.graph import Graph
+from rewrite_core.check.places import Place
+from rewrite_core.check.report import UnsureError
+from rewrite_core.ir.composite import Composite
+from rewrite_core.ir.graph import cone
+from rewrite_core.ir.primitives import (
+    Apply,
+    Constant,
+    Dim,
+    Gather,
+    Number,
+    Reduce,
+    Select,
+    Unknown,
+    Value,
+    position,
+)
+from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS
+from rewrite_core.ir.types import INDEX
+from rewrite_core.proof.numbers import Numbered
+
+_VSCALE = as_symbol(VSCALE)
+
+
+class Environment:
+    """What the values of one run of a block stand for. A new run of the block gets a new one."""
+
+    def __init__(
+        self, graph: Graph, place: Place, number_of: Callable[[Value], Numbered], parent: Environment | None = None
+    ) -> None:
+        self.graph, self.place, self.number_of, self._parent = graph, place, number_of, parent
+        self._known: dict[Value | Site, Value] = {}
+        self._numbers: dict[Symbol, Numbered] = {}
+
+    def inner(self, place: Place) -> Environment:
+        return Environment(self.graph, place, self.number_of, self)
+
+    def lookup(self, source: Value | Site) -> Value | None:
+        scope: Environment | None = self
+        while scope:
+            if found := scope._known.get(source):
+                return found
+            scope = scope._parent
+        return None
+
+    def bind(self, source: Value | Site, node: Value) -> None:
+        """The symbols that stand for the source's sizes and strides come to stand for the node's."""
+        self._known[source] = node
+        if isinstance(source, Site):
+            return
+        if source.site:
+            self._known[source.site] = node
+        numbers = list(zip(source.shape, node.shape, strict=False)) if isinstance(source, Unknown) else []
+        if source.addressing and node.addressing:
+            numbers += zip(source.addressing.strides, node.addressing.strides, strict=False)
+            numbers.append((source.addressing.offset, node.addressing.offset))
+        for own, shared in numbers:
+            symbol = as_symbol(own)
+            if symbol and symbol is not _VSCALE and not symbol.holder and not self._number(symbol):
+                self._numbers[symbol] = Numbered(shared)
+
+    def _number(self, symbol: Symbol) -> Numbered | None:
+        scope: Environment | None = self
+        while scope:
+            if found := scope._numbers.get(symbol):
+                return found
+            scope = scope._parent
+        return None
+
+    def number(self, symbol: Symbol) -> Numbered:
+        if found := self._number(symbol):
+            return found
+        if symbol is _VSCALE or symbol in POSITION_SYMBOLS:
+            self.graph.uses_vscale |= symbol is _VSCALE
+            return Numbered(symbol.value)
+        if not symbol.holder:
+            raise UnsureError(f"what {symbol.name} stands for is not known")
+        self._numbers[symbol] = self.number_of(self.value(symbol.holder))
+        return self._numbers[symbol]
+
+    def index(self, index: Index) -> Index:
+        return substitute(index, lambda symbol: self.number(symbol).index)
+
+    def condition(self, condition: Condition) -> Condition:
+        return map_indices(condition, self.index)
+
+    def validity(self, indices: Iterable[Index]) -> Condition:
+        """When none of the indices is poison."""
+        return all_of(self.number(symbol).validity for symbol in symbols_in(indices))
+
+    def holds(self, condition: Condition) -> Condition:
+        """The condition, and that no index in it is poison."""
+        return all_of((self.condition(condition), self.validity(indices_in([condition]))))
+
+    def simplified(self, index: Index) -> Index:
+        """Without the divisions and choices that the loops and branches around decide."""
+        if isinstance(index, Poly) and any(isinstance(atom, Compound) for atom in atoms_in([index])):
+            return self.place.case.facts.normal(index)
+        return index
+
+    def value(self, source: Value, required: Collection[Condition] = ()) -> Value:
+        """`required` holds what the op is undefined without, which therefore cannot make its result poison."""
+        if found := self.lookup(source):
+            return found
+        for value in cone([source], lambda value: not self.lookup(value), _sources):
+            self.bind(value, node := self._moved(value, required))
+        return node
+
+    def _moved(self, source: Value, required: Collection[Condition]) -> Value:
+        graph = self.graph
+        if isinstance(source, Unknown):
+            return self._retyped(source)
+        if isinstance(source, Composite):
+            needs = all_of(self.condition(requirement.condition) for requirement in source.requirements())
+            guard = [part for part in conjuncts(all_of((needs, self.validity(source.indices)))) if part not in required]
+            inner = self.value(source.expansion)
+            own = conjuncts(inner.defined)
+            sizes = tuple(
+                self.index(n) if isinstance(n, int) else m for n, m in zip(source.shape, inner.shape, strict=True)
+            )
+            return graph.guarded(inner, all_of(part for part in guard if part not in own), sizes)
+        if isinstance(source, Number):
+            return self._scalar(source, self.index(source.index), self.condition(source.needs))
+        if isinstance(source, Dim):
+            size = self.value(source.source).shape[source.dim]
+            return self._scalar(source, size, at_least(size, 0))
+        if isinstance(source, Constant):
+            return (
+                graph.constant(source)
+                if source.formula is None
+                else graph.scalar(source.type, Numbered(source.formula))
+            )
+        if isinstance(source, Select) and not source.condition.shape:
+            chosen, validity = self.number_of(self.value(source.condition))
+            either = graph.either(truth(chosen), self.value(source.then), self.value(source.otherwise))
+            if isinstance(either, Number):
+                either = self._scalar(either, either.index, either.needs, False)
+            return graph.guarded(either, validity)
+        node = _without_unit_reduction(graph, source.mapped(self.value, self.index))
+        return graph.guarded(graph.intern(node), self.validity(source.indices))
+
+    def _scalar(self, source: Value, index: Index, needs: Condition, has_inputs: bool = True) -> Value:
+        own = all_of(self.place.case.unproved(needs))
+        validity = all_of((own, self.validity(source.indices))) if has_inputs else own
+        return self.graph.scalar(
+            source.type, Numbered(self.graph.shortened(self.simplified(index), source.name), validity)
+        )
+
+    def _retyped(self, source: Unknown) -> Value:
+        """An assumption may use as an index a value whose type the text does not spell."""
+        untyped = self.lookup(source.site) if source.site else None
+        if not untyped or source.type != INDEX or not source.site:
+            raise UnsureError(f"{source.name} is used where it has no value")
+        return self.graph.leaf(self.graph.keys[untyped], INDEX, source.site)
+
+
+def _sources(value: Value) -> tuple[Value, ...]:
+    return (value.expansion,) if isinstance(value, Composite) else value.operands
+
+
+def _without_unit_reduction(graph: Graph, node: Value) -> Value:
+    """Folding one element is applying the function once."""
+    if not isinstance(node, Reduce) or any(size != 1 for size in node.reduced_sizes):
+        return node
+    first = (*position(len(node.shape)), *(0 for _ in node.reduced_sizes))
+    only = graph.intern(
+        Gather(
+            replace(node.type, element=node.source.type.element),
+            node.source,
+            node.source.shape[: len(node.shape)],
+            first,
+        )
+    )
+    return Apply(node.type, node.function, (node.initial, only), site=node.site)

@@ -1,0 +1,115 @@
+"""Whether one state of memory may replace another."""
+
+from collections.abc import Callable, Generator
+
+from rewrite_core.algebra.conditions import all_of, equal, implies
+from rewrite_core.check.graph import Graph
+from rewrite_core.check.nodes import Either, Store
+from rewrite_core.check.records import Refusal
+from rewrite_core.ir.primitives import Choice, Empty, Read, Value
+from rewrite_core.proof.cases import Case, Lemma, Obligation
+from rewrite_core.proof.elements import Claims, ElementProof, any_position, matching_position
+
+# It asks for lemmas, is sent why each one fails, and returns why it fails itself.
+Attempt = Generator[Lemma, Refusal | None, Refusal | None]
+Discharge = Callable[[Claims], Attempt]
+MOST_STORES = 64
+
+
+def same_memory(before: Value, after: Value, case: Case, graph: Graph, discharged: Discharge) -> Attempt:
+    return _Comparison(case, graph, discharged).states(before, after, case)
+
+
+class _Comparison:
+    def __init__(self, case: Case, graph: Graph, discharged: Discharge) -> None:
+        self._start, self._graph, self._discharged = case, graph, discharged
+
+    def states(self, before: Value, after: Value, case: Case) -> Attempt:
+        if before is after or isinstance(before, Empty):
+            return None
+        if isinstance(before, Either) or isinstance(after, Either):
+            return (yield from self._arms(before, after, case))
+        refusal = None
+        if isinstance(before, Store) and isinstance(after, Store) and before.buffer == after.buffer:
+            refusal = yield from self._discharged(self._same_store(before, after, case))
+            refusal = refusal or (yield from self._earlier(before.memory, after.memory, case))
+            if not refusal:
+                return None
+        ours, theirs, stores = _without_last_stores(before, after)
+        if not stores or (refusal and any(store.nesting is None for store in stores)):
+            return refusal or (yield from self._discharged(_never(before, after, case)))
+        for store in stores:
+            if found := (yield from self._discharged(self._same_cells(store, before, after, case))):
+                return refusal or found
+        found = yield from self._earlier(ours, theirs, case)
+        return found and (refusal or found)
+
+    def _earlier(self, before: Value, after: Value, case: Case) -> Attempt:
+        """Most often it holds whichever way the branches go, and then it is proved only once."""
+        refusal = yield Lemma(before, after)
+        if refusal and case is not self._start:
+            return (yield from self.states(before, after, case))
+        return refusal
+
+    def _arms(self, before: Value, after: Value, case: Case) -> Attempt:
+        splits_first = isinstance(before, Either) and (before.depth >= after.depth or not isinstance(after, Either))
+        split, other = (before, after) if splits_first else (after, before)
+        choice = split.read(())
+        assert isinstance(choice, Choice)
+        for (arm, _), known in case.arms(choice):
+            following = known.decided(other.read(())) if isinstance(other, Either) else None
+            partner = following.value if following else other
+            states = (arm, partner) if splits_first else (partner, arm)
+            is_in_step = following or not isinstance(other, Either)
+            if refusal := (yield from (self._earlier if is_in_step else self.states)(*states, known)):
+                return refusal
+        return None
+
+    def _same_store(self, before: Store, after: Store, case: Case) -> Claims:
+        """The two write the same values to the same cells, in the same order."""
+        ours, filled = any_position(before.sizes, case)
+        theirs, fits = matching_position(ours, before.sizes, after.sizes, filled)
+        ends = Read(before, ()), Read(after, ())
+        yield Obligation("shape", fits, case.facts, after, (), ends)
+        filled = filled.assuming(fits)
+        written, rewritten = before.writes(ours), after.writes(theirs)
+        if written is not None and rewritten is not None:
+            both = all_of((implies(written, rewritten), implies(rewritten, written)))
+            yield Obligation("shape", both, filled.facts, after, ours, ends)
+            filled = filled.assuming(written)
+        elif before.mask and after.mask:
+            yield from ElementProof(
+                Read(before.mask, ours), Read(after.mask, theirs), filled, self._graph.name
+            ).claims()
+        else:
+            yield Obligation("shape", False, filled.facts, after, ours, ends)
+        cells = before.cell(ours), after.cell(theirs)
+        same_cell = len(cells[0]) == len(cells[1]) and all_of(map(equal, *cells))
+        yield Obligation("offset", same_cell, filled.facts, after, ours, ends)
+        if before.sizes != after.sizes or not (before.value is after.value or (yield Lemma(before.value, after.value))):
+            yield from ElementProof(
+                Read(before.value, ours), Read(after.value, theirs), filled, self._graph.name
+            ).claims()
+
+    def _same_cells(self, store: Store, before: Value, after: Value, case: Case) -> Claims:
+        """The two states agree wherever the store writes."""
+        at, filled = any_position(store.sizes, case)
+        written, cell = store.writes(at), store.cell(at)
+        known = filled.assuming(written is None or written)
+        yield from ElementProof(Read(before, cell), Read(after, cell), known, self._graph.name).claims()
+
+
+def _never(before: Value, after: Value, case: Case) -> Claims:
+    yield Obligation("element", False, case.facts, after, (), (Read(before, ()), Read(after, ())))
+
+
+def _without_last_stores(before: Value, after: Value) -> tuple[Value, Value, list[Store]]:
+    """The states before the last stores to one buffer, and those stores. Stores to another may alias them."""
+    states, stores = [before, after], list[Store]()
+    while states[0] is not states[1] and len(stores) < MOST_STORES:
+        tops = [s for s in states if isinstance(s, Store) and (not stores or s.buffer == stores[0].buffer)]
+        if not tops:
+            break
+        stores.append(top := max(tops, key=lambda store: store.depth))
+        states[states.index(top)] = top.memory
+    return states[0], states[1], stores

@@ -1,0 +1,135 @@
+"""Decides claims at a place of the second program, and whether one of its values may replace one of the first's."""
+
+import itertools
+import math
+from collections import defaultdict
+
+from rewrite_core.algebra.conditions import Condition
+from rewrite_core.algebra.decide import decide
+from rewrite_core.check.graph import Graph, parts_of
+from rewrite_core.check.ledger import Ledger, mentioned
+from rewrite_core.check.memory import Attempt, same_memory
+from rewrite_core.check.places import Place
+from rewrite_core.check.records import Refusal
+from rewrite_core.ir.graph import cone
+from rewrite_core.ir.primitives import Constant, Read, Value
+from rewrite_core.ir.types import MEMORY
+from rewrite_core.proof.cases import Lemma, Obligation
+from rewrite_core.proof.elements import Claims, ElementProof
+from rewrite_core.proof.values import replaces
+
+# A claim is tried first with this many facts, so that its cost does not grow with the function.
+FEW_FACTS = 48
+MOST_FAILED_LEMMAS = 32
+MOST_LISTED = 1024
+
+
+class Relation:
+    def __init__(self, graph: Graph, ledger: Ledger) -> None:
+        self.graph, self._ledger = graph, ledger
+        self._proved: defaultdict[Lemma, list[Place]] = defaultdict(list)
+
+    def claim(self, condition: Condition, place: Place) -> Refusal | None:
+        return self.refusal(Obligation("defined", condition, place.case.facts, self.graph.memory), place)
+
+    def refusal(self, obligation: Obligation, place: Place) -> Refusal | None:
+        claim, facts = obligation.claim, obligation.facts
+        if claim is True or self._ledger.knows(claim, place) or self._ledger.knows(False, place) or facts.proves(claim):
+            return None
+        connected = self._ledger.connected(mentioned(facts.conditions_with(claim)[0]), place)
+        known = list(itertools.islice(connected, FEW_FACTS))
+        decision = decide(claim, facts := facts.assuming(*known) if known else facts)
+        if decision.status != "proved" and (more := list(itertools.islice(connected, 8 * FEW_FACTS))):
+            decision = decide(claim, facts := facts.assuming(*more))
+        return None if decision.status == "proved" else Refusal(obligation._replace(facts=facts), decision)
+
+    def relate(self, before: Value, after: Value, place: Place) -> Refusal | None:
+        """Lemmas are proved on a stack of their own, since a chain may be thousands of ops long."""
+        root = Lemma(before, after)
+        if self._is_known(root, place):
+            return None
+        refused: dict[Lemma, Refusal] = {}
+        stack, answer, last = [(root, self._attempt(root, place))], None, None
+        while stack:
+            lemma, attempt = stack[-1]
+            try:
+                wanted = attempt.send(answer)
+            except StopIteration as end:
+                stack.pop()
+                if answer := end.value:
+                    refused[lemma] = last = answer
+                else:
+                    self._proved[lemma].append(place)
+                if len(refused) > MOST_FAILED_LEMMAS:  # the rest of a long chain would fail link by link
+                    del stack[1:]
+                continue
+            if self._is_known(wanted, place):
+                answer = None
+            elif wanted in refused or len(refused) > MOST_FAILED_LEMMAS:
+                answer = refused.get(wanted, last)
+            else:
+                stack.append((wanted, self._attempt(wanted, place)))
+                answer = None
+        return answer
+
+    def _is_known(self, lemma: Lemma, place: Place) -> bool:
+        before, after = lemma
+        if before is after or self.graph.keys.get(before, before) == self.graph.keys.get(after, after):
+            return True
+        return any(place.lies_in(earlier) for earlier in self._proved.get(lemma, ()))
+
+    def _attempt(self, lemma: Lemma, place: Place) -> Attempt:
+        before, after = lemma
+        if before.type == MEMORY:
+            return (yield from same_memory(before, after, place.case, self.graph, lambda c: self._discharged(c, place)))
+        if _are_alike(before, after):
+            for operands in zip(before.operands, after.operands, strict=True):
+                if (yield Lemma(*operands)):
+                    break
+            else:
+                return None
+        refusal = yield from self._discharged(replaces(before, after, place.case, self.graph.name), place)
+        if refusal and refusal.obligation.subject != "shape" and (positions := listed_positions(before, after)):
+            for at in positions:
+                proof = ElementProof(Read(before, at), Read(after, at), place.case, self.graph.name)
+                if refusal := (yield from self._discharged(proof.claims(), place)):
+                    break
+        return refusal
+
+    def _discharged(self, claims: Claims, place: Place) -> Attempt:
+        answer = None
+        while True:
+            try:
+                claim = claims.send(answer)
+            except StopIteration:
+                return None
+            if isinstance(claim, Lemma):
+                answer = (yield claim) is None
+            elif refusal := self.refusal(claim, place):
+                return refusal
+            else:
+                answer = None
+
+
+def _are_alike(before: Value, after: Value) -> bool:
+    """Whether two values are the same op on operands of the same shapes."""
+    if type(before) is not type(after) or not before.operands or len(before.operands) != len(after.operands):
+        return False
+
+    def outline(part: object) -> object:
+        if isinstance(part, Value):
+            return part.type.element, part.shape, part.addressing
+        return tuple(map(outline, part)) if type(part) is tuple else part
+
+    return all(outline(ours) == outline(theirs) for ours, theirs in zip(parts_of(before), parts_of(after), strict=True))
+
+
+def listed_positions(before: Value, after: Value) -> list[tuple[int, ...]]:
+    """All of them, where a constant is as long as that list. A constant has no formula to reason with."""
+    shape = [size for size in before.shape if isinstance(size, int)]
+    if len(shape) != len(before.shape) or before.shape != after.shape or not shape:
+        return []
+    listed = sum(len(op.elements) for op in cone([before, after]) if isinstance(op, Constant) and len(op.elements) > 1)
+    if not listed or math.prod(shape) > max(listed, MOST_LISTED):
+        return []
+    return list(itertools.product(*map(range, shape)))

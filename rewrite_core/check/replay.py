@@ -1,0 +1,109 @@
+"""Runs both programs on plain integers. Only what shows here is reported as a counterexample."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from rewrite_core.algebra.conditions import Condition, all_of, implies
+from rewrite_core.algebra.decide import decide
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.index import Symbol
+from rewrite_core.check.concrete import POISON, Position, Run, integers, is_static
+from rewrite_core.check.nodes import Fetch
+from rewrite_core.check.pairing import Pairing
+from rewrite_core.check.places import Place
+from rewrite_core.check.records import Demand, Failure, Match
+from rewrite_core.ir.graph import cone
+from rewrite_core.ir.primitives import Poison, Value, address_of, position
+from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS
+from rewrite_core.ir.types import MEMORY
+
+
+@dataclass(frozen=True)
+class Witness:
+    """The kind "poison" is a result that is wholly poison in the second program. `values` are the two that differ."""
+
+    kind: Literal["element", "shape", "undefined", "poison"]
+    run: Run
+    about: Demand | Match
+    values: tuple[Value, Value] | None = None
+    at: Position = ()
+
+
+def is_reached(place: Place) -> Condition:
+    return all_of((*(counter.runs for counter in place.counters), *place.path))
+
+
+def replay(pairing: Pairing, failure: Failure, model: Mapping[Symbol, int]) -> Witness | None:
+    """What goes wrong on the model's inputs, in the model's iteration of the loops around the failure."""
+    about, graph = failure.about, pairing.graph
+    inputs = {symbol: model.get(symbol, default) for symbol, default in graph.free.items()}
+    run = whole = Run(graph, inputs)
+    if not all(_always(whole, place, condition) for place, condition in pairing.first.requirements()):
+        return None
+    if about.place.counters:
+        run = Run(graph, inputs | {counter.trip: model.get(counter.trip, 0) for counter in about.place.counters})
+    if any(frame.opener for frame in about.place.frames) or run.holds(is_reached(about.place)) is not True:
+        return None
+    if isinstance(about, Demand):
+        run.numbers |= {symbol: number for symbol, number in model.items() if symbol in POSITION_SYMBOLS}
+        return Witness("undefined", run, about) if run.holds(about.condition) is False else None
+    if about.before.type == MEMORY:
+        found = (_compare(run, match) for match in _written_arguments(pairing, about))
+        return next(filter(None, found), None)
+    return None if about.result is None else _compare(run, about)
+
+
+def _always(run: Run, place: Place, condition: Condition) -> bool:
+    """Whether a condition holds each time that the place is reached, whatever opaque ops give."""
+    claim = run.holds(implies(is_reached(place), condition))
+    return claim if isinstance(claim, bool) else decide(claim, Facts()).status == "proved"
+
+
+def _written_arguments(pairing: Pairing, memories: Match) -> Iterator[Match]:
+    """What each memref argument holds at the end."""
+    graph = pairing.graph
+    for number, buffer in enumerate(graph.buffers):
+        address = address_of(buffer, position(len(buffer.shape))) if buffer in graph.inputs else None
+        if address is not None and memories is pairing.memories[0]:
+            type_, name = buffer.type.with_shape(buffer.shape), graph.inputs[buffer]
+            tensor = type_.scalar.reshaped(type_.dims)
+            before, after = (Fetch(tensor, state, number, buffer.shape, (address,)) for state in memories[:2])
+            yield Match(before, after, memories.place, name, (name, name))
+
+
+def _compare(run: Run, match: Match) -> Witness | None:
+    """The first program must be defined under the stricter reading of MLIR too."""
+    values = before, after = run.value(match.before), run.value(match.after)
+    if before is after or any(not op.type.ranked and not op.operands for op in cone(values)):
+        return None
+    if integers(before.shape) is None or not _is_whole(before):
+        return None
+    if any(implies(op.defined, op.strictly_defined) is not True for op in cone([before])):
+        return None
+    if any(op.defined is False for op in _strict_cone(after)):
+        return Witness("poison", run, match, values) if _has_an_element(run, before) else None
+    if integers(after.shape) is None:
+        return None
+    if before.shape != after.shape:
+        return Witness("shape", run, match, values) if _has_an_element(run, before) else None
+    at = run.first_difference(before, after) if is_static(before, after) else None
+    return None if at is None else Witness("element", run, match, values, at)
+
+
+def _strict_cone(value: Value) -> list[Value]:
+    return cone([value], operands=lambda op: op.strict_operands)
+
+
+def _is_whole(value: Value) -> bool:
+    return all(op.defined is True and not isinstance(op, Poison) for op in _strict_cone(value))
+
+
+def _has_an_element(run: Run, value: Value) -> bool:
+    """Whether the value is not all poison."""
+    if all(op.defined is True and not isinstance(op, Poison) for op in cone([value])):
+        return True
+    sizes = integers(value.shape) or []
+    corners = (0,) * len(sizes), tuple(size - 1 for size in sizes)
+    elements = (run.element(value, at) for at in corners if 0 not in sizes)
+    return any(element and element is not POISON and run.is_known(element) for element in elements)

@@ -1,0 +1,78 @@
+"""What is taken as true on one path of a proof, and the claims that a proof is made of."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from rewrite_core.algebra.conditions import Condition, conjuncts, negation
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.geometry import Shape
+from rewrite_core.ir.primitives import Choice, Element, Read, Value
+
+Subject = Literal["shape", "defined", "element", "offset"]
+# Knowing less is always safe, and keeps a long chain from costing its square.
+MOST_VALUES_ENTERED = 24
+
+
+class Obligation(NamedTuple):
+    subject: Subject
+    claim: Condition
+    facts: Facts
+    op: Value  # the op that must be defined; otherwise the replacement
+    at: Shape = ()  # the result element that is compared
+    ends: tuple[Read, Read] | None = None  # where the two sides' elements come from
+
+
+class Lemma(NamedTuple):
+    """A question that a proof may ask to save work: may `after` replace `before` as a whole? No is always safe."""
+
+    before: Value
+    after: Value
+
+
+@dataclass(frozen=True)
+class Case:
+    """`entered` holds values that are known not to be wholly poison, and `stated` what was assumed word for word."""
+
+    facts: Facts
+    entered: frozenset[Value] = frozenset()
+    stated: frozenset[Condition] = frozenset()
+
+    def assuming(self, *conditions: Condition) -> Case:
+        parts = dict.fromkeys(part for condition in conditions for part in conjuncts(condition))
+        new = [part for part in parts if part not in self.stated]
+        if not new:
+            return self
+        return Case(self.facts.assuming(*new), self.entered, self.stated.union(new))
+
+    def entering(self, value: Value) -> Case:
+        """Adds that the value is not wholly poison, and so neither are its strict operands."""
+        if value in self.entered:
+            return self
+        found = [value]
+        for known in found:
+            if len(found) < MOST_VALUES_ENTERED:
+                found += [o for o in dict.fromkeys(known.strict_operands) if o not in self.entered and o not in found]
+        case = self.assuming(*(known.defined for known in found))
+        return Case(case.facts, frozenset(found), case.stated)
+
+    def unproved(self, condition: Condition) -> list[Condition]:
+        """The parts of the condition that do not follow at once."""
+        return [part for part in conjuncts(condition) if part not in self.stated and not self.facts.proves(part)]
+
+    def arms(self, choice: Choice) -> list[tuple[Read, Case]]:
+        """The arms that may be taken, each with the case in which it is."""
+        if all(part in self.stated for part in conjuncts(negation(choice.condition))):
+            return [(choice.otherwise, self)]
+        if not self.unproved(choice.condition):
+            return [(choice.then, self)]
+        hit = self.assuming(choice.condition)
+        if hit.facts.contradictory:
+            return [(choice.otherwise, self)]
+        return [(choice.otherwise, self.assuming(negation(choice.condition))), (choice.then, hit)]
+
+    def decided(self, element: Element | None) -> Read | None:
+        """The arm of a choice that is taken in this case, if that is known."""
+        arms = self.arms(element) if isinstance(element, Choice) else []
+        return arms[0][0] if len(arms) == 1 else None
