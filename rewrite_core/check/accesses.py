@@ -69,9 +69,14 @@ class Accesses:
             self._lineages[top] = Lineage(
                 all_of((*(known.defined for known in above), top.defined)),
                 isinstance(top, Gather) or any(known.gathers for known in above),
-                isinstance(top, View) or any(known.reinterprets for known in above),
+                self._reinterprets(top) or any(known.reinterprets for known in above),
             )
         return self._lineages[value]
+
+    def _reinterprets(self, view: Value) -> bool:
+        """The view that a binding is taken as promises that the buffer is that large."""
+        is_binding = isinstance(view, View) and view.source in self._graph.externals and None in view.source.type.dims
+        return isinstance(view, View) and not is_binding
 
     def footprint(self, view: Value, mask: Value | None, environment: Environment) -> Footprint:
         lineage, buffer, sizes = self.lineage(view), buffer_of(view), view.shape

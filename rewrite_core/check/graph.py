@@ -49,6 +49,7 @@ class Graph:
         self.free: dict[Symbol, int] = dict.fromkeys(symbols_in([VSCALE]), 1)  # their symbols, each with a default
         self.definitions: dict[Symbol, Index] = {}  # of symbols that stand for long expressions, in order
         self.keys: dict[Value, Hashable] = {}  # of the leaves
+        self.externals: set[Value] = set()
         self.buffers: list[Value] = []
         self.uses_vscale = False
         self._leaves: dict[tuple[Hashable, Type], Value] = {}
@@ -110,6 +111,11 @@ class Graph:
         if found.type != type_:
             raise UnsureError(f"{site.name} is used both as {found.type} and as {type_}")
         return found
+
+    def external(self, name: str, type_: Type) -> Value:
+        """A binding, a global or a number from the host. It is no input, as what it holds may be fixed elsewhere."""
+        self.externals.add(leaf := self.leaf(("external", name, type_), type_, Site(name, 0)))
+        return leaf
 
     def input_at(self, key: Hashable) -> Value | None:
         return self._inputs.get(key)

@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from rewrite_core.algebra.conditions import Condition, all_of, at_least, conjuncts, negation, truth
 from rewrite_core.algebra.index import Index, maximum
@@ -24,7 +25,7 @@ from rewrite_core.check.records import Demand, Ending, Made, Spelling, Unmodelle
 from rewrite_core.check.report import UnsureError
 from rewrite_core.check.survey import Survey
 from rewrite_core.check.units import Unit, loose_statements, spelled_attributes
-from rewrite_core.ir.control import Action, Body, Branch, Call, Free, Loop, Opaque, Require, Statement
+from rewrite_core.ir.control import Action, Body, Branch, Call, External, Free, Global, Loop, Opaque, Require, Statement
 from rewrite_core.ir.graph import cone
 from rewrite_core.ir.primitives import Allocation, Empty, Load, Value, Write, buffer_of
 from rewrite_core.ir.primitives.value import IndexMap
@@ -166,6 +167,13 @@ class Walk(ABC):
             case Call(callee):
                 text = f"call @{callee} {[str(value.type) for value in action.results]}"
                 self._unmodelled(statement, text, "any", statement.op.results, ())
+            case External(name, value):
+                environment.bind(value, self.graph.external(name, value.type))
+            case Global(name, type_, initial, constant):
+                given = (environment.value(initial),) if initial else ()
+                text = f"{name} {replace(type_, spelling='')} {constant} {statement.op.fields.get('sym_visibility')}"
+                spellings = tuple(Spelling("that it starts as", None) for _ in given)
+                self._settle(Unmodelled(statement, text, "event", given, spellings, self.memory[SHARED], (), self.place))
             case Opaque(effects, regions):
                 self._unmodelled(statement, self._text(statement), effects, statement.op.results, regions)
             case _:

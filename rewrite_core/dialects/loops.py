@@ -230,8 +230,9 @@ def substituted(result: Value, argument: Value, value: Value, region: Body) -> V
 def _if(op: Instance, context: Context) -> Sequence[Value]:
     require(op.value("condition").type == BOOL, "its condition must be an i1")
     blocks = [op.blocks(number) for number in range(len(op.regions))]
-    require(blocks and all(len(region) <= 1 for region in blocks) and blocks[0], "a region is empty", NotModelledError)
-    then, *others = (region[0] for region in blocks if region)
+    require(blocks and all(len(region) <= 1 for region in blocks), "a region is not one block", NotModelledError)
+    nothing = Body((), context.memory, (), (), context.memory)
+    then, *others = next(iter(blocks[0]), nothing), *(region[0] for region in blocks[1:] if region)
     require(others or not op.result_types, "it has results, so it needs an else")
     for body in (then, *others):
         _require_yield(op, body, context)

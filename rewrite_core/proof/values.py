@@ -2,23 +2,47 @@
 
 import heapq
 import itertools
+import math
 from collections.abc import Iterator
 
 from rewrite_core.algebra.conditions import all_of, any_of, at_least, at_most, equal
-from rewrite_core.ir.primitives import Read, Value
+from rewrite_core.ir.primitives import Insert, Read, Value
 from rewrite_core.proof.cases import Case, Obligation
 from rewrite_core.proof.elements import Claims, ElementProof, any_position
 from rewrite_core.proof.numbers import Namer
+
+MOST_LANES = 256
+FEW_INSERTS = 6
+LANES_PER_INSERT = 16
 
 
 def replaces(before: Value, after: Value, case: Case, name: Namer) -> Claims:
     case = case.entering(before)
     same_rank = len(before.shape) == len(after.shape)
     yield Obligation("shape", same_rank and all_of(map(equal, before.shape, after.shape)), case.facts, after)
-    if 0 not in before.shape:
+    if lanes := _lanes(before, after):
+        for lane in lanes:
+            yield from ElementProof(Read(before, lane), Read(after, lane), case, name).claims()
+    elif 0 not in before.shape:
         at, filled = any_position(before.shape, case)
         yield from ElementProof(Read(before, at), Read(after, at), filled, name).claims()
     yield from _defined_when_empty(before, after, case)
+
+
+def _lanes(before: Value, after: Value) -> list[tuple[int, ...]]:
+    """Each position of a small value that is put together piece by piece. To split on each piece would cost more."""
+    sizes = [size for size in before.shape if isinstance(size, int)]
+    if len(sizes) != len(before.shape) or not 1 < math.prod(sizes) <= MOST_LANES:
+        return []
+    found = [before, after]
+    for value in found:
+        if len(found) < MOST_LANES:
+            found += (operand for operand in value.operands if operand.operands and operand not in found)
+    inserts = [value for value in found if isinstance(value, Insert)]
+    is_static = all(isinstance(index, int) for insert in inserts for index in insert.indices)
+    if not is_static or len(inserts) < max(FEW_INSERTS, math.prod(sizes) // LANES_PER_INSERT):
+        return []
+    return list(itertools.product(*map(range, sizes)))
 
 
 def _defined_when_empty(before: Value, after: Value, case: Case) -> Iterator[Obligation]:
