@@ -22,7 +22,7 @@ _LEFT_OF_ANCHOR = {"start": 0, "middle": 0.5, "end": 1}
 
 
 def group_class(number: int) -> str:
-    return f"g{number % GROUP_COLOURS}"
+    return f"g{number % GROUP_COLOURS:d}"
 
 
 def text_width(text: str) -> float:

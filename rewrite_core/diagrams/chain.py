@@ -1,41 +1,69 @@
 """The ops of one side of a rewrite, from its inputs down to its result."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from rewrite_core.diagrams.canvas import Canvas, Diagram, shorten, text_width
-from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, Scene, data_operands
-from rewrite_core.dialects import op_name
-from rewrite_core.ir.primitives import Value
+from rewrite_core.diagrams.canvas import LINE_HEIGHT, Canvas, Diagram, shorten, text_width, wrap
+from rewrite_core.diagrams.flatten import Shown
+from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, ops_of
 
-LONGEST_NAME, LONGEST_TYPE = 40, 44
-BOX_HEIGHT, PITCH = 36, 62
+LONGEST_NAME, LONGEST_LINE, LONGEST_TYPE = 40, 44, 300
+PADDING, SPACING, LANE_WIDTH = 4, 26, 6
 
 
-def draw_chain(scene: Scene, values: Sequence[Value], title: str) -> Diagram:
-    half = LONGEST_DRAWN_CHAIN // 2
-    hidden = max(len(values) - 2 * half, 0)
-    shown = [*values[:half], *values[half + hidden :]]
-    labels = [(shorten(scene.name(value), LONGEST_NAME), shorten(str(value.type), LONGEST_TYPE)) for value in shown]
+class Node(NamedTuple):
+    """`operands` are places in the list of nodes. A `marked` node has an outline."""
+
+    name: str
+    type: str
+    op: str | None
+    operands: Sequence[int]
+    marked: bool
+
+
+def draw_chain(side: Sequence[Shown], title: str) -> Diagram:
+    half, ops = LONGEST_DRAWN_CHAIN // 2, set(ops_of(side))
+    hidden = max(len(side) - 2 * half, 0)
+    kept = [*side[:half], *side[half + hidden :]]
+    places = {shown: place for place, shown in enumerate(kept)}
+    nodes = []
+    for place, shown in enumerate(kept):
+        op = shown.op if shown in ops else None
+        if op and hidden and place == half:
+            op = f"{hidden} more ops, then {op}"
+        operands = [places.get(operand, half - 1) for operand in shown.operands] if op else []
+        nodes.append(Node(shown.name, shown.type, op, operands, shown is kept[-1]))
+    return draw_graph(nodes, title)
+
+
+def draw_graph(nodes: Sequence[Node], title: str) -> Diagram:
+    """One column of boxes, operands first. An edge that passes a box runs in a lane on the left."""
+    labels = [
+        [shorten(node.name, LONGEST_NAME), *wrap(shorten(node.type, LONGEST_TYPE), LONGEST_LINE)] for node in nodes
+    ]
     width = max(text_width(line) for label in labels for line in label) + 20
-    tops = {value: place * PITCH for place, value in enumerate(shown)}
-    ops = [value for value in shown if value in scene.ops and value is not shown[0]]
-    canvas = Canvas()
-    for value, (name, type_) in zip(shown, labels, strict=True):
-        canvas.rect(0, tops[value], width, BOX_HEIGHT, "outline accent" if value is shown[-1] else "cell")
-        canvas.text(10, tops[value] + 11, name, "strong", "start")
-        canvas.text(10, tops[value] + 25, type_, "", "start")
-    for op in ops:
-        skipped = f"{hidden} more ops, then " if hidden and op is shown[half] else ""
-        canvas.text(26, tops[op] - 13, skipped + op_name(op), "quiet", "start")
-        for operand in data_operands(op):
-            _draw_edge(canvas, tops.get(operand, tops[op] - PITCH), tops[op])
-    steps = ", then ".join(f"{op_name(op)} to {op.type}" for op in ops) or "no op"
-    return canvas.finish(shorten(f"{title}: {scene.name(shown[0])}, then {steps}", 1000))
+    canvas, spans = Canvas(), list[tuple[int, int]]()
+    for node, label in zip(nodes, labels, strict=True):
+        top = spans[-1][1] + SPACING if spans else 0
+        spans.append((top, top + len(label) * LINE_HEIGHT + 2 * PADDING))
+        canvas.rect(0, top, width, spans[-1][1] - top, "outline accent" if node.marked else "cell")
+        for number, line in enumerate(label):
+            canvas.text(10, top + PADDING + (number + 0.5) * LINE_HEIGHT, line, "" if number else "strong", "start")
+        if node.op:
+            canvas.text(26, top - 13, shorten(node.op, LONGEST_LINE), "quiet", "start")
+    _draw_edges(canvas, nodes, spans)
+    steps = ", then ".join(f"{node.op} to {node.type}" for node in nodes if node.op) or "no op"
+    return canvas.finish(shorten(f"{title}: {nodes[0].name}, then {steps}", 1000))
 
 
-def _draw_edge(canvas: Canvas, start: int, end: int) -> None:
-    if end - start == PITCH:
-        canvas.path(f"M16 {start + BOX_HEIGHT}V{end - 1}m-4 -5l4 5l4 -5", "line quiet")
-    else:
-        outline = f"M0 {start + BOX_HEIGHT - 9}h-12V{end + 9}h11m-5 -4l5 4l-5 4"
-        canvas.path(outline, "line quiet", (-13, start, 0, end))
+def _draw_edges(canvas: Canvas, nodes: Sequence[Node], spans: Sequence[tuple[int, int]]) -> None:
+    lanes: dict[int, int] = {}  # by the operand that the edges come from
+    for place, node in enumerate(nodes):
+        for operand in dict.fromkeys(node.operands):
+            start, end = spans[operand][1], spans[place][0]
+            if operand == place - 1:
+                canvas.path(f"M16 {start}V{end - 1}m-4 -5l4 5l4 -5", "line quiet")
+            else:
+                left = 12 + LANE_WIDTH * lanes.setdefault(operand, len(lanes))
+                outline = f"M0 {start - 9}h-{left}V{end + 9}h{left - 1}m-5 -4l5 4l-5 4"
+                canvas.path(outline, "line quiet", (-left - 1, start, 0, end))

@@ -11,13 +11,14 @@ from rewrite_core.algebra.geometry import linearize
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.notation import show_shape
 from rewrite_core.diagrams.canvas import Canvas, Diagram, group_class
+from rewrite_core.diagrams.flatten import Computed, Shown
 from rewrite_core.diagrams.grid import LARGEST_PITCH, LEGIBLE_PITCH, NUMBERED_PITCH, GridPainter, fitting_pitch
 from rewrite_core.diagrams.index_maps import index_map
+from rewrite_core.diagrams.inverse import cases_of
 from rewrite_core.diagrams.lattice import Axis, choose_axes
-from rewrite_core.diagrams.scene import Scene, number, numbers
-from rewrite_core.diagrams.usage import Usage, is_written
-from rewrite_core.dialects import op_name
-from rewrite_core.ir.primitives import Constant, Empty, Insert, Poison, Slice, Value, origin
+from rewrite_core.diagrams.scene import Scene, meaning_of, number, numbers, ops_of
+from rewrite_core.diagrams.usage import Usage
+from rewrite_core.ir.primitives import Insert, Slice, Unknown, Value, View, origin
 
 Element = tuple[int, ...]
 MOST_NUMBERED, MOST_NUMBERED_IN_ALL = 64, 400
@@ -25,50 +26,54 @@ MOST_NUMBERED, MOST_NUMBERED_IN_ALL = 64, 400
 
 @dataclass(frozen=True)
 class Grid:
-    """`pointer` is what the browser needs to find and follow the element under the pointer."""
+    """`op` is None for an input. `pointer` is what the browser needs to find and follow an element."""
 
-    value: Value
+    shown: Shown
     static: Value
-    name: str
     op: str | None
     numbered: bool
     diagram: Diagram
     pointer: dict[str, Any]
 
+    @property
+    def is_insert(self) -> bool:
+        return isinstance(self.static, Insert)
+
 
 def draw_elements(
-    scene: Scene, side: Sequence[Value], static: Mapping[Value, Value], marked: Element | None = None
+    scene: Scene, side: Sequence[Shown], static: Mapping[Value, Value], marked: Element | None = None
 ) -> list[Grid]:
     """`marked` is an element of the result, to be ringed in every value that it passes through."""
-    values = [static[value] for value in side]
-    keys = {copy: key for key, copy in enumerate(static.values())}
-    first_numbers = _first_numbers(static)
-    usage, grids, pitch = Usage(values), [], LARGEST_PITCH
-    for value, copy in zip(side, values, strict=True):
-        name, symbols = scene.name(value), [Symbol(f"i{dim}") for dim in range(len(copy.shape))]
-        pointer = {"key": keys[copy], "name": name, "reads": index_map(copy, symbols, keys)}
-        if 0 in copy.shape:
+    ops, result = ops_of(side), static[side[-1].value]
+    primitives = [static[value] for op in ops for value in meaning_of(op)]
+    keys = {static[shown.value]: key for key, shown in enumerate(scene.shown)}
+    first_numbers = _first_numbers(scene, static)
+    usage, grids, pitch = Usage(primitives, result), [], LARGEST_PITCH
+    for shown in side:
+        value, is_op = static[shown.value], shown in ops
+        symbols = [Symbol(f"i{dim}") for dim in range(len(value.shape))]
+        pointer = {"key": keys[value], "name": shown.name, "reads": index_map(value, symbols, keys) if is_op else []}
+        if 0 in value.shape:
             canvas = Canvas()
             canvas.text(0, 0, "no elements", "quiet")
         else:
-            marks = _traced(values[-1], [] if marked is None else [marked], copy)
-            axes = choose_axes(numbers(copy.shape), marks + _landmarks(values, copy))
+            marks = _traced(result, [] if marked is None else [marked], value)
+            axes = choose_axes(numbers(value.shape), marks + _landmarks(primitives, result, value))
             # A slice drawn with larger cells than its source would look like the larger of the two.
-            is_sliced = any(isinstance(op, Slice) and op.source is copy for op in values)
-            pitch = fitting_pitch(*axes) if is_sliced else min(fitting_pitch(*axes), max(pitch, LEGIBLE_PITCH))
+            largest = LARGEST_PITCH if usage.is_sliced(value) else max(pitch, LEGIBLE_PITCH)
+            pitch = min(fitting_pitch(*axes), largest)
             painter = GridPainter(*axes, NUMBERED_PITCH if first_numbers else pitch)
-            filled = _fill(painter, usage, copy, symbols)
+            filled = _fill(painter, usage, value, symbols)
             if first_numbers:
-                painter.number(filled, functools.partial(_number_of, first_numbers, copy))
+                painter.number(filled, functools.partial(_number_of, first_numbers, value))
             for mark in marks:
                 painter.ring(mark)
-            painter.label(_group_colours(scene, value))
+            painter.label(_group_colours(scene, shown))
             canvas = painter.canvas
             across, down = _placed(painter.across, painter.lefts), _placed(painter.down, painter.tops)
             pointer |= {"pitch": painter.pitch, "across": across, "down": down}
-        op = op_name(value) if value in scene.ops and value is not side[0] else None
-        diagram = canvas.finish(_describe(name, copy, values[-1]))
-        grids.append(Grid(value, copy, name, op, bool(first_numbers), diagram, pointer))
+        diagram = canvas.finish(_describe(shown.name, value, result))
+        grids.append(Grid(shown, value, shown.op if is_op else None, bool(first_numbers), diagram, pointer))
     return grids
 
 
@@ -77,25 +82,28 @@ def _fill(painter: GridPainter, usage: Usage, value: Value, symbols: list[Symbol
     at = tuple(symbol.value for symbol in symbols)
     layers = {"idle": True, "passed": usage.passes_a_slice(value, at), "used": usage.reaches_result(value, at)}
     if isinstance(value, Insert) and layers["used"] is True:
-        layers |= {"passed": True, "used": is_written(value, at)}
+        is_written = cases_of(value, at)[0][0]
+        layers |= {"passed": True, "used": is_written}
     for kind, condition in layers.items():
         if kind != "passed" or condition != layers["used"]:
             painter.fill(rows := usage.rows(condition, symbols, painter.across, painter.down), kind)
     return rows
 
 
-def _first_numbers(static: Mapping[Value, Value]) -> dict[Value, int]:
-    """The number of each input's first element. Empty where numbers would not fit, or would pass for a constant's."""
-    sizes = {copy: math.prod(numbers(copy.shape)) for copy in static.values()}
-    inputs = [copy for copy in sizes if not copy.operands]
-    starts = list(itertools.accumulate((sizes[copy] for copy in inputs), initial=0))
+def _first_numbers(scene: Scene, static: Mapping[Value, Value]) -> dict[Value, int]:
+    """The number of each input's first element. Empty where numbers would not fit, or elements are not just moved."""
+    sizes = {static[shown.value]: math.prod(numbers(static[shown.value].shape)) for shown in scene.shown}
+    inputs = [value for value in sizes if isinstance(value, Unknown)]
+    starts = list(itertools.accumulate((sizes[value] for value in inputs), initial=0))
     fits = max(starts[-1], *sizes.values()) <= MOST_NUMBERED and sum(sizes.values()) <= MOST_NUMBERED_IN_ALL
-    has_literals = any(isinstance(value, Constant | Empty | Poison) for value in static)
-    return dict(zip(inputs, starts, strict=False)) if fits and not has_literals else {}
+    only_moves = not any(isinstance(value, Computed | View) for value in static)
+    return dict(zip(inputs, starts, strict=False)) if fits and only_moves else {}
 
 
-def _number_of(first_numbers: Mapping[Value, int], value: Value, element: Element) -> int:
+def _number_of(first_numbers: Mapping[Value, int], value: Value, element: Element) -> int | None:
     found = origin(value, element)
+    if found.value not in first_numbers:
+        return None
     return first_numbers[found.value] + number(linearize(found.at, found.value.shape))
 
 
@@ -104,30 +112,34 @@ def _traced(result: Value, elements: list[Element], value: Value) -> list[Elemen
     return [numbers(found.at) for found in reads if found.value is value]
 
 
-def _landmarks(values: list[Value], value: Value) -> list[Element]:
+def _landmarks(primitives: list[Value], result: Value, value: Value) -> list[Element]:
     """Where the result's first and last elements come from, and the corners of each window on the value."""
-    shape = numbers(values[-1].shape)
+    shape = numbers(result.shape)
     corners = [] if 0 in shape else [(0,) * len(shape), tuple(size - 1 for size in shape)]
-    landmarks = _traced(values[-1], corners, value)
-    for op in values:
+    landmarks = _traced(result, corners, value)
+    for op in primitives:
         if (isinstance(op, Slice) and op.source is value) or (isinstance(op, Insert) and value in (op, op.dest)):
             landmarks += [numbers(part.offset for part in op.window), numbers(part.last for part in op.window)]
     return landmarks
 
 
-def _group_colours(scene: Scene, value: Value) -> dict[int, str]:
+def _group_colours(scene: Scene, shown: Shown) -> dict[int, str]:
     """Of a value that has the shape of either side of the scene's groups, or is a slice of one."""
-    if value in scene.after[-1:] and value not in scene.before:
-        value = scene.before[-1]
-    if isinstance(value, Slice) and value in scene.ops:
-        colours = _group_colours(scene, value.source)
+    is_new_result = shown in scene.after[-1:] and shown not in scene.before
+    return _colours(scene, (scene.before[-1] if is_new_result else shown).value)
+
+
+def _colours(scene: Scene, value: Value) -> dict[int, str]:
+    if isinstance(value, Slice):
+        colours = _colours(scene, value.source)
         return {place: colours[dim] for place, dim in enumerate(value.kept) if dim in colours}
     for side in (
-        [(g.dims, g.extents) for g in scene.groups],
-        [(g.source_dims, g.source_extents) for g in scene.groups],
+        [zip(group.dims, group.extents, strict=True) for group in scene.groups],
+        [zip(group.source_dims, group.source_extents, strict=True) for group in scene.groups],
     ):
-        if value.shape == tuple(extent for _, extents in side for extent in extents):
-            return {dim: group_class(number) for number, (dims, _) in enumerate(side) for dim in dims}
+        found = sorted((dim, number, extent) for number, dims in enumerate(side) for dim, extent in dims)
+        if value.shape == tuple(extent for _, _, extent in found):
+            return {dim: group_class(number) for dim, number, _ in found}
     return {}
 
 

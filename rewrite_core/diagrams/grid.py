@@ -41,14 +41,14 @@ class GridPainter:
                 attributes = f' stroke-width="{side}" stroke-dasharray="{dashes}"'
                 self.canvas.path(outline, f"cells {kind}", (0, 0, self.width, self.height), attributes)
 
-    def number(self, rows: Sequence[int], number_of: Callable[[tuple[int, ...]], int]) -> None:
-        """Writes a number in each cell. `rows` has a bit for each cell that is filled dark."""
+    def number(self, rows: Sequence[int], number_of: Callable[[tuple[int, ...]], int | None]) -> None:
+        """Writes a number in each cell that has one. `rows` has a bit for each cell that is filled dark."""
         dims, middle = [*self.across.dims, *self.down.dims], (self.pitch - 1) / 2
         for top, row, mask in zip(self.tops, self.down.cells, rows, strict=True):
             for bit, (left, column) in enumerate(zip(self.lefts, self.across.cells, strict=True)):
                 element = tuple(index for _, index in sorted(zip(dims, column + row, strict=True)))
-                ink = "on-taken" if mask >> bit & 1 else ""
-                self.canvas.text(left + middle, top + middle, str(number_of(element)), ink)
+                if (found := number_of(element)) is not None:
+                    self.canvas.text(left + middle, top + middle, str(found), "on-taken" if mask >> bit & 1 else "")
 
     def ring(self, element: Sequence[int]) -> None:
         column, row = (tuple(element[dim] for dim in axis.dims) for axis in (self.across, self.down))

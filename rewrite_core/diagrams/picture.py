@@ -7,15 +7,15 @@ from rewrite_core.diagrams.addresses import draw_addresses
 from rewrite_core.diagrams.canvas import Diagram
 from rewrite_core.diagrams.chain import draw_chain
 from rewrite_core.diagrams.elements import Element, Grid, draw_elements
+from rewrite_core.diagrams.flatten import Shown
 from rewrite_core.diagrams.groups import GroupPicture, draw_group
 from rewrite_core.diagrams.reassociation import draw_reshape, draw_sliced_groups
 from rewrite_core.diagrams.sample import Sample, Slider, choose_sample
-from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, Scene, static_group, static_values
-from rewrite_core.ir.composite import Composite
-from rewrite_core.ir.primitives import Dim, Number, Reshape, Value
+from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, Scene, meaning_of, ops_of, static_group, static_values
+from rewrite_core.ir.primitives import Reshape
 from rewrite_core.limits import LimitError
 
-MOST_RESHAPES = 4
+MOST_RESHAPES, MOST_PRIMITIVES = 4, 150
 
 
 @dataclass
@@ -50,16 +50,16 @@ class Picture:
 def draw_scene(scene: Scene, wanted: Mapping[str, int], marked: Element | None = None, direction: int = 0) -> Picture:
     """Dynamic values take the `wanted` numbers, or else the scene's counterexample: see `choose_sample`."""
     sides = {title: values for title, values in (("before", scene.before), ("after", scene.after)) if values}
-    picture = Picture({title: draw_chain(scene, values, title.capitalize()) for title, values in sides.items()})
+    picture = Picture({title: draw_chain(values, title.capitalize()) for title, values in sides.items()})
     try:
         picture.reassociations = _reassociations(scene)
-        if any(isinstance(value, Dim | Number) for value in scene.ops):
+        if not scene.moves_elements:
             picture.omission = "The result is an index, so no elements move."
-        elif any(isinstance(value, Composite) for value in scene.ops):
-            picture.omission = "The elements of these ops are not drawn."
-        elif not all(value.type.ranked for value in scene.values if value not in scene.ops):
+        elif not all(shown.value.type.ranked for shown in scene.shown if not shown.op):
             picture.omission = "An unranked input has no shape to draw."
-        elif sample := choose_sample(scene.values, scene.facts, wanted or scene.counterexample, direction):
+        elif len(primitives := scene.primitives) > MOST_PRIMITIVES:
+            picture.omission = "The elements are not drawn: there are too many ops."
+        elif sample := choose_sample(primitives, scene.facts, wanted or scene.counterexample, direction):
             picture.sliders = sample.sliders
             _draw_sample(picture, scene, sides, sample, marked)
         else:
@@ -72,20 +72,22 @@ def draw_scene(scene: Scene, wanted: Mapping[str, int], marked: Element | None =
 def _reassociations(scene: Scene) -> list[Diagram]:
     if scene.groups:
         return [draw_sliced_groups(scene)]
-    reshapes = [op for op in scene.values if op in scene.ops and isinstance(op, Reshape)]
-    return [diagram for op in reshapes[:MOST_RESHAPES] if (diagram := draw_reshape(op, scene))]
+    reshapes = [(part, op) for op in scene.shown if op.op for part in meaning_of(op) if isinstance(part, Reshape)]
+    return [diagram for part, op in reshapes[:MOST_RESHAPES] if (diagram := draw_reshape(part, op, scene))]
 
 
 def _draw_sample(
-    picture: Picture, scene: Scene, sides: dict[str, list[Value]], sample: Sample, marked: Element | None
+    picture: Picture, scene: Scene, sides: dict[str, list[Shown]], sample: Sample, marked: Element | None
 ) -> None:
     static = static_values(scene, sample)
-    if undefined := next((value for value in scene.before if static[value].defined is not True), None):
-        picture.omission = f"{undefined.name} is undefined, so it has no elements to draw."
-        return
+    for op in ops_of(scene.before):
+        if any(static[part].defined is not True for part in meaning_of(op)):
+            picture.omission = f"{op.name} is undefined, so it has no elements to draw."
+            return
     picture.groups = [draw_group(group, static_group(group, sample)) for group in scene.groups]
-    ends = dict.fromkeys([scene.before[0], scene.before[-1]])
-    picture.addresses = [diagram for value in ends if (diagram := draw_addresses(value.name, static[value]))]
+    memrefs = [shown for shown in scene.before if shown.value.addressing]
+    ends = dict.fromkeys([*memrefs[:1], *memrefs[-1:]])
+    picture.addresses = [diagram for shown in ends if (diagram := draw_addresses(shown.name, static[shown.value]))]
     if len(scene.before) > LONGEST_DRAWN_CHAIN:
         raise LimitError(f"the chain has more than {LONGEST_DRAWN_CHAIN} values")
     picture.grids = {title: draw_elements(scene, values, static, marked) for title, values in sides.items()}

@@ -7,8 +7,8 @@ from rewrite_core.algebra.geometry import Range, Shape, Window
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.notation import show, show_shape
 from rewrite_core.diagrams.canvas import Canvas, Diagram, group_class, shorten, text_width, wrap
+from rewrite_core.diagrams.flatten import Shown
 from rewrite_core.diagrams.scene import Scene
-from rewrite_core.dialects import op_name
 from rewrite_core.ir.primitives import Collapse, Reshape
 from rewrite_core.ir.types import Static
 from rewrite_core.rewrite.reassociation import Block, blocks_of
@@ -35,7 +35,7 @@ class _Dim:
 def draw_sliced_groups(scene: Scene) -> Diagram:
     """The lower row is the side that is sliced, which is the source where a collapse follows the slice."""
     groups, rows = scene.groups, []
-    names = ("collapsed", "source") if isinstance(scene.before[-1], Collapse) else ROW_NAMES
+    names = ("collapsed", "source") if isinstance(scene.before[-1].value, Collapse) else ROW_NAMES
     for group in groups:
         blame = (group.blame.side, group.blame.dim) if group.blame else None
         source_window = () if group.blame else group.source_window
@@ -44,12 +44,14 @@ def draw_sliced_groups(scene: Scene) -> Diagram:
     return _draw(rows, "; ".join(group.summary for group in groups), names)
 
 
-def draw_reshape(op: Reshape, scene: Scene) -> Diagram | None:
-    title = op_name(op)
+def draw_reshape(reshape: Reshape, op: Shown, scene: Scene) -> Diagram | None:
+    """`reshape` is the op, or a part of its meaning, as the tiles of a pack are."""
+    title = op.op or ""
     if scene.after:
         title = f"before: {title}" if op in scene.before else f"after: {title}"
-    names = scene.name(op.source), scene.name(op)
-    return _draw_blocks(op.source.shape, op.shape, blocks_of(op, scene.facts), names, title)
+    names = {shown.value: shown.name for shown in (op, *op.operands)}
+    rows = names.get(reshape.source, "from"), names.get(reshape, "to")
+    return _draw_blocks(reshape.source.shape, reshape.shape, blocks_of(reshape, scene.facts), rows, title)
 
 
 def draw_groups_between(

@@ -1,4 +1,4 @@
-"""The ops to draw, cut out of their program, and their copies with a number in place of each dynamic value."""
+"""The ops to draw, and their copies with a number in place of each dynamic value."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,9 +7,11 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show
+from rewrite_core.diagrams.flatten import Flattener, Shown, data_operands
 from rewrite_core.diagrams.sample import Sample
+from rewrite_core.ir.composite import Composite, unwrapped
 from rewrite_core.ir.graph import cone, nearby, new_ops
-from rewrite_core.ir.primitives import Addressing, Derived, Insert, Number, Unknown, Value
+from rewrite_core.ir.primitives import Derived, Dim, Number, Value
 from rewrite_core.proof.facts import facts_of
 from rewrite_core.rewrite.contiguity import GroupSlice, analyse
 from rewrite_core.rewrite.engine import Outcome
@@ -17,59 +19,77 @@ from rewrite_core.rewrite.engine import Outcome
 LONGEST_DRAWN_CHAIN = 20
 
 
-def data_operands(value: Value) -> tuple[Value, ...]:
-    """The operands that elements come from."""
-    return value.operands if isinstance(value, Insert) else value.operands[:1]
-
-
 @dataclass
 class Scene:
-    """`before` and `after` list values, operands first. Those outside `ops` are inputs, whatever made them."""
+    """`before` and `after` list values, operands first. `moves_elements` is false where the result is an index."""
 
-    before: list[Value]
-    after: list[Value]
-    ops: set[Value]
+    before: list[Shown]
+    after: list[Shown]
     facts: Facts
+    moves_elements: bool = True
     groups: list[GroupSlice] = field(default_factory=list)
-    names: dict[Value, str] = field(default_factory=dict)
     counterexample: dict[str, int] = field(default_factory=dict)
 
     @property
-    def values(self) -> list[Value]:
+    def shown(self) -> list[Shown]:
         return list(dict.fromkeys([*self.before, *self.after]))
 
-    def name(self, value: Value) -> str:
-        return self.names.get(value, value.name)
+    @property
+    def primitives(self) -> list[Value]:
+        """Operands first."""
+        return cone(shown.value for shown in self.shown)
 
 
-def _with_inputs(ops: Sequence[Value]) -> list[Value]:
-    return list(dict.fromkeys(value for op in ops for value in (*data_operands(op), op)))
+def ops_of(side: Sequence[Shown]) -> list[Shown]:
+    """The others are the side's inputs, even where the other side has the op that makes them."""
+    present = set(side)
+    return [shown for shown in side if shown.op and present.issuperset(shown.operands)]
+
+
+def meaning_of(op: Shown) -> list[Value]:
+    """The primitives between an op and its operands, operands first."""
+    outside = {operand.value for operand in op.operands}
+    return cone([op.value], lambda value: value not in outside, data_operands)
 
 
 def scene_of_outcome(outcome: Outcome) -> Scene:
-    found = outcome.attempt
-    involved = set(found.ops)
-    old = cone(found.ops, involved.__contains__)
-    scene = Scene(_with_inputs(old), [], involved, found.facts, found.derivation.groups)
-    scene.counterexample = {symbol.name: number for symbol, number in found.derivation.counterexample.items()}
+    found, names = outcome.attempt, {}
+    new = new_ops(found.after) if outcome.replacement and found.after else []
+    if outcome.replacement and outcome.replacement.ops:
+        names = {op: named.name for op, named in zip(new, outcome.replacement.ops, strict=False)}
+    elif isinstance(found.after, Number):  # an index that the program has already
+        names = {found.after: show(found.after.index)}
+    flattener, involved = Flattener(names), set(found.ops)
+    scene = Scene(flattener.side(cone(found.ops, involved.__contains__)), [], found.facts)
     if outcome.replacement and found.after:
-        new = new_ops(found.after)
-        scene.ops |= set(new)
-        scene.after = _with_inputs(new) or [found.after]
-        if outcome.replacement.ops:
-            scene.names = {op: named.name for op, named in zip(new, outcome.replacement.ops, strict=True)}
-        elif isinstance(found.after, Number):  # an index that the program has already
-            scene.names = {found.after: show(found.after.index)}
+        scene.after = _leading_to_last(flattener.side(new)) or [flattener.input(found.after)]
+    scene.moves_elements = not any(isinstance(unwrapped(op), Dim | Number) for op in (found.op, *new[-1:]))
+    scene.groups = found.derivation.groups
+    scene.counterexample = {symbol.name: number for symbol, number in found.derivation.counterexample.items()}
     return scene
+
+
+def _leading_to_last(side: list[Shown]) -> list[Shown]:
+    """Leaves out what gives no elements, such as the `tensor.empty` that an op takes its shape from."""
+    needed = set(side[-1:])
+    for shown in reversed(side):
+        if shown in needed:
+            needed.update(shown.operands)
+    return [shown for shown in side if shown in needed]
+
+
+def is_drawable(value: Value) -> bool:
+    return isinstance(value, Derived | Composite) and not isinstance(unwrapped(value), Dim | Number)
 
 
 def scene_of_pair(before: Value, after: Value | None = None) -> Scene:
     """One or two results, and the ops that lead to them."""
-    results = [value for value in (before, after) if value]
-    near = {value for result in results for value in nearby(result, LONGEST_DRAWN_CHAIN)}
-    ops = [cone([result], lambda value: value in near and isinstance(value, Derived)) for result in results]
-    sides = [_with_inputs(side) or [result] for side, result in zip(ops, results, strict=True)]
-    return Scene(sides[0], sides[1] if after else [], {op for side in ops for op in side}, facts_of(sides[0]))
+    flattener = Flattener({})
+    sides = []
+    for result in filter(None, (before, after)):
+        ops = cone([result], set(filter(is_drawable, nearby(result, LONGEST_DRAWN_CHAIN))).__contains__)
+        sides.append(_leading_to_last(flattener.side(ops)) or [flattener.input(result)])
+    return Scene(sides[0], sides[1] if after else [], facts_of(nearby(before, LONGEST_DRAWN_CHAIN)))
 
 
 def numbers(indices: Iterable[Index]) -> tuple[int, ...]:
@@ -83,17 +103,11 @@ def number(index: Index) -> int:
 
 
 def static_values(scene: Scene, sample: Sample) -> Mapping[Value, Value]:
-    """Puts in the sample's numbers, `vscale` in the types included, and cuts each input off from its producers."""
+    """Each primitive with the sample's numbers put in, those of `vscale` in its type included."""
     copies: dict[Value, Value] = {}
-    for value in sorted(scene.values, key=lambda value: value.depth):
-        shape = tuple(map(sample.number, value.shape))
-        type_ = replace(value.type, dims=shape, scalable=())
-        if value in scene.ops and value.operands:
-            copies[value] = replace(value.mapped(lambda old: copies.get(old, old), sample.number), type=type_)
-        else:
-            old = value.addressing
-            memory = old and Addressing(tuple(map(sample.number, old.strides)), sample.number(old.offset))
-            copies[value] = Unknown(type_, shape, memory)
+    for value in scene.primitives:
+        type_ = replace(value.type, dims=tuple(map(sample.number, value.shape)), scalable=())
+        copies[value] = replace(value.mapped(copies.__getitem__, sample.number), type=type_)
     return copies
 
 
@@ -103,12 +117,14 @@ def static_group(group: GroupSlice, sample: Sample) -> GroupSlice:
     window = tuple(Range(*map(sample.number, part)) for part in group.window)
     if (source_extents, extents, window) == (group.source_extents, group.extents, group.window):
         return group
-    source_start, start = (min(dims, default=0) for dims in (group.source_dims, group.dims))
+    source_sizes = dict(zip(group.source_dims, source_extents, strict=True))
+    sizes, parts = dict(zip(group.dims, extents, strict=True)), dict(zip(group.dims, window, strict=True))
+    source_dims, dims = range(max(source_sizes, default=-1) + 1), range(max(sizes, default=-1) + 1)
     (static,) = analyse(
         [(group.source_dims, group.dims)],
-        (1,) * source_start + source_extents,
-        (1,) * start + extents,
-        (Range(0, 1),) * start + window,
+        tuple(source_sizes.get(dim, 1) for dim in source_dims),
+        tuple(sizes.get(dim, 1) for dim in dims),
+        tuple(parts.get(dim, Range(0, 1)) for dim in dims),
         Facts(),
     )
     return replace(static, number=group.number)

@@ -1,47 +1,31 @@
-"""Which of a value's drawn elements reach a result, without visiting the elements that are not drawn.
-
-An op is run backwards by reading its mirror image (an insert for a slice, a collapse for an expand), so what the ops
-mean still comes from the primitives.
-"""
+"""Which of a value's drawn elements reach a result, without visiting the elements that are not drawn."""
 
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from rewrite_core.algebra.conditions import Condition, all_of, any_of, conjuncts, equal, holds, negation
+from rewrite_core.algebra.conditions import Condition, all_of, any_of, conjuncts, holds
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.search import independent_parts
+from rewrite_core.diagrams.flatten import data_operands
+from rewrite_core.diagrams.inverse import Copies, forwards
 from rewrite_core.diagrams.lattice import Axis
-from rewrite_core.diagrams.scene import data_operands, number
-from rewrite_core.ir.primitives import (
-    Broadcast,
-    Choice,
-    Collapse,
-    Expand,
-    Insert,
-    Read,
-    Reshape,
-    ShapeCast,
-    Slice,
-    Transpose,
-    Value,
-    Windowed,
-)
+from rewrite_core.ir.primitives import Slice, Value
 from rewrite_core.limits import LimitError, check_time
 
 MOST_EVALUATIONS = 1 << 15
 
 
 class Usage:
-    """Conditions on the index of an element, for one side's static values (operands first)."""
+    """Conditions on the index of an element, for the static primitives of one side's ops."""
 
-    def __init__(self, values: Sequence[Value]) -> None:
-        self._result = values[-1]
+    def __init__(self, primitives: Sequence[Value], result: Value) -> None:
+        self._result = result
         self._users: dict[Value, list[Value]] = defaultdict(list)
-        self._copies: dict[Symbol, range] = {}  # which copy of a repeated element is meant; any one will do
-        for op in values:
+        self._copies: Copies = {}  # which copy of a repeated element is meant; any one will do
+        for op in primitives:
             for operand in dict.fromkeys(data_operands(op)):
                 self._users[operand].append(op)
 
@@ -52,32 +36,16 @@ class Usage:
         return any_of(
             all_of((passes, self.reaches_result(op, there)))
             for op in self._users[value]
-            for passes, there in self._forwards(op, value, at)
+            for passes, there in forwards(op, value, at, self._copies)
+            if passes is not False
         )
+
+    def is_sliced(self, value: Value) -> bool:
+        return any(isinstance(op, Slice) for op in self._users[value])
 
     def passes_a_slice(self, value: Value, at: Shape) -> Condition:
         slices = (op for op in self._users[value] if isinstance(op, Slice))
-        return any_of(passes for op in slices for passes, _ in self._forwards(op, value, at))
-
-    def _forwards(self, op: Value, operand: Value, at: Shape) -> Iterator[tuple[Condition, Shape]]:
-        """When element `at` of `operand` is in `op`, and where."""
-        if isinstance(op, Insert) and operand is op.dest:
-            yield negation(is_written(op, at)), at
-        if isinstance(op, Broadcast):
-            added = len(op.shape) - len(at)
-            stretched = [dim for dim, size in enumerate(op.shape) if dim < added or operand.shape[dim - added] != size]
-            yield True, self._any_copy(op, (0,) * added + at, stretched)
-        elif operand is op.operands[0]:
-            match mirror.read(at) if (mirror := _mirror(op, operand)) else Read(op, at):
-                case Choice(condition, Read(_, there), _):
-                    yield condition, self._any_copy(op, there, _dims_of_stride_zero(op))
-                case Read(_, there):  # of the writes that a stride of 0 makes to one element, the last stays
-                    yield all_of(equal(at[dim], operand.shape[dim] - 1) for dim in _dims_of_stride_zero(op)), there
-
-    def _any_copy(self, op: Value, at: Shape, repeating: list[int]) -> Shape:
-        copies = {dim: Symbol("copy") for dim in repeating}
-        self._copies |= {symbol: range(number(op.shape[dim])) for dim, symbol in copies.items()}
-        return tuple(copies[dim].value if dim in copies else index for dim, index in enumerate(at))
+        return any_of(passes for op in slices for passes, _ in forwards(op, value, at, self._copies))
 
     def rows(self, condition: Condition, symbols: Sequence[Symbol], across: Axis, down: Axis) -> list[int]:
         """For each row, a bit for each column where the condition holds of the element's index, named by `symbols`."""
@@ -101,37 +69,6 @@ class Usage:
                 for place in places:
                     masks[place] &= mask
         return masks
-
-
-def is_written(op: Insert, at: Shape) -> Condition:
-    found = op.read(at)
-    assert isinstance(found, Choice)
-    return found.condition
-
-
-def _dims_of_stride_zero(op: Value) -> list[int]:
-    """Counted in the smaller of a windowed op's two values."""
-    return (
-        [place for place, dim in enumerate(op.kept) if op.window[dim].stride == 0] if isinstance(op, Windowed) else []
-    )
-
-
-def _mirror(op: Value, operand: Value) -> Value | None:
-    """An op that makes `operand` out of `op`; None where elements keep their index."""
-    match op:
-        case Slice():
-            return Insert(operand.type, op, op.window, op.kept, operand)
-        case Insert():
-            return Slice(operand.type, op, op.window, op.kept)
-        case Expand(groups=groups) if groups:
-            return Collapse(operand.type, op, groups)
-        case Collapse(groups=groups) if groups:
-            return Expand(operand.type, op, groups, operand.shape)
-        case Reshape():
-            return ShapeCast(operand.type, op)
-        case Transpose(permutation=order):
-            return Transpose(operand.type, op, tuple(map(order.index, range(len(order)))))
-    return None
 
 
 def _cells_by_index(

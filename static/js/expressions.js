@@ -8,6 +8,7 @@ function factor(atom, index) {
   if (typeof atom === "number") return index[atom];
   const [left, right] = [evaluate(atom[1], index), evaluate(atom[2], index)];
   if (atom[0] === "floordiv") return floorDivide(left, right);
+  if (atom[0] === "when") return left >= 0n ? right : 0n;
   return left < right ? left : right;
 }
 

@@ -14,12 +14,13 @@ export const gridOf = (target) => allGrids().find((grid) => grid.pitch && grid.e
 
 /** The element, and each one that it is read from, back to an input. */
 function trail(grid, index) {
-  const steps = [{ grid, index, working: index.map(String) }];
+  const steps = [{ grid, index, working: index.map(String), link: "" }];
   for (let read; (read = grid.reads.find(({ when }) => holds(when, index)));) {
     const own = index;
     grid = allGrids().find((other) => other.key === read.from && other.side === grid.side);
     index = read.at.map((terms) => evaluate(terms, own));
-    steps.push({ grid, index, working: read.text.map((text) => text.replace(/\{(\d+)\}/g, (_, dim) => own[dim])) });
+    const working = read.text.map((text) => text.replace(/\{(\d+)\}/g, (_, dim) => own[dim]));
+    steps.push({ grid, index, working, link: read.copied ? "  = " : "  from " });
   }
   return steps;
 }
@@ -34,10 +35,10 @@ function cellsFrom(grid, origin) {
   return grid.byOrigin.get(origin) ?? [];
 }
 
-function describe({ grid, index, working }, place) {
+function describe({ grid, index, working, link }) {
   const numbers = index.join(", ");
   const sums = working.join(", ");
-  return `${place ? "  = " : ""}${grid.name}[${sums}]${sums === numbers ? "" : ` = [${numbers}]`}`;
+  return `${link}${grid.name}[${sums}]${sums === numbers ? "" : ` = [${numbers}]`}`;
 }
 
 function clear() {

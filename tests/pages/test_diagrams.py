@@ -1,6 +1,7 @@
 """What the diagrams fill in is read back from their SVG, and compared with brute force."""
 
 import itertools
+import json
 import re
 from xml.etree import ElementTree
 
@@ -12,6 +13,7 @@ from reslice.examples import gallery
 from rewrite_core import Limits, explore
 from rewrite_core.chain import Chain, ChainOp, ChainSource
 from rewrite_core.diagrams import standalone_svgs
+from rewrite_core.diagrams.packing import pack, unpack
 from rewrite_core.diagrams.picture import draw_scene
 from rewrite_core.diagrams.scene import scene_of_outcome
 from rewrite_core.ir.primitives import Insert, origin
@@ -71,6 +73,15 @@ def test_a_grid_fills_the_elements_that_reach_the_result():
                 assert filled_cells(grid, "used") == expected
                 partly_filled += set() < expected < drawn
     assert partly_filled > 200
+
+
+def test_a_packed_scene_is_drawn_the_same():
+    explorations = [*map(explored, REWRITES), *(explore(random_program(seed).text) for seed in range(60))]
+    scenes = [scene_of_outcome(outcome) for each in explorations for outcome in (*each.steps, *each.refusals)]
+    assert len(scenes) > 150
+    for scene in scenes:
+        direct, unpacked = draw_scene(scene, {}), draw_scene(unpack(json.loads(json.dumps(pack(scene)))), {})
+        assert (unpacked.named(), unpacked.sliders) == (direct.named(), direct.sliders)
 
 
 def test_a_strip_takes_what_numpy_takes():
@@ -137,6 +148,8 @@ def test_every_example_exports_svg_that_stands_alone(name):
             assert re.fullmatch(r"[a-z0-9-]+", file_name)
             assert ElementTree.fromstring(svg).find("{http://www.w3.org/2000/svg}title").text
             assert "var(" not in svg
+    for picture in pictures(exploration):
+        assert picture.grids or re.search("is an index|is undefined", picture.omission)
 
 
 def test_markup_in_a_type_stays_text():

@@ -121,8 +121,9 @@ def test_exports(action, expected):
 
 
 def test_the_reply_grows_no_faster_than_the_file():
-    small, large = (len(Visit().post("file", {"mlir": "// -----\n".join([GAPS] * n)})) for n in (20, 200))
-    assert large - small < 180 * len(GAPS) * 1.5
+    small, middle, large = (len(Visit().post("file", {"mlir": "// -----\n".join([GAPS] * n)})) for n in (20, 110, 200))
+    assert large - middle < (middle - small) * 1.1
+    assert large - small < 180 * len(GAPS) * 2.5  # for each finding: a link, a mark and its share of a parcel
 
 
 @pytest.mark.parametrize("tool", ["explore", "check", "track", "tiles"])

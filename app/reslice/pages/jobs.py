@@ -49,9 +49,8 @@ def update(name: str, body: bytes, site: Site) -> str | Rejection:
         parcel = fields.pop("parcel", None)
         state = _state(tool, action, fields, site)
         if parcel and tool.open_parcel:
-            view = tool.open_parcel(state, action, site, unseal(str(parcel)))
-        else:
-            view = tool.respond(state, action, site)
+            return _from_parcel(tool, state, action, site, unseal(str(parcel)))
+        view = tool.respond(state, action, site)
     except (FormError, LinkError) as error:
         return Rejection(422, str(error))
     # Changes count lines as the editor does. If it holds anything else, it gets the whole text.
@@ -61,6 +60,15 @@ def update(name: str, body: bytes, site: Site) -> str | Rejection:
         if isinstance(text := fields.get(field), str) and text == as_the_editor_has_it(text)
     }
     return _render("update", tool, view, site, posted, stale=view.failed and action.verb not in _OPENING_VERBS)
+
+
+def _from_parcel(tool: Tool[State], state: State, action: Action, site: Site, contents: Any) -> str:
+    assert tool.open_parcel
+    try:
+        view = tool.open_parcel(state, action, site, contents)
+        return _render("update", tool, view, site, dict.fromkeys(view.editors, ""), stale=False)
+    except (ArithmeticError, AssertionError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        raise FormError("The parcel is damaged, or from another version of Reslice. Reload the page.") from None
 
 
 def read_link(tool: Tool[State], link: str, most_bytes: int) -> State:

@@ -6,22 +6,15 @@ from typing import Any
 from reslice.pages.diff import diff_of
 from reslice.pages.explore.answers import outcome_of, three_answers
 from reslice.pages.explore.dragging import Draggable, Handle, find_handle
+from reslice.pages.explore.exhibits import Exhibit, Surroundings
 from reslice.pages.explore.state import ExploreState
 from rewrite_core.diagrams.picture import Picture, draw_scene
 from rewrite_core.diagrams.scene import Scene
 from rewrite_core.explorer.overview import Said
 from rewrite_core.rewrite.rules import RULES_BY_NAME
-from rewrite_core.rewrite.trace import Finding, Refusal, Step
+from rewrite_core.rewrite.trace import Refusal, Step
 
 LONGEST_HEADLINE = 400
-
-
-@dataclass(frozen=True)
-class Headline:
-    """What the detail needs to know of the whole trace."""
-
-    summary: str
-    errors: int
 
 
 @dataclass(frozen=True)
@@ -38,17 +31,18 @@ def draw(scene: Scene, draggable: list[Draggable], state: ExploreState, directio
     return Drawing(picture, [find_handle(scene, grid, draggable) for grid in picture.grids.get("before", ())])
 
 
-def describe(finding: Finding, key: str, headline: Headline) -> dict[str, Any]:
+def describe(exhibit: Exhibit, surroundings: Surroundings) -> dict[str, Any]:
     """`said` starts with what stands above the checks, so that they do not repeat it."""
+    finding = exhibit.finding
     refusal = finding if isinstance(finding, Refusal) else None
-    answers = three_answers(finding, headline.errors)
+    answers = three_answers(finding, surroundings.errors)
     said = Said(*(answer.explanation for answer in answers), *(group.summary for group in finding.groups))
-    if len(headline.summary) <= LONGEST_HEADLINE:
-        said.is_new(headline.summary)
+    if len(surroundings.summary) <= LONGEST_HEADLINE:
+        said.is_new(surroundings.summary)
     label, tone = outcome_of(finding)
     before = finding.before.splitlines()
     return {
-        "key": key,
+        "key": exhibit.key,
         "label": label,
         "tone": tone,
         "finding": finding,

@@ -1,6 +1,7 @@
 """Moves and resizes a slice of the input, in the builder's fields or in the text."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,15 +13,16 @@ from rewrite_core import Limits
 from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.site import Site
 from rewrite_core.diagrams.elements import Grid
-from rewrite_core.diagrams.scene import Scene
+from rewrite_core.diagrams.scene import Scene, ops_of
 from rewrite_core.dialects import op_name, print_op, read
 from rewrite_core.explorer.places import Places
 from rewrite_core.ir.control import Statement
 from rewrite_core.ir.inference import make_slice
-from rewrite_core.ir.primitives import Slice
+from rewrite_core.ir.operation import Use
+from rewrite_core.ir.primitives import Slice, Value
 from rewrite_core.ir.types import Layout
 from rewrite_core.rewrite.program import Program
-from rewrite_core.syntax.document import Document, Use
+from rewrite_core.syntax.document import Document
 
 UNBOUNDED = 2**62  # the extent of a dynamic dim
 _NUDGES = {"<": (-1, 0), ">": (1, 0), "-": (0, -1), "+": (0, 1)}
@@ -88,10 +90,10 @@ class InputSlices:
             if use.site in self.written:
                 self._uses[use.site].append(use)
 
-    def draggable(self, scene: Scene) -> list[Draggable]:
+    def draggable(self, ops: Sequence[Value]) -> list[Draggable]:
         found = []
-        for op in scene.before:
-            if isinstance(op, Slice) and op in scene.ops and op.site and op.site in self.written:
+        for op in ops:
+            if isinstance(op, Slice) and op.site and op.site in self.written:
                 _, written = self.written[op.site]
                 if (op.window, op.source.shape) == (written.window, written.source.shape):
                     found.append(Draggable(op.site.position, self._places.of(op.site), self.is_retypable(written)))
@@ -117,10 +119,10 @@ class InputSlices:
 def find_handle(scene: Scene, grid: Grid, draggable: list[Draggable]) -> Handle | None:
     """For the slice that reads the grid's value."""
     by_position = {each.position: each for each in draggable}
-    for op in scene.before:
-        reads_grid = isinstance(op, Slice) and op in scene.ops and op.source is grid.value
-        if isinstance(op, Slice) and reads_grid and op.site and (found := by_position.get(op.site.position)):
-            dims = _dim_handles(op, grid.static.shape, found.retypable)
+    for op in ops_of(scene.before):
+        found = by_position.get(op.position or -1)
+        if found and isinstance(op.value, Slice) and op.value.source is grid.shown.value:
+            dims = _dim_handles(op.value, grid.static.shape, found.retypable)
             return Handle(found.place, op.name, dims) if dims and "pitch" in grid.pointer else None
     return None
 

@@ -1,21 +1,25 @@
 """Turns an exploration into what the explorer's templates show."""
 
+from typing import Any
+
 from reslice.pages.diff import diff_of
 from reslice.pages.editors import Editor, Mark
 from reslice.pages.explore import moves
 from reslice.pages.explore.actions import change_input, change_view
 from reslice.pages.explore.builder import describe_builder, dim_names
-from reslice.pages.explore.detail import Headline, describe, draw
+from reslice.pages.explore.detail import describe, draw
 from reslice.pages.explore.dragging import InputSlices
+from reslice.pages.explore.exhibits import Exhibit, Surroundings, opened, parcels_of
 from reslice.pages.explore.exports import export_sheet
 from reslice.pages.explore.state import ExploreState
 from reslice.pages.explore.timeline import Entry, Timeline, timeline_of
 from reslice.pages.tool import Action, Site, View
 from rewrite_core import Exploration
-from rewrite_core.diagrams.scene import Scene, scene_of_outcome, scene_of_pair
+from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, is_drawable, scene_of_outcome, scene_of_pair
 from rewrite_core.explorer.overview import group_defects
 from rewrite_core.export import File
-from rewrite_core.ir.primitives import Derived, Dim
+from rewrite_core.ir.graph import nearby
+from rewrite_core.ir.primitives import Value
 from rewrite_core.rewrite.rules import RULES_BY_NAME
 
 
@@ -31,11 +35,20 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
     defects = group_defects(trace)
     failed = not trace.valid and (in_builder or not timeline.entries)
     selected = _select(state, action, exploration, timeline)
-    headline = Headline(trace.summary, sum(d.severity == "error" and d.line > 0 for d in trace.diagnostics))
+    errors = sum(diagnostic.severity == "error" and diagnostic.line > 0 for diagnostic in trace.diagnostics)
+    surroundings = Surroundings(trace.summary, errors, in_builder, dim_names(state, exploration, site.limits))
     slices = InputSlices(exploration.program.document, exploration.places, in_builder)
+
+    def exhibit_of(entry: Entry) -> Exhibit:
+        draggable = slices.draggable(entry.outcome.attempt.ops)
+        return Exhibit(entry.key, entry.finding, scene_of_outcome(entry.outcome), draggable)
+
+    exhibit, drawing = selected and exhibit_of(selected), None
     with site.drawing():
-        scene = scene_of_outcome(selected.outcome) if selected else _scene_without_findings(exploration)
-        drawing = draw(scene, slices.draggable(scene), state, direction) if scene else None
+        if exhibit:
+            drawing = draw(exhibit.scene, exhibit.draggable, state, direction)
+        elif op := _op_without_findings(exploration):
+            drawing = draw(scene_of_pair(op), slices.draggable(nearby(op, LONGEST_DRAWN_CHAIN)), state, direction)
         builder = describe_builder(state, site.limits) if in_builder else None
     context = {
         "trace": trace,
@@ -49,8 +62,8 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
         "offers": moves.offers(exploration),
         "passed_over": moves.passed_over(exploration),
         "drawing": drawing,
-        "dim_names": dim_names(state, exploration, site.limits),
-        "detail": selected and describe(selected.finding, selected.key, headline),
+        "dim_names": surroundings.dim_names,
+        "detail": exhibit and describe(exhibit, surroundings),
         "program": diff_of((state.mlir if trace.input is None else trace.input).split("\n"), trace.mlir.split("\n")),
     }
     editor = Editor(state.mlir)
@@ -60,10 +73,26 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
         editor = Editor(state.mlir, trace.diagnostics, selected.finding.lines if selected else (), marks)
     view = View(state, context, {"mlir": editor}, failed, export_sheet(state, action, exploration, site))
     view.picture = drawing.picture if drawing else None
+    with site.drawing():
+        view.parcels = parcels_of(timeline, exhibit_of, surroundings)
     if action.verb == "svg":
         view.save_diagram(action.argument)
     elif action.verb == "download":
         view.download = File("rewritten.mlir", "text/plain", trace.mlir)
+    return view
+
+
+def open_parcel(state: ExploreState, action: Action, site: Site, contents: Any) -> View[ExploreState]:
+    """The detail alone, for an action that changes only what is being looked at."""
+    direction = change_view(state, action)
+    exhibit, surroundings = opened(contents, state.finding)
+    with site.drawing():
+        drawing = draw(exhibit.scene, exhibit.draggable, state, direction)
+    context = {"drawing": drawing, "dim_names": surroundings.dim_names, "detail": describe(exhibit, surroundings)}
+    editor = Editor("", lines=() if surroundings.in_builder else exhibit.finding.lines)
+    view = View(state, context, {"mlir": editor}, picture=drawing.picture, regions=("detail",))
+    if action.verb == "svg":
+        view.save_diagram(action.argument)
     return view
 
 
@@ -81,11 +110,11 @@ def _select(state: ExploreState, action: Action, exploration: Exploration, timel
     return selected
 
 
-def _scene_without_findings(exploration: Exploration) -> Scene | None:
-    """The op that the first available move is about, or else the last op."""
+def _op_without_findings(exploration: Exploration) -> Value | None:
+    """The op that the first available move is about, or else the last op that moves elements."""
     program = exploration.program
     ops = {program.label(site): program.op(site) for site in program.sites()}
     if available := exploration.trace.available:
-        return scene_of_pair(ops[available[0].at])
-    drawable = [op for op in ops.values() if isinstance(op, Derived) and not isinstance(op, Dim)]
-    return scene_of_pair(drawable[-1]) if drawable else None
+        return ops[available[0].at]
+    drawable = [op for op in ops.values() if is_drawable(op) and op.type.kind != "scalar"]
+    return drawable[-1] if drawable else None
