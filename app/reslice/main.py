@@ -12,6 +12,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.staticfiles import StaticFiles
 
 from reslice import api, pages
+from reslice.pages import audit
 from reslice.server import routes
 from reslice.server.body_limit import BodyLimit
 from reslice.server.disconnects import CancelWhenClientLeaves
@@ -51,6 +52,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.include_router(api.router)
     app.include_router(routes.router)
     app.include_router(pages.router)
+    app.include_router(audit.router)
     app.mount("/static/diagrams", StaticFiles(directory=STYLES), name="diagram-styles")
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), name="static")
     return app

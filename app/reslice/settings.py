@@ -30,6 +30,8 @@ class Settings(BaseSettings):
     body_bytes: PositiveInt = 8 * MIB
     json_values: PositiveInt = 20_000
     link_bytes: PositiveInt = 2 * MIB
+    log_bytes: PositiveInt = 64 * MIB
+    log_dumps: PositiveInt = 100_000
     stall_seconds: PositiveFloat = 20
 
     workers: PositiveInt = min(os.cpu_count() or 1, 4)
@@ -58,6 +60,11 @@ class Settings(BaseSettings):
             steps=self.steps,
             seconds=self.seconds,
         )
+
+    @property
+    def audit_body_bytes(self) -> int:
+        """An audit's body has room for the log, and for JSON's escapes and the input IR."""
+        return self.log_bytes + self.body_bytes
 
     @property
     def drain_seconds(self) -> float:

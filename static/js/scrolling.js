@@ -11,7 +11,7 @@ function mark(box) {
 const observer = new ResizeObserver((changes) => changes.forEach(({ target }) => mark(target)));
 
 /** Observing a box anew marks it before the next paint. */
-function observeAll() {
+export function observeAll() {
   observer.disconnect();
   for (const box of document.querySelectorAll(".scrolls")) observer.observe(box);
 }

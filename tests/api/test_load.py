@@ -1,8 +1,10 @@
-"""Many clients at once, with heavy requests among them and a worker killed."""
+"""Many clients at once, with heavy requests, audits and clients that leave among them, and a worker killed."""
 
 import contextlib
+import json
 import os
 import signal
+import socket
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +13,7 @@ import httpx2
 
 from benchmarks import inputs
 from rewrite_core import explore
+from tests.audit.logs import BROKEN, log_of, window
 from tests.processes import RESLICE, running_server, wait_until
 from tests.support.programs import random_program
 
@@ -60,3 +63,51 @@ def test_fifty_clients_get_no_wrong_answer_and_the_service_recovers():
     assert statuses.count(500) <= len(killed)
     assert statuses.count(200) > len(texts) * 0.9
     assert "tensor<" not in server_log
+
+
+def test_audits_and_clients_that_leave_cost_the_small_requests_nothing():
+    texts = [random_program(n).text for n in range(120)]
+    expected = [explore(text).trace.mlir for text in texts]
+    # Either would hold its worker for far longer than a request may wait.
+    long_log = log_of(*(window(split=n % 2) for n in range(40_000)))
+    slow_file = inputs.subviews(12_000)
+    settings = {"RESLICE_QUEUE_SECONDS": "60", "RESLICE_SECONDS": "600", "RESLICE_AUDIT_SECONDS": "600"}
+
+    with (
+        running_server([RESLICE, "serve", "--port", "{port}", "--workers", "2"], env=settings) as server,
+        httpx2.Client(base_url=server.url, timeout=120, trust_env=False) as http,
+    ):
+
+        def jobs(state, lane=""):
+            lines = http.get("/metrics").text.splitlines()
+            return sum(
+                float(line.split()[1]) for line in lines if line.startswith(f'reslice_jobs_{state}{{lane="{lane}')
+            )
+
+        def start(path, fields):
+            body = json.dumps(fields)
+            head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json"
+            connection = socket.create_connection(("127.0.0.1", server.port))
+            connection.sendall(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+            return connection
+
+        def small(number):
+            return http.post("/api/v1/rewrite", json={"mlir": texts[number]}).raise_for_status().json()["mlir"]
+
+        def edits_then_a_live_request():
+            for _ in range(8):
+                with start("/api/v1/rewrite", {"mlir": slow_file}):
+                    wait_until(lambda: jobs("running", "slow"))
+            return http.post("/api/v1/rewrite", json={"mlir": f"// {'x' * 300_000}"}).status_code
+
+        with ThreadPoolExecutor(12) as threads:
+            with start("/api/v1/audit", {"log": long_log}), start("/audit", {"log": long_log}):
+                wait_until(lambda: jobs("running", "audit") == 2)
+                edited = threads.submit(edits_then_a_live_request)
+                queued = threads.submit(http.post, "/api/v1/audit", json={"log": BROKEN})
+                assert list(threads.map(small, range(len(texts)))) == expected
+                assert edited.result() == 200
+            assert queued.result().json()["culprit"] == 3
+        wait_until(lambda: jobs("running") + jobs("waiting") == 0)
+        assert 'reslice_workers_retired_total{reason="abandoned"}' in http.get("/metrics").text
+        assert "ERROR" not in server.log

@@ -23,6 +23,16 @@ class Failure(BaseModel):
     detail: str
 
 
+class Problem(BaseModel):
+    type: str
+    loc: list[str | int]
+    msg: str
+
+
+class Problems(BaseModel):
+    detail: list[Problem]
+
+
 FAILURES: dict[int | str, dict[str, Any]] = {
     status: {"model": Failure, "description": description}
     for status, description in {
@@ -40,10 +50,13 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def _work(function: Callable[[Body, Limits], object], body: Body, limits: Limits) -> bytes:
-    result = function(body, limits)
+def to_json(result: object) -> bytes:
     kind: type = type(result)
     return _adapter(kind).dump_json(result)
+
+
+def _work(function: Callable[[Body, Limits], object], body: Body, limits: Limits) -> bytes:
+    return to_json(function(body, limits))
 
 
 async def answer(request: Request, function: Callable[[Body, Limits], object], body: Body) -> Response:

@@ -4,8 +4,18 @@ import argparse
 import signal
 import sys
 
-from reslice.cli import advice, check, export, rewrite, serve, track
+from reslice.cli import advice, audit, check, export, rewrite, serve, track
 from reslice.cli.common import BAD_INPUT, InputError
+
+
+class _PrintVersion(argparse.Action):
+    """argparse's own action needs the version on every run, and looking it up is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"reslice {version('reslice')}")
+        parser.exit()
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -15,8 +25,9 @@ def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="reslice", description="Explains, applies and proves MLIR reshape and slice rewrites."
     )
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (rewrite, check, track, advice, export, serve):
+    for command in (rewrite, check, audit, track, advice, export, serve):
         command.add_to(commands)
     options = parser.parse_args(arguments)
     try:

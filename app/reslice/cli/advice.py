@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from reslice.cli.common import BAD_INPUT, Commands, InputError, plain, write_json, write_text
+from reslice.cli.common import BAD_INPUT, Commands, InputError, write_json, write_lines
 
 
 def add_to(commands: Commands) -> None:
@@ -34,7 +34,10 @@ def _tiles(options: argparse.Namespace) -> int:
             sizes = ", ".join(choice.description for choice in family.sizes)
             verdict = "takes it" if family.llvm else f"declines: {family.llvm_reason}"
             lines.append(f"  [{sizes}]: {family.selection}; LLVM 22 {verdict}")
-    write_json(table) if options.json else write_text(plain("\n".join(lines) + "\n"))
+    if options.json:
+        write_json(table)
+    else:
+        write_lines(lines)
     return 0 if table.valid else BAD_INPUT
 
 
@@ -42,5 +45,8 @@ def _reassociate(options: argparse.Namespace) -> int:
     from rewrite_core.advice.shapes import route
 
     found = route(options.source, options.result)
-    write_json(found) if options.json else write_text(plain(found.summary + "\n"))
-    return int(found.steps is None)
+    if options.json:
+        write_json(found)
+    else:
+        write_lines([found.summary])
+    return 1 if found.steps is None else 0

@@ -3,15 +3,25 @@
 from __future__ import annotations
 
 import argparse
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from reslice.cli.common import BAD_INPUT, Commands, InputError, plain, read_text, report, write_json, write_text
+from reslice.cli.annotations import add_output_arguments, annotate, annotate_diagnostics
+from reslice.cli.common import BAD_INPUT, Commands, InputError, display_name, read_text, report, write_json, write_lines
 
 if TYPE_CHECKING:
-    from rewrite_core.check import Report
+    from rewrite_core.check import Counterexample, Report
+    from rewrite_core.check.report import FunctionVerdict
+    from rewrite_core.syntax.parsed import Severity
 
-_STATUS = {"equivalent": 0, "different": 1, "unknown": 3}
+EXIT_STATUS = {"equivalent": 0, "different": 1, "unknown": 3}
+_SEVERITIES: dict[str, Severity] = {
+    "tested": "note",
+    "never defined": "warning",
+    "unknown": "warning",
+    "different": "error",
+}
 
 
 def add_to(commands: Commands) -> None:
@@ -24,7 +34,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("after", nargs="?", help="leave out if the first file holds @src and @tgt")
     parser.add_argument("--assume", action="append", default=[], metavar="CONDITION", help="such as '%%i mod 4 == 0'")
     parser.add_argument("--seconds", type=float, default=60, help="the time limit (default: 60)")
-    parser.add_argument("--json", action="store_true", help="print the report as the API returns it")
+    add_output_arguments(parser, "print the report as the API returns it")
     parser.set_defaults(run=_run)
 
 
@@ -36,24 +46,71 @@ def _run(options: argparse.Namespace) -> int:
         raise InputError("only one of the two programs can come from standard input")
     before, after = read_text(options.before), options.after and read_text(options.after)
     found = check(before, after, options.assume, Limits(seconds=options.seconds)).report
+    paths = {"before": options.before, "after": options.after or options.before}
     if options.json:
         write_json(found)
+    elif options.format == "github":
+        _annotate(found, paths)
     else:
         for diagnostic in found.diagnostics:
-            report(options.after if diagnostic.side == "after" else options.before, [diagnostic])
-        write_text(plain("".join(f"{line}\n" for line in _lines(found))))
-    return _STATUS[found.verdict] if found.valid else BAD_INPUT
+            report(paths[diagnostic.side], [diagnostic])
+        write_lines(_lines(found, paths))
+    return EXIT_STATUS[found.verdict] if found.valid else BAD_INPUT
 
 
-def _lines(found: Report) -> Iterator[str]:
+def counterexample_lines(example: Counterexample) -> Iterator[str]:
+    for argument in example.arguments:
+        numbers = {key: value for key, value in vars(argument).items() if isinstance(value, int | list)}
+        yield ", ".join([f"  {argument.name}: {argument.type}", *(f"{key} {n}" for key, n in numbers.items())])
+    yield f"  before: {example.before.text}"
+    yield f"  after:  {example.after.text}"
+
+
+def _lines(found: Report, paths: dict[str, str]) -> Iterator[str]:
     yield f"{found.verdict}: {found.reason}"
-    if example := found.counterexample:
-        for argument in example.arguments:
-            numbers = {key: value for key, value in vars(argument).items() if isinstance(value, int | list)}
-            yield ", ".join([f"  {argument.name}: {argument.type}", *(f"{key} {n}" for key, n in numbers.items())])
-        yield f"  before: {example.before.text}"
-        yield f"  after:  {example.after.text}"
+    if found.counterexample:
+        yield from counterexample_lines(found.counterexample)
     if found.assumption:
         yield f"equivalent if {found.assumption}"
     if len(found.functions) > 1:
-        yield from (f"  {part.name or 'outside functions'}: {part.verdict}" for part in found.functions)
+        for function in found.functions:
+            path, line = _place(function, paths)
+            row = f"{display_name(path)}:{line}: {_title(function)}"
+            yield row if _outcome(function) == "equivalent" else f"{row}: {function.reason}"
+        yield _totals(found)
+
+
+def _annotate(found: Report, paths: dict[str, str]) -> None:
+    for diagnostic in found.diagnostics:
+        annotate_diagnostics(paths[diagnostic.side], [diagnostic])
+    for function in found.functions:
+        if severity := _SEVERITIES.get(_outcome(function)):
+            details = counterexample_lines(function.counterexample) if function.counterexample else ()
+            annotate(severity, *_place(function, paths), _title(function), "\n".join([function.reason, *details]))
+    if found.functions:
+        write_lines([_totals(found)])
+    elif found.valid:  # A limit ended the check before it reached a function.
+        annotate("warning", paths["before"], None, found.verdict, found.reason)
+
+
+def _outcome(function: FunctionVerdict) -> str:
+    if function.tested:
+        return "tested"
+    if function.verdict == "equivalent" and function.never_defined:
+        return "never defined"
+    return function.verdict
+
+
+def _title(function: FunctionVerdict) -> str:
+    return f"{function.name or 'outside functions'}: {_outcome(function)}"
+
+
+def _place(function: FunctionVerdict, paths: dict[str, str]) -> tuple[str, int | None]:
+    """In the first file, unless only the second has the function."""
+    return (paths["before"], function.line) if function.line else (paths["after"], function.after_line)
+
+
+def _totals(found: Report) -> str:
+    counts = Counter(_outcome(function) for function in found.functions)
+    parts = (f"{counts[outcome]} {outcome}" for outcome in ("equivalent", *_SEVERITIES) if counts[outcome])
+    return f"total: {', '.join(parts)}"

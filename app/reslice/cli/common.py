@@ -47,6 +47,10 @@ def write_text(text: str) -> None:
     sys.stdout.buffer.write(text.encode(errors="replace"))
 
 
+def write_lines(lines: Iterable[str]) -> None:
+    write_text(plain("".join(f"{line}\n" for line in lines)))
+
+
 def write_json(result: object) -> None:
     write_text(json.dumps(result, default=vars, indent=2) + "\n")
 
@@ -56,8 +60,12 @@ def plain(text: str) -> str:
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
+def display_name(path: str) -> str:
+    return "<stdin>" if path == "-" else path
+
+
 def report(path: str, diagnostics: Iterable[Diagnostic]) -> None:
-    name = "<stdin>" if path == "-" else path
+    name = display_name(path)
     for diagnostic in diagnostics:
         place = f":{diagnostic.line}:{diagnostic.column}" if diagnostic.line else ""
         fixes = "".join(f"\n  fix: {fix.label}" for fix in diagnostic.fixes)

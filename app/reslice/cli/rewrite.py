@@ -7,6 +7,7 @@ import re
 import sys
 from typing import TYPE_CHECKING
 
+from reslice.cli.annotations import add_output_arguments, annotate, annotate_diagnostics
 from reslice.cli.common import BAD_INPUT, Commands, InputError, plain, read_text, report, write_json, write_text
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def add_to(commands: Commands) -> None:
     parser = commands.add_parser("rewrite", help="print the rewritten IR")
     add_exploration_arguments(parser)
     parser.add_argument("--explain", action="store_true", help="also explain each step and refusal, on standard error")
-    parser.add_argument("--json", action="store_true", help="print the whole trace, as the API returns it")
+    add_output_arguments(parser, "print the whole trace, as the API returns it")
     parser.set_defaults(run=_run)
 
 
@@ -62,14 +63,28 @@ def _chain(path: str, text: str) -> Chain:
 
 
 def exit_status(trace: Trace) -> int:
-    failed = any(diagnostic.severity == "error" for diagnostic in trace.diagnostics)
-    return BAD_INPUT if failed else 0 if trace.complete else INCOMPLETE
+    if any(diagnostic.severity == "error" for diagnostic in trace.diagnostics):
+        return BAD_INPUT
+    return 0 if trace.complete else INCOMPLETE
+
+
+def _annotate(path: str, trace: Trace) -> None:
+    annotate_diagnostics(path, trace.diagnostics)
+    has_lines = trace.input is None  # A chain's lines are those of the MLIR that it was written out as.
+    for step in trace.steps:
+        message = f"{step.before}\ncan be\n{step.after}"
+        annotate("note", path, step.line if has_lines else None, f"{step.rule} applies to {step.at}", message)
+    for refusal in trace.refusals:
+        title = f"{refusal.rule} does not apply to {refusal.at}"
+        annotate("note", path, refusal.line if has_lines else None, title, refusal.reason)
 
 
 def _run(options: argparse.Namespace) -> int:
     trace = explore_file(options).trace
     if options.json:
         write_json(trace)
+    elif options.format == "github":
+        _annotate(options.file, trace)
     else:
         report(options.file, trace.diagnostics)
         write_text(trace.mlir)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from reslice.cli.common import BAD_INPUT, Commands, plain, read_text, report, write_json, write_text
+from reslice.cli.common import BAD_INPUT, Commands, read_text, report, write_json, write_lines
 
 
 def add_to(commands: Commands) -> None:
@@ -24,5 +24,7 @@ def _run(options: argparse.Namespace) -> int:
         report(options.file, search.diagnostics)
         hops = [f"{', '.join(hop.values)}: {hop.action}: {hop.reason}" for hop in search.hops]
         conclusions = [search.summary, search.llvm.summary] if search.llvm else []
-        write_text(plain("".join(f"{line}\n" for line in (*hops, *conclusions, *search.warnings))))
-    return BAD_INPUT if any(d.severity == "error" for d in search.diagnostics) else int(not search.found)
+        write_lines([*hops, *conclusions, *search.warnings])
+    if any(diagnostic.severity == "error" for diagnostic in search.diagnostics):
+        return BAD_INPUT
+    return 0 if search.found else 1

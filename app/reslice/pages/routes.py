@@ -19,7 +19,7 @@ TRANSFER_SECONDS = 60  # allowed for the network, on top of the longest that the
 router = APIRouter(include_in_schema=False)
 
 
-def _site(request: Request) -> Site:
+def site_of(request: Request) -> Site:
     settings = request.app.state.settings
     # Under the mount of the static files, `root_path` has grown.
     root, patience = (
@@ -30,7 +30,7 @@ def _site(request: Request) -> Site:
 
 
 async def _page(request: Request, job: Callable[..., str | jobs.Rejection], *arguments: object) -> Response:
-    site = _site(request)
+    site = site_of(request)
     try:
         reply = await request.app.state.pool.run(job, *arguments, site)
     except PoolError as error:
@@ -48,7 +48,9 @@ def _add_tool(name: str, path: str) -> None:
     @router.post(path, name=f"{name}_update")
     async def update(request: Request) -> Response:
         body = await request.body()
-        reply = await request.app.state.pool.run(jobs.update, name, body, _site(request), heavy=len(body) > HEAVY_BYTES)
+        reply = await request.app.state.pool.run(
+            jobs.update, name, body, site_of(request), heavy=len(body) > HEAVY_BYTES
+        )
         if isinstance(reply, jobs.Rejection):
             return JSONResponse({"detail": reply.detail}, reply.status)
         return HTMLResponse(reply)
@@ -65,16 +67,16 @@ async def gallery(request: Request) -> Response:
 
 @router.get("/rules")
 async def rules_page(request: Request) -> HTMLResponse:
-    return HTMLResponse(render("rules", site=_site(request), rules=catalogue()))
+    return HTMLResponse(render("rules", site=site_of(request), rules=catalogue()))
 
 
 @router.get("/docs")
 async def api_docs(request: Request) -> HTMLResponse:
-    return HTMLResponse(render("docs", site=_site(request)))
+    return HTMLResponse(render("docs", site=site_of(request)))
 
 
 async def reply_to_unknown_path(request: Request, error: HTTPException) -> Response:
     """A browser gets a page, and a program JSON."""
     if "text/html" not in request.headers.get("accept", ""):
         return JSONResponse({"detail": error.detail}, 404)
-    return HTMLResponse(render("failure", site=_site(request), detail="There is no page at this address."), 404)
+    return HTMLResponse(render("failure", site=site_of(request), detail="There is no page at this address."), 404)

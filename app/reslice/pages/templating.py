@@ -15,7 +15,7 @@ _LINE_NUMBER = re.compile(r"\b(?:(before|after),? )?(line (\d{1,9}))\b")
 _LINE_LINK = Markup('<button type="button" class="link" data-editor="{}" data-line="{}">{}</button>')
 
 
-def _sentence(text: str) -> str:
+def sentence(text: str) -> str:
     """A sentence that starts with a name such as `tensor.cast` keeps its case."""
     if text.partition(" ")[0].rstrip(":,").isalpha():
         text = text[0].upper() + text[1:]
@@ -48,7 +48,7 @@ _environment.filters |= {
     "dims": show_dims,
     "group_class": group_class,
     "linked": _linked,
-    "sentence": _sentence,
+    "sentence": sentence,
     "shorten": shorten,
 }
 _environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

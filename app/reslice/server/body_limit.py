@@ -23,15 +23,20 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        exchange = _Exchange(Headers(scope=scope), receive, send, self.settings)
+        exchange = _Exchange(scope, receive, send, self.settings)
         return await self.app(scope, exchange.receive_within_limits, exchange.send_and_linger)
 
 
 class _Exchange:
-    def __init__(self, headers: Headers, receive: Receive, send: Send, settings: Settings) -> None:
+    def __init__(self, scope: Scope, receive: Receive, send: Send, settings: Settings) -> None:
         self._receive, self._send, self._settings = receive, send, settings
+        headers = Headers(scope=scope)
         self._declared_bytes = int(headers.get("content-length", 0))
-        self._is_json = "json" in headers.get("content-type", "").lower()
+        self._counts_values = "json" in headers.get("content-type", "").lower()
+        self._most_bytes, self._size_setting = settings.body_bytes, "RESLICE_BODY_BYTES"
+        if scope["path"].endswith("/audit"):
+            self._most_bytes, self._size_setting = settings.audit_body_bytes, "RESLICE_LOG_BYTES + RESLICE_BODY_BYTES"
+            self._counts_values = False  # A worker parses it, and it may be compressed.
         self._received_bytes = 0
         self._json_values = JsonValueCounter()
         self._more_body = True
@@ -42,7 +47,7 @@ class _Exchange:
         message = await self._read_in_time()
         chunk = message.get("body", b"")
         self._received_bytes += len(chunk)
-        if self._is_json:
+        if self._counts_values:
             self._json_values.feed(chunk)
         self._check()
         return message
@@ -83,8 +88,8 @@ class _Exchange:
             raise HTTPException(413, f"The request body is over the limit of {limit}.")
 
     def _passed_limit(self) -> str | None:
-        if max(self._declared_bytes, self._received_bytes) > self._settings.body_bytes:
-            return f"{self._settings.body_bytes} bytes (RESLICE_BODY_BYTES)"
+        if max(self._declared_bytes, self._received_bytes) > self._most_bytes:
+            return f"{self._most_bytes} bytes ({self._size_setting})"
         # Validation runs on the event loop, where a million wrong values would stall everyone for seconds.
         if self._json_values.count > self._settings.json_values:
             return f"{self._settings.json_values} JSON values (RESLICE_JSON_VALUES)"

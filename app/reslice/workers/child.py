@@ -16,7 +16,7 @@ from reslice.privacy import describe_failure, forbid_core_dumps
 
 LENGTH = struct.Struct("!Q")
 # Workers are forked from a process that has imported these, so a new one is ready in milliseconds.
-PRELOADED_MODULES = ["reslice.main", "z3"]
+PRELOADED_MODULES = ["reslice.main", "rewrite_core.check.running", "numpy.random", "z3"]
 
 
 class Outcome(Enum):
