@@ -29,13 +29,16 @@ def hazards(document: Document) -> list[Problem]:
 def _warnings(op: Value) -> Iterator[str]:
     if op.defined is not False and not facts_of([op]).contradictory:
         yield from _hidden(op)
-    elif not (facts := facts_of(op.operands)).contradictory and not _has_poison_index(op):
+    elif not (facts := facts_of(op.operands)).contradictory and not _is_never_reached(op):
         yield _certain(op, facts)
 
 
-def _has_poison_index(op: Value) -> bool:
-    """Then the warning belongs to the op that made the index."""
-    return Facts(symbol.validity for symbol in symbols_in(op.indices)).contradictory
+def _is_never_reached(op: Value) -> bool:
+    """Whether an index is always poison, which has its own warning, or comes from a loop that never runs."""
+    facts = Facts(symbol.validity for symbol in symbols_in(op.indices))
+    for index in op.indices:
+        facts.normal(index)  # which takes in what is known of its symbols
+    return facts.contradictory
 
 
 def _certain(op: Value, facts: Facts) -> str:

@@ -28,7 +28,7 @@ def objection_to(condition: Condition) -> Objection | None:
     loops = loops_behind(indices_in([condition]))
     if not loops:
         return Objection([]) if decide(negation(condition), Facts()).status == "proved" else None
-    counters = [_counter(loop) for loop in loops]
+    counters = [counter_of(loop) for loop in loops]
     condition = map_indices(condition, inline)
     runs = map_indices(all_of(fact for loop in loops for fact in loop.facts), inline)
     others = [symbol for symbol in symbols_in(indices_in([condition, runs])) if symbol not in counters]
@@ -78,7 +78,7 @@ def loops_behind(indices: Iterable[Index]) -> list[Symbol]:
     return sorted(loops, key=lambda symbol: symbol.order)
 
 
-def _counter(loop: Symbol) -> Symbol:
+def counter_of(loop: Symbol) -> Symbol:
     """The unknown that tells a loop's iterations apart: its variable, or the `n` of `lower + step * n`."""
     if loop.inlined is loop.value:
         return loop

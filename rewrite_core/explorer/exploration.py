@@ -7,8 +7,9 @@ from typing import Literal
 
 from rewrite_core import llvm
 from rewrite_core.advice.suggestions import Suggester
+from rewrite_core.answers import Answers, loop_warnings
 from rewrite_core.chain import Chain, write_chain
-from rewrite_core.diagnostics import diagnose
+from rewrite_core.diagnostics import MOST_DIAGNOSTICS, diagnose
 from rewrite_core.dialects import DEFINITIONS, read
 from rewrite_core.explorer import report
 from rewrite_core.explorer.places import Places
@@ -49,6 +50,7 @@ class Exploration:
     refusals: list[Outcome]
     places: Places
     played: list[PlayedMove]  # what became of the moves of a `Plan`
+    answers: Answers
 
 
 def explore(source: str | Chain, options: Options | None = None) -> Exploration:
@@ -65,7 +67,9 @@ def explore(source: str | Chain, options: Options | None = None) -> Exploration:
         engine = _engine(program, options, diagnostics)
         trace = Trace(valid, False, "", diagnostics, "", _operations(document), [], [], [])
         trace.input = chain.mlir if chain else None
-        exploration = Exploration(trace, program, engine.steps, [], Places(program), [])
+        exploration = Exploration(
+            trace, program, engine.steps, [], Places(program), [], Answers(document, trace.answers)
+        )
         if document.complete:
             _run(engine, options, exploration)
         exploration.refusals = engine.refusals()
@@ -94,12 +98,22 @@ def _run(engine: Engine, options: Options, exploration: Exploration) -> None:
         else:
             _play(engine, moves, trace.diagnostics)
         trace.available = engine.survey(everything=not (isinstance(moves, Plan) and moves.finish))
+        exploration.answers.fill()
+        _add_loop_warnings(engine.program.document, trace)
         trace.complete = True
     except LimitError as error:
         limit = f"{error} ({options.limits.seconds:g} seconds)" if isinstance(error, OutOfTimeError) else error
         trace.diagnostics.append(
             Diagnostic("warning", 0, 0, f"{limit}; the steps so far are proved, but more may apply")
         )
+
+
+def _add_loop_warnings(document: Document, trace: Trace) -> None:
+    """An op that is out of bounds in every iteration has its warning already."""
+    warned = {(diagnostic.line, diagnostic.column) for diagnostic in trace.diagnostics}
+    for problem in loop_warnings(document)[:MOST_DIAGNOSTICS]:
+        if (place := document.source.locate(problem.position)) not in warned:
+            trace.diagnostics.append(Diagnostic(problem.severity, *place, problem.message))
 
 
 def _play(engine: Engine, moves: Sequence[Move], diagnostics: list[Diagnostic]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rewrite_core.rewrite.trace import OptionalMove, Trace
 
 MOST_ASSUMPTIONS_NAMED = 2
+MOST_OPS_NAMED = 3
 
 
 def count(amount: int, noun: str) -> str:
@@ -71,7 +72,20 @@ def offer_of(move: OptionalMove) -> str:
     return f"{offer}, if {move.condition}" if move.condition else offer
 
 
+def _chain_ends(trace: Trace) -> str:
+    names = list(dict.fromkeys(op.name for op in trace.answers.chain_ends))
+    if len(names) == 1:
+        return f"a chain ends at {names[0]}, which is not modelled"
+    if len(names) > MOST_OPS_NAMED:
+        names[MOST_OPS_NAMED - 1 :] = [f"{len(names) - MOST_OPS_NAMED + 1} other ops"]
+    return f"chains end at {', '.join(names[:-1])} and {names[-1]}, which are not modelled"
+
+
 def _remarks(trace: Trace) -> Iterator[str]:
+    if copies := len(trace.answers.copies):
+        yield f"{count(copies, 'collapse')} of the input will need a copy once bufferized"
+    if trace.answers.chain_ends:
+        yield _chain_ends(trace)
     if trace.defects:
         yield f"LLVM 22 has a known defect at {count(len({defect.at for defect in trace.defects}), 'op')} of the input"
     if not trace.complete:

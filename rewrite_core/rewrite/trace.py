@@ -161,6 +161,78 @@ class Refusal(Finding):
 
 
 @dataclass
+class ValueLayout:
+    """Element `(d0, d1, ...)` of `value` is the element of `source` that `index_map` gives.
+
+    With a `condition`, that holds only where it does, and the other elements come from `otherwise`, if that is one
+    value. `strides` and `offset` are a memref's own; for any other value they count in its source, taken as row-major,
+    and are None where the elements are not evenly spaced. The last `contiguous_dims` dims surely form one run.
+    """
+
+    value: str
+    line: int
+    function: str | None
+    shape: list[Number]
+    source: str
+    index_map: str
+    condition: str | None
+    otherwise: str | None
+    strides: list[Number] | None
+    offset: Number | None
+    contiguous_dims: int
+
+
+@dataclass
+class AccessRuns:
+    """What a load, store, transfer or copy touches of `value`: `shape` with `strides`, in the order of its lanes.
+
+    That is `runs` runs of `run_length`, which start `apart` because of dim `blame` of `shape`. `one_run` is None where
+    it depends on `condition`. A tensor counts as bufferization would lay it out.
+    """
+
+    op: str
+    line: int
+    function: str | None
+    value: str
+    kind: Literal["read", "write"]
+    shape: list[Number]
+    strides: list[Number]
+    one_run: bool | None
+    condition: str | None
+    runs: Number
+    run_length: Number
+    apart: Number | None
+    blame: int | None
+    summary: str
+
+
+@dataclass
+class NeededCopy:
+    """A collapse of a tensor that will be a strided view. Dim `blame` of that view keeps `group` from merging."""
+
+    value: str
+    line: int
+    function: str | None
+    group: int
+    blame: int
+    condition: str | None  # under which the dims would be in step after all
+    summary: str
+
+
+@dataclass
+class AnswerList:
+    """About the input as written. `layouts` leaves out the values that are their own source.
+
+    `chain_ends` has the ops without a meaning that feed an op that moves elements, or take its result.
+    """
+
+    layouts: list[ValueLayout] = field(default_factory=list)
+    accesses: list[AccessRuns] = field(default_factory=list)
+    copies: list[NeededCopy] = field(default_factory=list)
+    chain_ends: list[ListedOp] = field(default_factory=list)
+
+
+@dataclass
 class Trace:
     """`complete` is false when a limit ended the work early; the steps so far are still proved.
 
@@ -180,3 +252,4 @@ class Trace:
     assumptions: list[str] = field(default_factory=list)  # those that the steps, and so `mlir`, rest on
     defects: list[LlvmDefect] = field(default_factory=list)
     on_request: list[OptionalMove] = field(default_factory=list)
+    answers: AnswerList = field(default_factory=AnswerList)
