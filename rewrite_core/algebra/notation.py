@@ -41,11 +41,20 @@ def _terms(index: Index, names: Names) -> list[Term]:
     terms = []
     for monomial, coefficient in sorted(terms_of(index).items(), key=lambda term: (not term[0], term[1] < 0)):
         factors = [(_atom(atom, names), isinstance(atom, Compound) and atom.kind == "floordiv") for atom in monomial]
-        if len(factors) == 1:
+        if len(factors) == 1 and (larger := _as_maximum(monomial[0], names)):
+            terms.append((-coefficient, larger, False))
+        elif len(factors) == 1:
             terms.append((coefficient, *factors[0]))
         elif coefficient:
             terms.append((coefficient, "*".join(f"({text})" if loose else text for text, loose in factors), False))
     return terms
+
+
+def _as_maximum(atom: Atom, names: Names) -> str | None:
+    """`min(0, a)` is the negative of `max(0, -a)`, which is how people write it."""
+    if isinstance(atom, Compound) and atom.kind == "min" and 0 in (atom.left, atom.right):
+        return f"max(0, {show(-atom.left - atom.right, names)})"
+    return None
 
 
 def _atom(atom: Atom, names: Names) -> str:

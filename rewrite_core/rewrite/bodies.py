@@ -29,6 +29,11 @@ def inner_sites(value: Value) -> list[Site]:
     return [inner.site for inner in defined if inner and inner.site]
 
 
+def used_in(body: Body) -> set[Value]:
+    ops = [statement.instance for statement in body.statements if statement.instance]
+    return {value for op in ops for value in (*op.operands, *(s.holder for s in symbols_in(op.index_operands)))}
+
+
 def with_shifted_loops(body: Body, loops: Window) -> Body:
     """The body of a linalg op that runs only these iterations: each `linalg.index` gives what it gave before."""
     copy = _Copy(body)
@@ -42,8 +47,7 @@ def with_shifted_loops(body: Body, loops: Window) -> Body:
 def with_shifted_arguments(body: Body, window: Window) -> Body:
     """The region of a pad that makes only this window: its indices count as they did before."""
     copy = _Copy(body)
-    ops = [statement.instance for statement in body.statements if statement.instance]
-    used = {value for op in ops for value in (*op.operands, *(s.holder for s in symbols_in(op.index_operands)))}
+    used = used_in(body)
     for argument, part in zip(body.arguments, window, strict=True):
         if argument and argument in used:
             copy.shift(argument, argument, part)

@@ -10,6 +10,7 @@ from rewrite_core.algebra.index import (
     Atom,
     Compound,
     Index,
+    Monomial,
     Symbol,
     as_symbol,
     atoms_in,
@@ -98,18 +99,24 @@ class Lowering:
 
         total: Index = 0
         for monomial, coefficient in terms_of(index).items():
-            if (
-                coefficient < 0
-                and len(monomial) == 1
-                and isinstance(atom := monomial[0], Compound)
-                and atom.kind == "min"
-            ):
-                larger = self._binary(maximum(-atom.left, -atom.right), "maxsi", -atom.left, -atom.right, label)
+            if coefficient < 0 and (larger := self._maximum(monomial, label)):
                 total = total - larger * coefficient
                 continue
             factors = [self._affine_atom(atom, label) for atom in monomial]
             total = total + functools.reduce(multiply, factors or [1]) * coefficient
         return total
+
+    def _maximum(self, monomial: Monomial, label: str) -> Index | None:
+        """The negative of a minimum, as a maximum, unless the minimum is there already."""
+        atom, *others = monomial or (None,)
+        if (
+            others
+            or not isinstance(atom, Compound)
+            or atom.kind != "min"
+            or minimum(atom.left, atom.right) in self._made
+        ):
+            return None
+        return self._binary(maximum(-atom.left, -atom.right), "maxsi", -atom.left, -atom.right, label)
 
     def _affine_atom(self, atom: Atom, label: str) -> Index:
         if isinstance(atom, Symbol):

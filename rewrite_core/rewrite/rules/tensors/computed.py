@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Range, Window, dot
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_window
@@ -16,7 +15,7 @@ from rewrite_core.ir.attributes import AffineMap
 from rewrite_core.ir.composite import Composite, compose
 from rewrite_core.ir.inference import make_slice
 from rewrite_core.ir.primitives import Constant, Empty, Slice, Value, placed, position
-from rewrite_core.rewrite.bodies import with_shifted_loops
+from rewrite_core.rewrite.bodies import used_in, with_shifted_loops
 from rewrite_core.rewrite.rules.rule import Derivation, rule
 from rewrite_core.rewrite.rules.tensors import ops
 from rewrite_core.rewrite.rules.tensors.above import slice_above
@@ -86,12 +85,11 @@ def _part_of_structured(computed: Composite, window: Window, derivation: Derivat
     derivation.passed(
         f"no loop of {computed.name} is a reduction, and the slice needs the iterations {show_window(loops)}"
     )
-    parts: dict[tuple[Value, AffineMap], Value] = {}
-    for operand, map_ in zip(structure.inputs, structure.maps, strict=False):
-        if (operand, map_) not in parts:
-            parts[operand, map_] = _part_read(operand, map_, loops, derivation)
-    inputs = [parts[pair] for pair in zip(structure.inputs, structure.maps, strict=False)]
-    operands = iter([*inputs, _part_of_output(computed, structure, window, derivation.facts)])
+    pairs = list(zip(structure.operands, structure.maps, strict=True))
+    read = pairs if _reads_output(computed, structure) else pairs[:-1]
+    parts = {pair: _part_read(*pair, loops, derivation) for pair in dict.fromkeys(read)}
+    unread = [make_empty(computed, tuple(part.size for part in window)) for _ in pairs[len(read) :]]
+    operands = iter([*(parts[pair] for pair in read), *unread])
     smaller = computed.op.mapped(lambda _: next(operands), lambda index: index)
     bodies = [with_shifted_loops(computed.op.body(), loops)] if computed.op.regions else []
     return compose(smaller.definition, None, bodies, **smaller.fields)
@@ -121,9 +119,9 @@ def _reach(formula: Index, loops: Window, derivation: Derivation) -> Range:
     return Range(derivation.facts.simplify(offset), derivation.facts.simplify(last + 1))
 
 
-def _part_of_output(computed: Composite, structure: Structure, window: Window, facts: Facts) -> Value:
-    (output,) = structure.outputs
-    is_read = output is computed.expansion or any(output in primitive.operands for primitive in computed.inner)
-    if is_read and not isinstance(output, Empty):
-        return ops.part_of(output, window, facts)
-    return make_empty(output, tuple(part.size for part in window))
+def _reads_output(computed: Composite, structure: Structure) -> bool:
+    """Without a reduction, only a body can."""
+    if not computed.op.regions or isinstance(structure.outputs[0], Empty):
+        return False
+    body = computed.op.body()
+    return len(body.arguments) == len(structure.operands) and body.arguments[-1] in used_in(body)

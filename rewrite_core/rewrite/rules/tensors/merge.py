@@ -67,7 +67,7 @@ def _guesses(op: Value, ascent: Ascent, facts: Facts) -> Iterator[tuple[Guess, C
     if ascent.filling and only_moves(top.value):
         filled = ops.filled_with(ascent.filling, op, tuple(map(facts.simplify, op.shape)))
         yield Guess(filled, "one fill"), chain, None
-    if ascent.branches and (found := pieces(ascent.branches)):
+    if len(found := pieces(ascent.branches)) > 1:
         yield from _guesses_from_pieces(op, found, facts)
     for source in reversed(ascent.sources):
         if _copies(source.ops):
@@ -79,7 +79,8 @@ def _guesses_from_pieces(op: Value, found: Sequence[Ascent], facts: Facts) -> It
     for value, source in reversed(by_value[0].items()):
         if all(value in others for others in by_value):
             chain = _all_ops([others[value] for others in by_value])
-            yield from ((guess, chain, None) for guess in guesses(op, replace(source, ops=tuple(chain)), facts))
+            whole = replace(_continued(source, by_value[1][value]), ops=tuple(chain))
+            yield from ((guess, chain, None) for guess in guesses(op, whole, facts))
     for dim in range(len(op.shape)):
         inputs = concat_inputs(op, found, dim)
         if inputs and len(chain := _all_ops(inputs)) > 1:
@@ -87,6 +88,17 @@ def _guesses_from_pieces(op: Value, found: Sequence[Ascent], facts: Facts) -> It
                 joined = make_concat([source.value for source in inputs], dim, tuple(map(facts.simplify, op.shape)))
                 names = ", ".join(source.value.name for source in inputs)
                 yield Guess(joined, f"one concat of {names}, along dim {dim}"), chain, None
+
+
+def _continued(first: Source, second: Source) -> Source:
+    """A piece of size 1 has no stride of its own, so it gets the one that leads to the next piece."""
+    followed = {number for dim in range(len(first.at)) for number in first.dims_behind(dim)}
+    dim = next((n for n, index in enumerate(first.position) if index != 0 and n not in followed), None)
+    if dim is None:
+        return first
+    following = second.probe((*first.position[:dim], 1, *first.position[dim + 1 :]))
+    at = tuple(here + (there - here) * first.position[dim] for here, there in zip(first.at, following, strict=True))
+    return replace(first, at=at)
 
 
 def _all_ops(sources: Sequence[Source]) -> Chain:

@@ -20,31 +20,33 @@ class Overlap(NamedTuple):
 
 def overlap(part: Range, start: Index, length: Index, dim: int, derivation: Derivation) -> Overlap:
     """Even if nothing is taken, `taken` starts inside the stretch, as the stricter reading of MLIR asks."""
+    part = part._replace(offset=part.offset - start)
+    first, end = _entry_and_exit(part, length, dim, derivation)
     facts = derivation.facts
-    offset, size, stride = part.offset - start, part.size, part.stride
-    if stride == 0:
-        first, end = (size * _clamped(edge - offset, 1, facts) for edge in (0, length))
-    elif facts.proves(less(stride, 0)):
-        first, end = ceildiv(offset - length + 1, -stride), ceildiv(offset + 1, -stride)
-    else:
-        if stride != 1:
-            otherwise = f"dim {dim} has stride {show(stride)}"
-            derivation.require(at_least(stride, 1), f"dim {dim} runs forwards", otherwise, "unproved")
-        facts = derivation.facts
-        first, end = ceildiv(-offset, stride), ceildiv(length - offset, stride)
-    first, end = _clamped(first, size, facts), _clamped(end, size, facts)
-    count = facts.simplify(end - first)
+    before, after = (facts.simplify(_clamped(outside, part.size, facts)) for outside in (first, part.size - end))
+    count = facts.simplify(_clamped(end, part.size, facts) if before == 0 else part.size - before - after)
     if count == 0:
-        return Overlap(size, Range(0, 0), 0)
-    position = _larger(offset, 0, facts) if stride == 1 else offset + first * stride
-    if first != 0 or end != size:
-        if not facts.proves(at_least(count, 1)):
-            position = _clamped(position, _larger(length - 1, 0, facts), facts)
-        if not isinstance(length, int) and not facts.proves(at_least(length, 1)):
+        return Overlap(part.size, Range(0, 0), 0)
+    offset = _larger(part.offset, 0, facts) if part.stride == 1 else part.at(before)
+    if (before != 0 or after != 0) and not facts.proves(at_least(count, 1)):
+        if not facts.proves(at_least(length, 1)):
             claim = f"dim {dim} of the source has an index for a slice to start at"
             derivation.require(at_least(length, 1), claim, f"dim {dim} of the source is empty", "unproved")
-    taken = Range(facts.simplify(position), count, 1 if count == 1 else stride)
-    return Overlap(facts.simplify(first), taken, facts.simplify(size - end))
+        offset = _clamped(offset, length - 1, derivation.facts)
+    return Overlap(before, Range(facts.simplify(offset), count, 1 if count == 1 else part.stride), after)
+
+
+def _entry_and_exit(part: Range, length: Index, dim: int, derivation: Derivation) -> tuple[Index, Index]:
+    """After how many steps the range enters the indices from 0 to `length`, and leaves them, were it endless."""
+    offset, size, stride = part
+    if stride == 0:
+        return size * _clamped(-offset, 1, derivation.facts), size * _clamped(length - offset, 1, derivation.facts)
+    if derivation.facts.proves(less(stride, 0)):
+        return ceildiv(offset - length + 1, -stride), ceildiv(offset + 1, -stride)
+    if not isinstance(stride, int):
+        otherwise = f"dim {dim} has stride {show(stride)}"
+        derivation.require(at_least(stride, 1), f"dim {dim} runs forwards", otherwise, "unproved")
+    return ceildiv(-offset, stride), ceildiv(length - offset, stride)
 
 
 def _clamped(index: Index, highest: Index, facts: Facts) -> Index:
@@ -64,12 +66,11 @@ def _larger(left: Index, right: Index, facts: Facts) -> Index:
 
 
 def show_overlap(part: Range, found: Overlap, name: str) -> str:
-    """Such as `5 from 0 is 2 outside, then 3 from 0 of %m`."""
+    """Such as `6 from 0 takes 3 of %m from 0, with 2 before that and 1 after`."""
+    subject = f"{show(part.size)} from {show(part.offset)}"
     if found.taken.size == 0:
-        return f"{show(part.size)} from {show(part.offset)} misses {name}"
-    pieces = [f"{show(found.taken.size)} from {show(found.taken.offset)} of {name}"]
-    if found.before != 0:
-        pieces.insert(0, f"{show(found.before)} outside it")
-    if found.after != 0:
-        pieces.append(f"{show(found.after)} outside it")
-    return f"{show(part.size)} from {show(part.offset)} is {', then '.join(pieces)}"
+        return f"{subject} misses {name}"
+    taken = f"{subject} takes {show(found.taken.size)} of {name} from {show(found.taken.offset)}"
+    if found.before == 0 and found.after == 0:
+        return taken
+    return f"{taken}, with {show(found.before)} before that and {show(found.after)} after"

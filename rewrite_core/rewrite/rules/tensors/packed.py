@@ -1,6 +1,7 @@
 """Slices of packs and unpacks. An outer dim and its tile are a reassociation group, like those of a reshape."""
 
-from rewrite_core.algebra.conditions import at_least
+from rewrite_core.algebra.conditions import all_of, at_least, equal
+from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.geometry import Range, Shape, Window
 from rewrite_core.algebra.index import ceildiv
 from rewrite_core.algebra.notation import show, show_shape
@@ -50,11 +51,12 @@ def _part_of_pack(packed: Composite, window: Window, derivation: Derivation) -> 
     part = ops.part_of(source, tuple(each.taken for each in found), facts)
     low, high = tuple(each.before for each in found), tuple(each.after for each in found)
     # A pack only completes its last tile, so any other padding needs a pad.
-    completes = all(
-        facts.equal(ceildiv(found[dim].taken.size, tile), window[groups[dim].dims[0]].size)
+    counts = (
+        equal(ceildiv(found[dim].taken.size, tile), window[groups[dim].dims[0]].size)
         for dim, tile in zip(tiling.positions, tiles, strict=True)
         if high[dim] != 0
     )
+    completes = decide(all_of(counts), facts).status == "proved"
     if padding and (any(low) or not completes):
         part, padding = make_pad(part, low, high, padding, tuple(group.flat.size for group in groups)), None
     changes = {"source": part, "dest": make_empty(packed, sizes), "inner_tiles": tiles}

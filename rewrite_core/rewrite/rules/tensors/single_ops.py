@@ -38,7 +38,8 @@ def guesses(op: Value, source: Source, facts: Facts) -> Iterator[Guess]:
     """The cheapest first. One op that copies is exchanged only for a view."""
     views: list[Guesser] = [] if source.padding else [_itself, _reshape, _slice]
     copies: list[Guesser] = [_pad, _pack] if source.padding else [_transpose, _broadcast, _pack, _unpack]
-    for guesser in views + copies if len(source.ops) > 1 else views:
+    takes_in_a_fill = source.padding and ops.op_among(op, "tensor.concat")
+    for guesser in views + copies if len(source.ops) > 1 or takes_in_a_fill else views:
         with suppress(InvalidError):
             guess = guesser(op, source, facts)
             if guess and same_shape(guess.value.shape, op.shape, facts):

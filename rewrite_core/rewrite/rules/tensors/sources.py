@@ -111,13 +111,13 @@ def ascend(start: Source) -> Ascent:
     return Ascent(sources, [], None)
 
 
-def pieces(branches: list[Source]) -> list[Ascent] | None:
-    """The ascents that end in one tensor each, in the order of the concats' inputs. None if they are too many."""
+def pieces(branches: list[Source]) -> list[Ascent]:
+    """The ascents that end in one tensor each, in the order of the concats' inputs. No ascents if too many."""
     found: list[Ascent] = []
     waiting = branches[::-1]
     while waiting:
         if len(found) + len(waiting) > MOST_PIECES:
-            return None
+            return []
         ascent = ascend(waiting.pop())
         if ascent.branches:
             waiting += ascent.branches[::-1]

@@ -1,0 +1,9 @@
+// A nofold pad asks for a copy, even of nothing more.
+// LEAVES: pad
+func.func @f(%x: tensor<4xf32>, %c: f32) -> tensor<4xf32> {
+  %r = tensor.pad %x nofold low[0] high[0] {
+  ^bb0(%i0: index):
+    tensor.yield %c : f32
+  } : tensor<4xf32> to tensor<4xf32>
+  return %r : tensor<4xf32>
+}

@@ -1,0 +1,9 @@
+// The exp is returned as well.
+// LEAVES: exp extract_slice
+// SAYS: %y has other users
+func.func @f(%x: tensor<8x6xf32>) -> (tensor<2x6xf32>, tensor<8x6xf32>) {
+  %e = tensor.empty() : tensor<8x6xf32>
+  %y = linalg.exp ins(%x : tensor<8x6xf32>) outs(%e : tensor<8x6xf32>) -> tensor<8x6xf32>
+  %r = tensor.extract_slice %y[1, 0] [2, 6] [1, 1] : tensor<8x6xf32> to tensor<2x6xf32>
+  return %r, %y : tensor<2x6xf32>, tensor<8x6xf32>
+}
