@@ -15,6 +15,7 @@ from rewrite_core.ir.control import Statement
 from rewrite_core.ir.primitives import Insert, Windowed, stays_in_order
 from rewrite_core.ir.scope import Binding
 from rewrite_core.limits import LimitError, Limits, check_time
+from rewrite_core.llvm.v22.indices import bounds_show_equal
 from rewrite_core.proof.facts import facts_at
 from rewrite_core.rewrite.trace import ListedOp
 from rewrite_core.syntax.diagnostic import Diagnostic
@@ -140,6 +141,7 @@ class _Tracker:
 
     def _hops(self, old: Statement, values: list[Site], like_llvm: bool) -> list[Hop]:
         hops: list[Hop] = []
+        seen = set(values)
         while True:
             check_time()
             names, definers = [site.name for site in values], {self.definers.get(site) for site in values}
@@ -150,7 +152,10 @@ class _Tracker:
                 )
                 return [*hops, Hop(names, None, "stop", reason)]
             action, reason = self._judge(op, old, like_llvm)
-            values = [use.site for use in op.op.operands[:1]]
+            values = [use.site for use in (op.op.operands if op.name in _CASTS else op.op.operands[:1])]
+            if action == "skip" and any(site in seen for site in values):
+                action, reason = "stop", "its operands lead back to it"
+            seen.update(values)
             if action == "skip" and not values:
                 action, reason = "stop", "it has no operand"
             hops.append(
@@ -183,7 +188,7 @@ def _not_cast_like(op: Windowed, like_llvm: bool) -> str | None:
     facts = facts_at(op)
     for dim, (part, extent) in enumerate(zip(op.window, whole.shape, strict=True)):
         if like_llvm:
-            covers = inline(part.size) == inline(extent) if dim in op.kept else whole.type.dims[dim] == 1
+            covers = bounds_show_equal(part.size, extent) if dim in op.kept else whole.type.dims[dim] == 1
         else:
             covers = decide(equal(part.size, extent), facts).status == "proved"
         if not covers:

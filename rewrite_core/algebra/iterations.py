@@ -40,7 +40,8 @@ def objection_to(condition: Condition) -> Objection | None:
     claim = implies(runs, condition)
 
     iterations: list[Model] = []
-    demands: list[Condition] = []
+    # Inputs for which the loops never run do not count.
+    demands = [_with(runs, {symbol: Symbol(symbol.name).value for symbol in (*counters, *varying)})]
     chosen: dict[Symbol, Index] = {}
     for _ in range(MOST_ITERATIONS_TRIED):
         failure = decide(_with(claim, chosen), Facts(), smallest=True)
@@ -53,7 +54,7 @@ def objection_to(condition: Condition) -> Objection | None:
         demands.append(_with(claim, numbers | {symbol: Symbol(symbol.name).value for symbol in varying}))
         escape = decide(negation(all_of(demands)), Facts())
         if escape.status == "proved":
-            suffices = len(demands) > 1 and decide(negation(demands[-1]), Facts()).status == "proved"
+            suffices = decide(negation(all_of((demands[0], demands[-1]))), Facts()).status == "proved"
             return Objection(iterations[-1:] if suffices else iterations)
         if depends_on_loops_only:
             return Objection(iterations, reached=False)

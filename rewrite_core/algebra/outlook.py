@@ -17,8 +17,16 @@ class Outlook:
 
     def where(self, event: str = "fails") -> str:
         values = ", ".join(f"{symbol.name} = {number}" for symbol, number in self.counterexample.items())
-        loops = [symbol.counts_loop for symbol in self.counterexample]
-        return f"the first iteration that {event} is {values}" if loops == [True] else f"it {event} at {values}"
+        if len(self.counterexample) == 1 and _has_known_iterations(*self.counterexample):
+            return f"the first iteration that {event} is {values}"
+        return f"it {event} at {values}"
+
+
+def _has_known_iterations(symbol: Symbol) -> bool:
+    """Whether it counts a loop whose start and step are constants."""
+    if not symbol.counts_loop or len(symbols_in([symbol.inlined])) > 1:
+        return False
+    return isinstance(Facts().interval(symbol.value)[0], int)
 
 
 HOLDS, FAILS = Outlook("holds"), Outlook("fails")

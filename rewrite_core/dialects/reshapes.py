@@ -24,7 +24,8 @@ LAST_WITHOUT_OUTPUT_SHAPE = 18
 _GIVEN_SHAPE = optional("output_shape", " output_shape ", mixed("output_shape"), even_if_empty=True)
 _SOURCE_AND_GROUPS = sequence(" ", operand("source"), " ", attribute("reassociation"))
 _TYPES = sequence(attributes(), " : ", type_of("source"), last_result_type("into"))
-CONVERSION = Format(" ", operand("source"), attributes(), " : ", type_of("source"), last_result_type("to"))
+CONVERTED = sequence(" ", operand("source"), attributes(), " : ", type_of("source"), last_result_type("to"))
+CONVERSION = Format(CONVERTED)
 
 
 def _note_spelling(reader: OpReader) -> None:

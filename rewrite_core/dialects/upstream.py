@@ -1,6 +1,7 @@
 """What is known of ops from their names alone: older spellings, and the effects of those without a definition."""
 
 from rewrite_core.ir.operation import Effects
+from rewrite_core.syntax.op_names import OLD_NAMES
 
 # Each with today's name, and the last version of LLVM that prints it so.
 OTHER_SPELLINGS: dict[str, tuple[str, int]] = {
@@ -9,19 +10,7 @@ OTHER_SPELLINGS: dict[str, tuple[str, int]] = {
     "call": ("func.call", 99),
     "constant": ("arith.constant", 99),  # also func.constant, which the format tells apart
     "unrealized_conversion_cast": ("builtin.unrealized_conversion_cast", 99),
-    "func": ("func.func", 14),
-    "builtin.func": ("func.func", 14),
-    "select": ("arith.select", 14),
-    "linalg.tensor_expand_shape": ("tensor.expand_shape", 13),
-    "linalg.tensor_collapse_shape": ("tensor.collapse_shape", 13),
-    **{name: (f"arith.{name}", 13) for name in ("addi", "subi", "muli", "cmpi", "index_cast")},
-    **{name: (f"arith.{name}", 13) for name in ("addf", "subf", "mulf", "divf", "negf", "cmpf")},
-    "divi_signed": ("arith.divsi", 13),
-    "divi_unsigned": ("arith.divui", 13),
-    "remi_signed": ("arith.remsi", 13),
-    "remi_unsigned": ("arith.remui", 13),
-    "floordivi_signed": ("arith.floordivsi", 13),
-    "ceildivi_signed": ("arith.ceildivsi", 13),
+    **OLD_NAMES,
 }
 # Ops that start a line without a result, and have no dot.
 BARE_OPS = frozenset(("call_indirect", "assert", "br", "cond_br", "switch", "yield", "store", "dealloc"))

@@ -9,6 +9,8 @@ from rewrite_core.algebra.index import substitute
 from rewrite_core.algebra.iterations import Objection, objection_to
 from rewrite_core.algebra.notation import show_condition
 from rewrite_core.algebra.site import Site
+from rewrite_core.ir.control import Loop, Statement
+from rewrite_core.ir.scope import Scope
 from rewrite_core.rewrite.program import Program
 from rewrite_core.syntax.assumptions import Assumption, Confiner
 from rewrite_core.syntax.diagnostic import Diagnostic, option_error
@@ -33,6 +35,8 @@ class Assumed:
             objection, company = self._objection(condition), []
             if accepted and not objection:
                 objection, company = self._objection(all_of([*accepted.values(), condition])), list(accepted)
+            if objection and objection.iterations and self._is_guarded(site):
+                objection = Objection(objection.iterations, reached=False)
             if objection:
                 self._report(assumption, objection, company)
             if not (objection and objection.reached):
@@ -50,6 +54,22 @@ class Assumed:
     @functools.cached_property
     def _confiner(self) -> Confiner:
         return Confiner(self.program.document)
+
+    @functools.cached_property
+    def _owners(self) -> dict[Scope, Statement]:
+        statements = self.program.document.statements
+        return {region.scope: statement for statement in statements for region in statement.op.regions}
+
+    def _is_guarded(self, site: Site) -> bool:
+        """Whether an op such as scf.if stands between a loop and the site, so that some iterations may pass it by."""
+        scope, in_other_op = self.program.entries[site].statement.scope, False
+        while owner := self._owners.get(scope):
+            if not any(isinstance(action, Loop) for action in owner.actions):
+                in_other_op = True
+            elif in_other_op:
+                return True
+            scope = owner.scope
+        return False
 
     def _objection(self, condition: Condition) -> Objection | None:
         if condition not in self._objections:

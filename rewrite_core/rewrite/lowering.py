@@ -1,7 +1,7 @@
 """Writes index expressions as `affine.apply` and `arith` ops."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from rewrite_core.algebra.conditions import all_of, at_least, unequal
@@ -28,6 +28,10 @@ from rewrite_core.ir.primitives import Unknown
 from rewrite_core.ir.primitives.movement import divisors_not_zero
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.ir.verify import INT64
+from rewrite_core.syntax.op_names import name_in
+from rewrite_core.syntax.printer import Printer
+
+FIRST_WITH_MINSI = 14
 
 
 class IndexOp(NamedTuple):
@@ -54,9 +58,11 @@ def obstacle(indices: Iterable[Index]) -> str | None:
 class Lowering:
     """The index ops of one step, each made once."""
 
-    def __init__(self, fresh: Callable[[str], Site], type_of: Callable[[Site], Type], facts: Facts) -> None:
+    def __init__(
+        self, fresh: Callable[[str], Site], type_of: Callable[[Site], Type], facts: Facts, printer: Printer
+    ) -> None:
         """`facts` hold wherever the step's result matters."""
-        self.fresh, self.type_of, self.facts = fresh, type_of, facts
+        self.fresh, self.type_of, self.facts, self.printer = fresh, type_of, facts, printer
         self.ops: list[IndexOp] = []
         self.forget = False  # whether later steps see the results as unknown values
         self._made: dict[Index, Symbol] = {}
@@ -77,19 +83,30 @@ class Lowering:
         self.ops.append(IndexOp(symbol, site, template, [used for used in sites if used]))
         return symbol
 
+    def _template(self, name: str, custom: str, operand_types: Sequence[str], properties: str = "") -> str:
+        if not self.printer.writes_generic:
+            return f"{name_in(self.printer.version, name)} {custom}"
+        stored = " <{{" + properties + "}}>" if properties else ""
+        return f'"{name}"({", ".join("{}" for _ in operand_types)}){stored} : ({", ".join(operand_types)}) -> index'
+
+    def _map_template(self, name: str, dims: Sequence[str], results: str) -> str:
+        map_ = f"affine_map<({', '.join(dims)}) -> ({results})>"
+        return self._template(name, f"{map_}({', '.join('{}' for _ in dims)})", ["index"] * len(dims), f"map = {map_}")
+
     def _value(self, index: Index, label: str) -> Symbol:
         if index in self._made:
             return self._made[index]
         if isinstance(index, int):
-            return self._emit(index, f"c{index}".replace("-", "_minus"), f"arith.constant {index} : index")
+            template = self._template("arith.constant", f"{index} : index", (), f"value = {index} : index")
+            return self._emit(index, f"c{index}".replace("-", "_minus"), template)
         affine = self._affine(index, label)
         if symbol := as_symbol(affine):
             return symbol
         operands = symbols_in([affine])
         # All are dims: LLVM 22 refuses a loop's induction variable as a symbol.
         dims = {operand: f"d{number}" for number, operand in enumerate(operands)}
-        map_ = f"affine_map<({', '.join(dims.values())}) -> ({show(affine, dims.__getitem__).replace('*', ' * ')})>"
-        return self._emit(index, label, f"affine.apply {map_}({', '.join(['{}'] * len(dims))})", *operands)
+        result = show(affine, dims.__getitem__).replace("*", " * ")
+        return self._emit(index, label, self._map_template("affine.apply", list(dims.values()), result), *operands)
 
     def _affine(self, index: Index, label: str) -> Index:
         """The expression, with an SSA value in place of each part that an affine map cannot hold."""
@@ -124,14 +141,9 @@ class Lowering:
                 return atom.value
             if atom.value not in self._made:
                 type_ = self.type_of(atom.site)
-                spelled = str(type_).replace("{", "{{").replace("}", "}}")
-                self._emit(
-                    atom.value,
-                    "dim",
-                    f"{type_.kind}.dim {{}}, {{}} : {spelled}",
-                    atom.site,
-                    self._value(atom.dim, label),
-                )
+                spelled = self.printer.type(type_).replace("{", "{{").replace("}", "}}")
+                template = self._template(f"{type_.kind}.dim", f"{{}}, {{}} : {spelled}", (spelled, "index"))
+                self._emit(atom.value, "dim", template, atom.site, self._value(atom.dim, label))
             return self._made[atom.value].value
         if atom.kind == "floordiv" and isinstance(atom.right, int):
             return floordiv(self._affine(atom.left, label), atom.right)
@@ -153,7 +165,9 @@ class Lowering:
 
     def _binary(self, index: Index, name: str, left: Index, right: Index, label: str) -> Index:
         if index not in self._made:
-            self._emit(
-                index, label, f"arith.{name} {{}}, {{}} : index", self._value(left, label), self._value(right, label)
-            )
+            if name in ("minsi", "maxsi") and self.printer.version < FIRST_WITH_MINSI:
+                template = self._map_template(f"affine.{name.removesuffix('si')}", ("d0", "d1"), "d0, d1")
+            else:
+                template = self._template(f"arith.{name}", "{}, {} : index", ("index", "index"))
+            self._emit(index, label, template, self._value(left, label), self._value(right, label))
         return self._made[index].value

@@ -210,7 +210,12 @@ class Program:
 
     def _lowering(self, old: Entry) -> Lowering:
         position, facts = old.results[0].position, facts_at(old.value) if old.value else Facts()
-        return Lowering(lambda label: self._names.fresh(label, position), lambda site: self._values[site].type, facts)
+        return Lowering(
+            lambda label: self._names.fresh(label, position),
+            lambda site: self._values[site].type,
+            facts,
+            self.document.printer_for(old.statement.op),
+        )
 
     def _put(self, entries: list[Entry], old: Entry) -> None:
         slot = self.slots[old.statement]

@@ -66,7 +66,8 @@ class Document:
 
     def printer_for(self, op: Operation) -> Printer:
         """For an op that takes the place of this one."""
-        return Printer(self.parsed.versions.written, op.generic, op.attributes)
+        versions = self.parsed.versions
+        return Printer(versions.written, op.generic and not versions.before_properties, op.attributes)
 
     def canonical(self, op: Operation) -> str:
         """The op's text outside its regions, without names, aliases, spacing or locations."""

@@ -11,6 +11,8 @@ from rewrite_core.syntax.format import Format, Stored
 from rewrite_core.syntax.op_reader import OpReader
 
 DYNAMIC = -(2**63)
+_STOCK_DIALECTS = ("func.", "tensor.", "memref.", "vector.")
+_INHERENT = frozenset(("function_type", "reassociation", "offsets", "position", "transp"))
 
 
 def read_generic(reader: OpReader, is_function: bool) -> list[Use]:
@@ -29,8 +31,11 @@ def read_generic(reader: OpReader, is_function: bool) -> list[Use]:
     reader.dictionary()
     if not has_properties:  # then inherent and discardable attributes stand together
         reader.discardable = ""
-        if any(key.startswith(("static_", "operand_segment")) for key in list(reader.fields)[known:]):
+        keys = list(reader.fields)[known:]
+        if any(key.startswith(("static_", "operand_segment")) for key in keys):
             reader.saw_spelling(13, 16)
+        if reader.name.startswith(_STOCK_DIALECTS) and not _INHERENT.isdisjoint(keys):
+            reader.parser.versions.before_properties = True
     cursor.expect(":")
     types = cursor.listed("()", reader.parser.tolerant_type)
     cursor.expect("->")

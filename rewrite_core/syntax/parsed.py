@@ -30,6 +30,7 @@ class Problem:
     message: str
     repairable: Repairable | None = None
     replacement: tuple[int, int, str] | None = None  # a range of the text, and what to put there
+    label: str = ""  # of the replacement, where its text does not say enough
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Versions:
     oldest: int = 13
     newest: int = 99
     other_at: int | None = None  # the first spelling that LLVM 22 does not have
+    before_properties: bool = False  # a generic op has its own attributes in the dictionary, as up to LLVM 16
 
     def saw(self, oldest: int, newest: int, position: int) -> None:
         """Evidence against the earlier evidence is left out: the text is then a patchwork."""

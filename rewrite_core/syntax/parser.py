@@ -14,6 +14,7 @@ from rewrite_core.syntax.attribute_reader import AttributeReader
 from rewrite_core.syntax.cursor import NAME, OP_NAME, STATEMENT, Cursor, ParseError, Reference
 from rewrite_core.syntax.format import Format
 from rewrite_core.syntax.generic import read_generic, sort_into_fields
+from rewrite_core.syntax.habits import note_printing_version
 from rewrite_core.syntax.op_reader import Argument, OpReader, Typed, UnknownFormError
 from rewrite_core.syntax.opaque import Skimmer
 from rewrite_core.syntax.parsed import Parsed, Problem, Severity
@@ -73,6 +74,7 @@ def parse(text: str, vocabulary: Vocabulary, limits: Limits) -> Parsed:
         parsed.problems.append(Problem(severity, parser.cursor.consumed, f"reading stopped here: {error}"))
     if parser.types.saw_old_layout:
         parsed.versions.saw(13, 15, max(parsed.source.code.find("strides"), 0))
+    note_printing_version(parsed)
     return parsed
 
 

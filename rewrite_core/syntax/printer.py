@@ -14,6 +14,7 @@ from rewrite_core.ir.primitives import Value
 from rewrite_core.ir.types import INDEX, Layout, Type, show_static
 from rewrite_core.syntax.format import Format, Stored
 from rewrite_core.syntax.generic import DYNAMIC
+from rewrite_core.syntax.op_names import name_in
 from rewrite_core.syntax.parsed import LLVM
 
 FIRST_WITH_PROPERTIES = 17
@@ -33,15 +34,21 @@ class Printer:
     discardable: str = ""
     name_of: Callable[[Site], str] = field(default=_own_name)
 
+    @property
+    def writes_generic(self) -> bool:
+        """Older versions each store attributes in their own way, so they get the custom form."""
+        return self.generic and self.version >= FIRST_WITH_PROPERTIES
+
     def op(self, op: Instance, results: Sequence[str] = ()) -> str:
         format_ = op.definition.format
         assert isinstance(format_, Format)
         assigned = f"{', '.join(results)} = " if results else ""
         if format_.respell:
             op = format_.respell(op, self)
-        if format_.printed == "generic" or (self.generic and self.version >= FIRST_WITH_PROPERTIES):
+        name = name_in(self.version, op.name)
+        if format_.printed == "generic" or self.writes_generic:
             return assigned + self._generic(op, format_)
-        return assigned + op.name + format_.write(op, self)
+        return assigned + name + format_.write(op, self)
 
     def _symbol_name(self, symbol: Symbol) -> str:
         return self.name_of(symbol.site) if symbol.site and symbol.dim is None else symbol.name

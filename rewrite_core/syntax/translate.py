@@ -138,6 +138,8 @@ class _Translator:
         for use in op.operands:
             if use.type and use.site not in self.values:
                 self.values[use.site] = Unknown.of(use.type, use.site)
+            elif use.type and not op.definition and self.values[use.site].type.surely_differs(use.type):
+                self._report(op, None, _TypeClashError(use, self.values[use.site].type))
         if not op.definition or action.reason:  # the type of an op with an error is in doubt
             for site, type_ in zip(op.results, op.result_types or (), strict=False):
                 self.values[site] = Unknown.of(type_, site)

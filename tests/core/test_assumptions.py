@@ -75,6 +75,19 @@ def test_a_loop_that_may_end_early_gets_a_warning_and_no_offer():
     assert trace.diagnostics[0].message.endswith("holds only if the program never reaches %i = 10")
 
 
+def test_a_branch_may_keep_the_op_from_the_iteration():
+    guard = '%ok = "test.fits"(%i) : (index) -> i1\n  scf.if %ok {'
+    trace = assuming(loop().replace(TILE, f"{guard}\n{TILE}\n}}"), CONDITION)
+    assert trace.steps
+    assert trace.diagnostics[0].message.endswith("never reaches %i = 10")
+
+
+def test_an_outer_loop_that_may_not_run_saves_no_assumption():
+    inner = loop("arith.addi %row, %i : index", end=12).replace("  return", "}\n  return")
+    trace = assuming(inner.replace("scf.for", "scf.for %row = %c0 to %n step %upper {\n  scf.for"), CONDITION)
+    assert "is refused: it is false in the iteration %row = 0, %i = 10" in trace.summary
+
+
 def test_an_assumption_that_a_definition_refutes():
     trace = assuming(loop("arith.muli %n, %step : index"), "%off == 3")
     assert "never true in this program" in trace.summary

@@ -31,6 +31,10 @@ CASES = {
         + "%new = unrealized_conversion_cast %e : i64 to tensor<5xf32>",
         ["skip", "skip", "skip", "accept"],
     ),
+    "a cast of the results of two ops": (
+        made("5x") + "%new = unrealized_conversion_cast %made, %old : tensor<5xf32>, tensor<5xf32> to tensor<5xf32>",
+        ["skip", "stop"],
+    ),
     "a constant": (OLD + "%new = arith.constant dense<0.0> : tensor<5xf32>", ["accept"]),
     "another op": (OLD + "%new = tensor.empty() : tensor<5xf32>", ["stop"]),
     "an argument": (OLD + "%new = tensor.cast %free : tensor<?xf32> to tensor<5xf32>", ["skip", "stop"]),

@@ -1,13 +1,15 @@
 """The ops that give a vector's elements another shape."""
 
+import itertools
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rewrite_core.algebra.conditions import VSCALE
 from rewrite_core.dialects.common import infer_by, require_kind, require_result
-from rewrite_core.dialects.reshapes import CONVERSION
+from rewrite_core.dialects.reshapes import CONVERSION, CONVERTED
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, Spelling, cannot_infer
-from rewrite_core.ir.errors import SuspectError
+from rewrite_core.ir.errors import SuspectError, require
 from rewrite_core.ir.inference import make_transpose
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Broadcast, Number, ShapeCast, Transpose, Value
@@ -15,6 +17,19 @@ from rewrite_core.ir.types import INDEX
 from rewrite_core.ir.verify import verify_broadcast, verify_permutation, verify_shape_cast
 from rewrite_core.syntax.directives import attribute, attributes, last_result_type, operand, type_of
 from rewrite_core.syntax.format import Format
+from rewrite_core.syntax.printer import Printer
+
+LAST_WITH_GROUPED_SHAPE_CASTS = 20
+
+
+def _before_free_shape_casts(op: Instance, printer: Printer) -> Instance:
+    """Between two ranks, a shape_cast could then only merge dims, or only split them."""
+    small, large = sorted((op.value("source").type.dims, op.type.dims), key=len)
+    if printer.version <= LAST_WITH_GROUPED_SHAPE_CASTS and len(small) < len(large):
+        coarse, fine = (list(itertools.accumulate(dims, operator.mul)) for dims in (small, large))
+        remaining = iter(fine)
+        require(all(cut in remaining for cut in coarse), "a shape_cast may not both merge and split dims")
+    return op
 
 
 def _transposed(op: Instance) -> Transpose:
@@ -45,7 +60,7 @@ def _gives_vector(value: Value) -> bool:
 DEFINITIONS = (
     OpDefinition(
         name="vector.shape_cast",
-        format=CONVERSION,
+        format=Format(CONVERTED, respell=_before_free_shape_casts),
         effects="pure",
         infer=cannot_infer,
         verify=lambda op: verify_shape_cast(require_kind(op.value("source").type, "vector"), op.type),
