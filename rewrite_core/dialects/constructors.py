@@ -9,7 +9,7 @@ from rewrite_core.dialects.tensor.assembly import CONCAT
 from rewrite_core.dialects.tensor.padding import PAD, constant_body
 from rewrite_core.ir.composite import Composite, compose
 from rewrite_core.ir.definition import OpDefinition
-from rewrite_core.ir.primitives import Empty, Value
+from rewrite_core.ir.primitives import Cast, Empty, Value
 from rewrite_core.ir.types import Type, static
 
 
@@ -17,24 +17,22 @@ def make_empty(like: Value, shape: Shape) -> Empty:
     return Empty(like.type.reshaped(map(static, shape)), shape)
 
 
-def _empty_with_dims(source: Value, shape: Shape, from_source: Sequence[int | None]) -> Empty:
-    """LLVM wants a dim to be `?` exactly where the source's is, even if its size is known."""
-    dims = (
-        static(size) if dim is None else source.type.dims[dim] for size, dim in zip(shape, from_source, strict=True)
-    )
-    return Empty(source.type.reshaped(dims), shape)
+def _with_known_sizes(source: Value) -> Value:
+    """LLVM wants `?` in the same dims of source and output, and an empty tensor takes no number for a `?`."""
+    dims = tuple(map(static, source.shape))
+    return source if dims == source.type.dims else Cast(source.type.reshaped(dims), source)
 
 
 def make_tensor_transpose(source: Value, permutation: Sequence[int]) -> Composite:
-    init = _empty_with_dims(source, tuple(source.shape[dim] for dim in permutation), permutation)
-    return compose(TRANSPOSE, input=source, init=init, permutation=tuple(permutation))
+    init = make_empty(source, tuple(source.shape[dim] for dim in permutation))
+    return compose(TRANSPOSE, input=_with_known_sizes(source), init=init, permutation=tuple(permutation))
 
 
 def make_tensor_broadcast(source: Value, shape: Shape, added: Sequence[int]) -> Composite:
-    """`added` are the dims of `shape` that the source does not have."""
-    kept = iter(range(len(source.shape)))
-    init = _empty_with_dims(source, shape, [None if dim in added else next(kept) for dim in range(len(shape))])
-    return compose(BROADCAST, input=source, init=init, dimensions=tuple(added))
+    """`added` are the dims of `shape` that the source does not have. The others get the source's sizes."""
+    kept = iter(source.shape)
+    init = make_empty(source, tuple(size if dim in added else next(kept) for dim, size in enumerate(shape)))
+    return compose(BROADCAST, input=_with_known_sizes(source), init=init, dimensions=tuple(added))
 
 
 def make_fill(scalar: Value, init: Value) -> Composite:

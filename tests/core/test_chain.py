@@ -7,7 +7,7 @@ import typing
 import pytest
 
 from rewrite_core import Limits, Move, Options, explore
-from rewrite_core.chain import Chain, ChainOp, ChainSource, OpName
+from rewrite_core.chain import CHAIN_OPS, Chain, ChainOp, ChainSource, OpName, write_chain
 from rewrite_core.syntax.entries import parse_entries
 from tests.support.oracle import accepted
 
@@ -87,12 +87,14 @@ def random_definitions(rng):
         return None if rng.random() < 0.1 else rng.choices(choices, k=rng.choice([0, 1, 1, 2, 2, 2]))
 
     def op():
+        chosen = rng.choice(typing.get_args(OpName))
         lists = {
             name: entries()
-            for name in ("output_shape", "offsets", "sizes", "strides", "position", "permutation", "shape")
+            for name in ("output_shape", "shape", "inner_tiles", *(field.name for field in CHAIN_OPS[chosen].fields))
         }
+        lists["dim"] = rng.choice([None, 0, 1, -1, "1", "n", ""])
         groups = rng.choice([None, [], [[]], [[0]], [[0, 1]], [[0], [1]], [[1, 0]], [[0], [1, 2]]])
-        return ChainOp(rng.choice(typing.get_args(OpName)), groups, drop=rng.choice([[], [], [0], [1], [7]]), **lists)
+        return ChainOp(chosen, groups, drop=rng.choice([[], [], [0], [1], [7]]), **lists)
 
     kind = rng.choice(["tensor", "memref", "vector"])
     source = ChainSource(entries() or [], kind, strides=entries() if kind == "memref" and rng.random() < 0.5 else None)
@@ -101,7 +103,7 @@ def random_definitions(rng):
 
 def test_any_definitions_give_an_error_or_ir_that_llvm_accepts(mlir_opt):
     rng = random.Random(1)
-    texts = {explore(random_definitions(rng)).trace.input for _ in range(6000)} - {""}
+    texts = {write_chain(random_definitions(rng), Limits()).mlir for _ in range(6000)} - {""}
     assert sum(" = " in text for text in texts) > 200
     assert not [text for text, ok in zip(texts, accepted(mlir_opt, list(texts)), strict=True) if not ok][:3]
 

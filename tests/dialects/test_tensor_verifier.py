@@ -57,15 +57,19 @@ MAPS = 'indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterat
     [
         ("%r = tensor.pack %a inner_dims_pos = [0] inner_tiles = [2] into %b : tensor<4xf32> -> tensor<2x2xf32>", True),
         (
-            "%r = tensor.pack %a padding_value(%c : f32) inner_dims_pos = [0] inner_tiles = [2] into %b"
-            " : tensor<3xf32> -> tensor<5x2xf32>",
+            (
+                "%r = tensor.pack %a padding_value(%c : f32) inner_dims_pos = [0] inner_tiles = [2] into %b"
+                " : tensor<3xf32> -> tensor<5x2xf32>"
+            ),
             False,
         ),
         ("linalg.unpack %a inner_dims_pos = [0] inner_tiles = [2] into %b : memref<2x2xf32> -> memref<4xf32>", True),
         (f"%r = linalg.map {OPERANDS} (%x: f32) {{\n linalg.yield %x : f32\n}}", True),
         (
-            "%r = linalg.matmul_transpose_b ins(%a, %b : tensor<2x3xi32>, tensor<4x3xi32>) outs(%c : tensor<2x4xi32>)"
-            " -> tensor<2x4xi32>",
+            (
+                "%r = linalg.matmul_transpose_b ins(%a, %b : tensor<2x3xi32>, tensor<4x3xi32>)"
+                " outs(%c : tensor<2x4xi32>) -> tensor<2x4xi32>"
+            ),
             True,
         ),
         ("%r = linalg.fill ins(%c : i8) outs(%b : tensor<4xi32>) -> tensor<4xi32>", True),
@@ -75,8 +79,10 @@ MAPS = 'indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterat
         (f"#trait = {{{MAPS}}}\n%r = linalg.generic #trait {OPERANDS} {BODY} -> tensor<4xf32>", True),
         (f"%r = linalg.generic #trait {OPERANDS} {BODY} -> tensor<4xf32>", False),
         (
-            f'%r = linalg.generic {{indexing_maps = [#map, #map], iterator_types = ["parallel"]}} {OPERANDS} {BODY}'
-            " -> tensor<4xf32>",
+            (
+                f'%r = linalg.generic {{indexing_maps = [#map, #map], iterator_types = ["parallel"]}} {OPERANDS} {BODY}'
+                " -> tensor<4xf32>"
+            ),
             False,
         ),
         ("%r = tensor.splat %v : tensor<4xvector<2xf32>>", False),

@@ -1,16 +1,15 @@
 """The arithmetic of linalg's named ops, as the `arith` and `math` ops that LLVM puts in their bodies."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from rewrite_core.dialects.lifting import on_tensors, spread
 from rewrite_core.ir.errors import InvalidError, NotModelledError, require
+from rewrite_core.ir.float_formats import float_bits
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Constant, Poison, Value
 from rewrite_core.ir.types import Type
 
-_FLOAT = re.compile(r"(?:b|t)?f([0-9]+)\w*")
 UNARY = {
     "exp": "math.exp", "log": "math.log", "abs": "math.absf", "ceil": "math.ceil", "floor": "math.floor",
     "negf": "arith.negf", "round": "math.round", "sqrt": "math.sqrt", "rsqrt": "math.rsqrt", "tanh": "math.tanh",
@@ -45,15 +44,10 @@ def apply_op(name: str, element: str, *operands: Value, attributes: Mapping[str,
     return on_tensors(op)[0]
 
 
-def _float_bits(element: str) -> int | None:
-    found = _FLOAT.fullmatch(element)
-    return int(found[1]) if found else None
-
-
 def compute(function: str, *operands: Value) -> Value:
     """One of the functions of `ARITY`."""
     type_ = operands[-1].type
-    element, is_float = type_.element, _float_bits(type_.element) is not None
+    element, is_float = type_.element, float_bits(type_.element) is not None
     if function == "select":
         return apply_op("arith.select", element, *operands)
     require(is_float or type_.integer_bits, f"it computes on {element}", NotModelledError)
@@ -88,7 +82,7 @@ def convert(value: Value, element: str, unsigned: bool = False) -> Value:
 
 
 def _conversion(before: Type, after: Type, sign: str) -> str | None:
-    float_before, float_after = _float_bits(before.element), _float_bits(after.element)
+    float_before, float_after = float_bits(before.element), float_bits(after.element)
     if after.element == "index":
         return None
     if before.element == "index":

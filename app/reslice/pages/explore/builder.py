@@ -1,7 +1,6 @@
 """The builder: what each op's card shows, and the edits that its buttons make."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from reslice.pages.explore.cards import (
@@ -11,25 +10,23 @@ from reslice.pages.explore.cards import (
     cuts_of,
     entries,
     entries_text,
+    form_name,
     larger_side,
     lengths_between,
     spaced,
     static_sizes,
 )
+from reslice.pages.explore.drafts import first_draft
 from reslice.pages.explore.state import ExploreState
 from reslice.pages.forms import GoneError
 from reslice.pages.tool import pick
 from rewrite_core import Exploration, Limits
 from rewrite_core.algebra.geometry import consecutive_groups
-from rewrite_core.chain import OpName, write_chain
+from rewrite_core.chain import CHAIN_OPS, OpName, write_chain
+from rewrite_core.chain.ops import ChainField
+from rewrite_core.chain.reshaping import INFERRED
 from rewrite_core.ir.inference import collapsed_dims
-from rewrite_core.ir.types import Static, Type
-
-OPS_BY_KIND: dict[str, tuple[OpName, ...]] = {
-    "tensor": ("expand_shape", "collapse_shape", "extract_slice", "insert_slice", "cast"),
-    "memref": ("expand_shape", "collapse_shape", "subview", "cast"),
-    "vector": ("shape_cast", "extract", "transpose", "broadcast"),
-}
+from rewrite_core.ir.types import Type
 
 
 @dataclass
@@ -39,6 +36,7 @@ class Card:
     form: OpForm
     result: Type | None
     error: str | None
+    texts: list[tuple[str, ChainField]]  # each with its name in the form
     dims: list[tuple[str, int]] = field(default_factory=list)
     lengths: list[int] = field(default_factory=list)
     droppable: list[int] = field(default_factory=list)
@@ -57,7 +55,10 @@ def describe_builder(state: ExploreState, limits: Limits) -> Builder:
     written = write_chain(chain, limits)
     types: dict[int, Type] = dict(enumerate(written.types, -1))
     errors = {written.failed: (written.error or "").partition(": ")[2]}
-    cards = [Card(form, types.get(number), errors.get(number)) for number, form in enumerate(state.ops)]
+    cards = []
+    for number, form in enumerate(state.ops):
+        texts = [(form_name(text), text) for text in form.fields(state.source.kind)]
+        cards.append(Card(form, types.get(number), errors.get(number), texts))
     for number, (card, op) in enumerate(zip(cards, chain.ops, strict=True)):
         if op.op in RESHAPES:
             card.lengths = [len(group) for group in op.reassociation or ()]
@@ -67,7 +68,16 @@ def describe_builder(state: ExploreState, limits: Limits) -> Builder:
         elif op.op in SLICES:
             units = [dim for dim, size in enumerate(entries(card.form.sizes, limits)) if size == 1]
             card.droppable = sorted({*units, *card.form.dropped})
-    return Builder(types.get(-1), errors.get(-1), cards, OPS_BY_KIND[state.source.kind])
+    return Builder(types.get(-1), errors.get(-1), cards, _addable(state.source.kind))
+
+
+def _slice_op(kind: str) -> OpName:
+    return "subview" if kind == "memref" else "extract_slice"
+
+
+def _addable(kind: str) -> tuple[OpName, ...]:
+    suitable = (name for name, definition in CHAIN_OPS.items() if kind in definition.kinds)
+    return tuple(name for name in suitable if name not in SLICES or name == _slice_op(kind))
 
 
 def dim_names(state: ExploreState, exploration: Exploration, limits: Limits) -> dict[str, str]:
@@ -87,7 +97,7 @@ def tidy(state: ExploreState) -> None:
             form.key = highest = highest + 1
         taken.add(form.key)
         if form.op in SLICES:
-            form.op = "subview" if state.source.kind == "memref" else "extract_slice"
+            form.op = _slice_op(state.source.kind)
 
 
 def number_of(state: ExploreState, key: int) -> int:
@@ -104,8 +114,9 @@ def toggle_cut(state: ExploreState, key: int, dim: int, limits: Limits) -> None:
     pick(card.dims, dim)
     form = card.form
     form.groups = spaced(lengths_between(cuts_of(card.lengths) ^ {dim}, len(card.dims)))
-    if form.op == "expand_shape" and number == 0:
-        merged = collapsed_dims(static_sizes(entries(form.shape, limits)), consecutive_groups(form.lengths))
+    sizes = static_sizes(entries(form.shape, limits))
+    if form.op == "expand_shape" and number == 0 and INFERRED not in sizes:
+        merged = collapsed_dims(sizes, consecutive_groups(form.lengths))
         state.source.shape = entries_text(list(merged), "x")
 
 
@@ -117,34 +128,8 @@ def toggle_drop(state: ExploreState, key: int, dim: int) -> None:
 
 def add_op(state: ExploreState, name: str, limits: Limits) -> None:
     """The new op is valid for the chain's last type, so the picture stays."""
-    op = next((op for op in OPS_BY_KIND[state.source.kind] if op == name), None)
+    op = next((op for op in _addable(state.source.kind) if op == name), None)
     if not op:
         raise GoneError
     types = write_chain(state.chain(limits), limits).types
-    state.ops.append(_first_draft(op, list(types[-1].dims) if types else []))
-
-
-def _first_draft(op: OpName, dims: list[Static]) -> OpForm:
-    def text(sizes: Sequence[Static], joint: str = ", ") -> str:
-        return entries_text(list(sizes), joint)
-
-    rank, last = len(dims), dims[-1] if dims else 1
-    zeros, outer = text([0] * rank), dims[:-1]
-    match op:
-        case "expand_shape" | "shape_cast":
-            rows = next((n for n in (4, 3, 2, 5, 7) if not last or (last % n == 0 and last > n)), 1)
-            split = [rows, last and last // rows]
-            return OpForm(op=op, shape=text(outer + split, "x"), groups=spaced([1] * len(outer) + [2]) if dims else "")
-        case "collapse_shape":
-            return OpForm(op=op, groups=spaced([1] * (rank - 2) + [min(rank, 2)]) if dims else "")
-        case "extract":
-            return OpForm(op=op, offsets="0")
-        case "transpose":
-            return OpForm(op=op, offsets=text(list(range(rank))[::-1]))
-        case "broadcast":
-            return OpForm(op=op, shape=text([2, *dims], "x"))
-        case "cast":
-            return OpForm(op=op, shape=text([None, *dims[1:]][:rank], "x"))
-        case "insert_slice":
-            return OpForm(op=op, offsets=zeros, sizes=text(dims), shape=text([*outer, last and last * 2][:rank], "x"))
-    return OpForm(op=op, offsets=zeros, sizes=text([*outer, last and (last + 1) // 2][:rank]))
+    state.ops.append(OpForm.of(first_draft(op, list(types[-1].dims) if types else [])))

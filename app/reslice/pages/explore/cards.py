@@ -2,8 +2,9 @@
 
 import itertools
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -11,13 +12,19 @@ from reslice.api.replies import RequestBody
 from rewrite_core import Limits
 from rewrite_core.advice.shapes import reassociation_between
 from rewrite_core.algebra.geometry import consecutive_groups
-from rewrite_core.chain import Chain, ChainOp, ChainSource, OpName, write_chain
+from rewrite_core.chain import CHAIN_OPS, Chain, ChainOp, ChainSource, OpName, write_chain
+from rewrite_core.chain.ops import ChainField
+from rewrite_core.chain.reshaping import dims_holding
+from rewrite_core.ir.errors import InvalidError
+from rewrite_core.ir.inference import collapsed_dims
 from rewrite_core.ir.types import Static, Type
 from rewrite_core.limits import LimitError
 from rewrite_core.syntax.cursor import ParseError
 from rewrite_core.syntax.entries import Entries, parse_entries
 
 RESHAPES = ("expand_shape", "collapse_shape")
+# Links hold these fields of a chain under another name.
+_SHARED_FIELDS = {"output_shape": "shape", "position": "offsets", "permutation": "offsets"}
 SLICES = ("extract_slice", "subview")
 
 
@@ -64,7 +71,7 @@ class SourceForm(RequestBody):
 
 
 class OpForm(RequestBody):
-    """`groups` gives the number of dims in each reassociation group. `offsets` is also a position or a permutation.
+    """`groups` gives the number of dims in each reassociation group. The other texts are as in `ChainOp`.
 
     `key` stays with the op when others are added or removed.
     """
@@ -77,18 +84,25 @@ class OpForm(RequestBody):
     sizes: str = ""
     strides: str = ""
     drop: str = Field("", pattern=r"^([0-9]{1,2}( [0-9]{1,2}){0,99})?$")
+    dimensions: str = ""
+    low: str = ""
+    high: str = ""
+    dim: str = ""
+    before: str = ""
+    after: str = ""
+    inner_dims_pos: str = ""
+    inner_tiles: str = ""
+    outer_dims_perm: str = ""
 
     @classmethod
     def of(cls, op: ChainOp) -> Self:
-        return cls(
-            op=op.op,
-            shape=entries_text(op.output_shape or op.shape, "x"),
-            groups=spaced([len(group) for group in op.reassociation or ()]),
-            offsets=entries_text(op.offsets or op.position or op.permutation),
-            sizes=entries_text(op.sizes),
-            strides=entries_text(op.strides),
-            drop=spaced(op.drop),
-        )
+        op = replace(op, shape=op.output_shape or op.shape, output_shape=op.output_shape or op.shape)
+        texts: dict[str, Any] = {}
+        for field in CHAIN_OPS[op.op].fields:
+            given, name = getattr(op, field.name), form_name(field)
+            texts[name] = entries_text([given] if isinstance(given, int) else given, "x" if name == "shape" else ", ")
+        groups = spaced([len(group) for group in op.reassociation or ()])
+        return cls(op=op.op, groups=groups, drop=spaced(op.drop), **texts)
 
     @property
     def lengths(self) -> list[int]:
@@ -98,21 +112,22 @@ class OpForm(RequestBody):
     def dropped(self) -> list[int]:
         return list(map(int, self.drop.split()))
 
-    def definition(self) -> ChainOp:
-        groups = _groups(self.lengths)
-        match self.op:
-            case "expand_shape":
-                return ChainOp(self.op, groups, output_shape=self.shape)
-            case "collapse_shape":
-                return ChainOp(self.op, groups)
-            case "extract":
-                return ChainOp(self.op, position=self.offsets)
-            case "transpose":
-                return ChainOp(self.op, permutation=self.offsets)
-            case "cast" | "shape_cast" | "broadcast":
-                return ChainOp(self.op, shape=self.shape)
-        shape, strides = self.shape if self.op == "insert_slice" else None, self.strides.strip() or None
-        return ChainOp(self.op, offsets=self.offsets, sizes=self.sizes, strides=strides, drop=self.dropped, shape=shape)
+    def fields(self, kind: str) -> list[ChainField]:
+        """Those that its card has, in a chain of this kind."""
+        return [field for field in CHAIN_OPS[self.op].fields if field.only_for in (None, kind)]
+
+    def definition(self, kind: str) -> ChainOp:
+        op = ChainOp(self.op, _groups(self.lengths) if self.op in RESHAPES else None)
+        if self.op in SLICES:
+            op.drop = self.dropped
+        for field in self.fields(kind):
+            text = getattr(self, form_name(field))
+            setattr(op, field.name, None if field.default and not text.strip() else text)
+        return op
+
+
+def form_name(field: ChainField) -> str:
+    return _SHARED_FIELDS.get(field.name, field.name)
 
 
 def spaced(numbers: list[int]) -> str:
@@ -134,7 +149,7 @@ def fitted_chain(source: SourceForm, forms: Sequence[OpForm], limits: Limits) ->
 
     The forms keep the groups that the user chose, so these return when a half-typed shape is whole again.
     """
-    chain = Chain(source.definition(), [form.definition() for form in forms])
+    chain = Chain(source.definition(), [form.definition(source.kind) for form in forms])
     fitted = -1
     while (written := write_chain(chain, limits)).failed is not None and written.failed > fitted:
         fitted = written.failed
@@ -147,8 +162,11 @@ def _fitting_lengths(form: OpForm, operand: Type, limits: Limits) -> list[int] |
     if form.op not in RESHAPES:
         return None
     large = static_sizes(larger_side(form, operand, limits))
-    if form.op == "expand_shape" and (groups := reassociation_between(large, operand.dims)) is not None:
-        return [len(group) for group in groups]
+    if form.op == "expand_shape":
+        (count,) = collapsed_dims(operand.dims, (tuple(range(operand.rank)),))
+        with suppress(InvalidError):  # no size fits a -1
+            if (groups := reassociation_between(dims_holding(count, large), operand.dims)) is not None:
+                return [len(group) for group in groups]
     return lengths_between(cuts_of(form.lengths), len(large)) if large else None
 
 

@@ -1,0 +1,73 @@
+"""A function that is written op by op, with names for its values and the index ops that they need."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from rewrite_core import dialects
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.index import Index
+from rewrite_core.algebra.site import Site
+from rewrite_core.ir.errors import require
+from rewrite_core.ir.graph import new_ops
+from rewrite_core.ir.primitives import Empty, Unknown, Value
+from rewrite_core.ir.types import MEMORY, Type
+from rewrite_core.rewrite.lowering import Lowering, obstacle
+
+
+class FunctionWriter:
+    def __init__(self, name: str, taken: Iterable[str]) -> None:
+        """No value gets one of the `taken` names, which have no `%`."""
+        self._name, self._taken = name, set(taken)
+        self._counts: Counter[str] = Counter()
+        self._types: dict[Site, Type] = {}
+        self._arguments: list[str] = []
+        self._lowering = Lowering(self.fresh, self._types.__getitem__, Facts())
+        self.lines: list[str] = []
+
+    def fresh(self, stem: str) -> Site:
+        """`%v0`, `%v1` and so on. A stem that ends in a digit, as `c4` does, first stands alone."""
+        name = stem if stem[-1].isdigit() else None
+        while name is None or name in self._taken:
+            name = f"{stem}{'_' if stem[-1].isdigit() else ''}{self._counts[stem]}"
+            self._counts[stem] += 1
+        self._taken.add(name)
+        return Site(f"%{name}", 0)
+
+    def declare(self, site: Site, type_: Type) -> None:
+        self._arguments.append(f"{site.name}: {type_}")
+        self._types[site] = type_
+
+    def argument(self, type_: Type, stem: str) -> Unknown:
+        self.declare(site := self.fresh(stem), type_)
+        return Unknown.of(type_, site)
+
+    def add(self, root: Value) -> Value:
+        """Writes the ops under `root` that have no name yet, or none of them if one is invalid."""
+        ops = new_ops(root)
+        for op in ops:
+            dialects.verify(op)
+            require(not (reason := obstacle(op.indices)), reason or "")
+        named: dict[Value, Value] = {}
+        for op in ops:
+            on_names = op.mapped(lambda operand: named.get(operand, operand), lambda index: index)
+            named[op] = self.write(on_names, "init" if isinstance(op, Empty) else "v")
+        return named.get(root, root)
+
+    def write(self, op: Value, stem: str = "v") -> Value:
+        """One op whose operands have names. The result keeps its indices as formulas."""
+        site = self.fresh("memory" if op.type is MEMORY else stem)
+        self._types[site] = op.type
+        line = dialects.print_op(op.mapped(lambda operand: operand, self._operand).named(site))
+        self.lines += line.split("\n")
+        return op.named(site)
+
+    def _operand(self, index: Index) -> Index:
+        done = len(self._lowering.ops)
+        operand = self._lowering.operand(index, "size")
+        for new in self._lowering.ops[done:]:
+            self.lines.append(f"{new.site.name} = {new.template.format(*(site.name for site in new.operands))}")
+        return operand
+
+    def text(self, result: Value) -> str:
+        body = "".join(f"  {line}\n" for line in [*self.lines, f"return {result.name} : {result.type}"])
+        return f"func.func @{self._name}({', '.join(self._arguments)}) -> {result.type} {{\n{body}}}\n"
