@@ -8,7 +8,7 @@ from rewrite_core.check.units import Pair, Unit, pair, pair_within, split
 from rewrite_core.check.verdict import compare
 from rewrite_core.diagnostics import diagnose
 from rewrite_core.dialects import read
-from rewrite_core.limits import LimitError, Limits, OutOfTimeError, check_time
+from rewrite_core.limits import LimitError, Limits, OutOfTimeError, check_time, seconds_left
 from rewrite_core.syntax.assumptions import Assumption, read_assumptions
 from rewrite_core.syntax.diagnostic import Diagnostic, option_error
 from rewrite_core.syntax.document import Document
@@ -71,7 +71,7 @@ class _Checker:
         if self.only:
             others = [both for both in pairs if not self._is_chosen(both)]
             parts = [(both, self._with_dependencies(both, part, others)) for both, part in parts]
-        combined = _combine(parts)
+        combined = _combine([(both, self._with_runs(both, part)) for both, part in parts])
         if error:
             return Comparison(Report("unknown", _invalid(error), valid=False, functions=combined.report.functions))
         return combined
@@ -129,6 +129,23 @@ class _Checker:
                 return Comparison(Report("unknown", f"{_name(both)} depends on {what}, of which {report.reason}"))
         return part
 
+    def _with_runs(self, both: Pair, part: Comparison) -> Comparison:
+        """Two functions that the prover leaves open are run."""
+        before, after = both
+        if not (before and after and before.function and after.function and before.blocks and after.blocks):
+            return part
+        has_errors = any((unit.document.source, unit.chunk) in self.errors for unit in (before, after))
+        if part.report.verdict == "unknown" and not part.report.never_defined and not has_errors and seconds_left() > 0:
+            from rewrite_core.check.running import run_pair  # which loads NumPy
+
+            try:
+                part = Comparison(run_pair(before, after, self.assumptions, part.report.reason))
+            except LimitError as error:
+                part = Comparison(
+                    Report("unknown", f"{part.report.reason}; in running them, {self.stopped(error).report.reason}")
+                )
+        return replace(part, functions=(before, after))
+
     def stopped(self, error: LimitError) -> Comparison:
         seconds = f" ({self.limits.seconds:g} seconds)" if isinstance(error, OutOfTimeError) else ""
         return Comparison(Report("unknown", f"{error}{seconds}"))
@@ -146,15 +163,27 @@ def _row(both: Pair, report: Report) -> FunctionVerdict:
     line, after_line = (unit.first_line if unit else None for unit in both)
     verdict = report.verdict
     return FunctionVerdict(
-        _name(both), verdict, report.reason, report.never_defined, line, after_line, report.counterexample
+        _name(both),
+        verdict,
+        report.reason,
+        report.never_defined,
+        line,
+        after_line,
+        report.counterexample,
+        tested=report.tested,
     )
+
+
+def _rank(report: Report) -> tuple[int, bool, bool]:
+    """The worst is the least."""
+    return _SEVERITY[report.verdict], report.tested is not None, not report.never_defined
 
 
 def _combine(parts: list[tuple[Pair, Comparison]]) -> Comparison:
     """The worst verdict stands for all."""
     if not parts:
         return Comparison(Report("unknown", "there is no function body or op to compare"))
-    both, worst = min(parts, key=lambda part: (_SEVERITY[part[1].report.verdict], not part[1].report.never_defined))
+    both, worst = min(parts, key=lambda part: _rank(part[1].report))
     report = replace(worst.report, never_defined=any(part.report.never_defined for _, part in parts))
     report.functions = [_row(both, part.report) for both, part in parts]
     if (name := _name(both)) and len(parts) > 1 and (report.verdict != "equivalent" or report.never_defined):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from rewrite_core.check.units import Unit
 from rewrite_core.ir.primitives import Value
 from rewrite_core.syntax.diagnostic import Diagnostic
 
@@ -155,3 +156,4 @@ class Comparison:
     report: Report
     before: Value | None = None
     after: Value | None = None
+    functions: tuple[Unit, Unit] | None = None  # the pair that decides the verdict, if both have bodies

@@ -4,17 +4,41 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from rewrite_core.algebra.conditions import Condition
-from rewrite_core.check.report import Counterexample, Report, Seeding, Tested
-from rewrite_core.check.run_wording import counterexample, named_numbers, on_line
+from rewrite_core.check.report import Comparison, Counterexample, Report, Seeding, Tested
+from rewrite_core.check.run_wording import counterexample, grid, named_numbers, on_line
+from rewrite_core.check.units import Unit
+from rewrite_core.ir.control import Call
+from rewrite_core.limits import LimitError
 from rewrite_core.run.errors import NotRunnableError, OverBudgetError, UndefinedError
 from rewrite_core.run.inputs import Sample
 from rewrite_core.run.program import Program
 from rewrite_core.run.trial import STYLES, Agreement, Difference, Undecided, try_both, try_sample
+from rewrite_core.syntax.assumptions import Assumption
 
 
-def run_pair(before: Program, after: Program, assumed: Sequence[Condition], unproved: str) -> Report:
+def program_of(unit: Unit) -> Program:
+    assert unit.statement
+    assert unit.function
+    return Program(unit.document, unit.statement, unit.function)
+
+
+def _assumed(unit: Unit, assumptions: Sequence[Assumption]) -> list[Condition]:
+    """What the assumptions say anywhere in the function, or in another if it has calls."""
+    if not assumptions:
+        return []
+    (start, end), statements = unit.span, unit.document.statements
+    own = [statement for statement in statements if start <= statement.op.start < end]
+    has_calls = any(isinstance(action, Call) for statement in own for action in statement.actions)
+    found = (
+        each.at(statement, unit.document) for statement in (statements if has_calls else own) for each in assumptions
+    )
+    return [condition for condition in dict.fromkeys(found) if condition is not None]
+
+
+def run_pair(first: Unit, second: Unit, assumptions: Sequence[Assumption], unproved: str) -> Report:
     """`unproved` says what stopped the prover."""
-    match try_both(before, after, assumed):
+    before, after = program_of(first), program_of(second)
+    match try_both(before, after, _assumed(first, assumptions)):
         case Difference() as difference:
             example = counterexample(before, after, difference)
             return Report("different", example.summary, counterexample=example)
@@ -60,6 +84,17 @@ def replay(before: Program, after: Program, example: Counterexample) -> Differen
             if isinstance(found, Undecided) and isinstance(found.error, OverBudgetError):
                 break
     return None
+
+
+def add_grid(comparison: Comparison) -> None:
+    """Gives a counterexample that the prover found the wrong elements of a run, if it can be run."""
+    example = comparison.report.counterexample
+    if not example or example.grid or not comparison.functions:
+        return
+    with suppress(LimitError):
+        found = replay(program_of(comparison.functions[0]), program_of(comparison.functions[1]), example)
+        if found and found.pair and found.wrong is not None:
+            example.grid = grid(found.pair, found.wrong)
 
 
 def _why_undecided(undecided: Undecided, before: Program) -> str:

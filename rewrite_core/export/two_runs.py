@@ -20,7 +20,6 @@ from rewrite_core.run.program import Program
 from rewrite_core.run.trial import Difference
 from rewrite_core.syntax.canonical import with_symbols_renamed
 
-FILE_NAME = "counterexample.mlir"
 _FIRST_PASSES = ("--lower-vector-mask", "--convert-elementwise-to-linalg")
 _LOWERING = (
     "--one-shot-bufferize=bufferize-function-boundaries",
@@ -40,11 +39,6 @@ _LOWERING = (
     "--reconcile-unrealized-casts",
 )
 _RUNNER = 'mlir-runner --entry-point-result=void --shared-libs="$(llvm-config --libdir)/libmlir_c_runner_utils.so"'
-_PACK_PASSES = (
-    f"--transform-preload-library=transform-library-paths={FILE_NAME}",
-    "--transform-interpreter",
-    "--symbol-dce",
-)
 _LOWER_PACKS = """\
 // LLVM cannot bufferize pack and unpack, so this decomposes them first.
 module @schedule attributes {sym_visibility = "private", transform.with_named_sequence} {
@@ -131,24 +125,26 @@ def _is_undefined(found: Difference) -> bool:
     return bool((found.pair.after.marks[found.wrong] < POISON).any())
 
 
-def _header(example: Counterexample, notes: list[str], passes: list[str]) -> str:
+def _header(example: Counterexample, notes: list[str], words: list[str]) -> str:
     paragraphs = ["The two functions should give the same, and do not.", example.summary, *notes]
     lines = [line for paragraph in paragraphs for line in (*textwrap.wrap(" ".join(paragraph.split()), 110), "")]
     command = textwrap.wrap(
-        " ".join(["mlir-opt", FILE_NAME, *passes]), 104, break_on_hyphens=False, subsequent_indent="  "
+        " ".join(words), 104, break_on_hyphens=False, break_long_words=False, subsequent_indent="  "
     )
     lines += ["Run it with:", *(f"  {line} \\" for line in command), f"    | {_RUNNER}"]
     return "\n".join(f"// {line}".rstrip() for line in lines)
 
 
-def two_runs(before: Program, after: Program, example: Counterexample) -> Export:
+def two_runs(before: Program, after: Program, example: Counterexample, name: str) -> Export:
+    # The header's command names the file, so the name must be one plain word there.
+    name = re.sub(r"[^\w.]+", "_", name) if not re.fullmatch(r"\w[\w.-]*", name) else name
     for program in (before, after):
         own = set(walk([program.statement.op]))
         actions = (
             action for statement in program.document.statements if statement.op in own for action in statement.actions
         )
-        if name := next((a.name for a in actions if isinstance(a, External) and not a.name.startswith("@")), None):
-            raise NotRunnableError(f"it uses {name}, which mlir-runner does not know")
+        if outer := next((a.name for a in actions if isinstance(a, External) and not a.name.startswith("@")), None):
+            raise NotRunnableError(f"it uses {outer}, which mlir-runner does not know")
     found, harness = replay(before, after, example), Harness()
     sample = found.sample if found else sample_of(before, example, Seeding("signed", 0))
     if dict(sample.numbers).get("vscale", 1) != 1:
@@ -164,6 +160,16 @@ def two_runs(before: Program, after: Program, example: Counterexample) -> Export
         notes.append(_UNDEFINED)
         passes.insert(len(_FIRST_PASSES), "--generate-runtime-verification")
     if any(re.search(r"\blinalg\.(un)?pack\b", text) for text in functions):
-        passes, functions = [*_PACK_PASSES, *passes], [*functions, _LOWER_PACKS]
-    parts = [_header(example, notes, passes), *functions, "llvm.func @fflush(!llvm.ptr) -> i32", harness.text()]
-    return Export([File(FILE_NAME, "text/plain", "\n\n".join(parts) + "\n")], notes)
+        passes[:0] = (
+            f"--transform-preload-library=transform-library-paths={name}",
+            "--transform-interpreter",
+            "--symbol-dce",
+        )
+        functions.append(_LOWER_PACKS)
+    parts = [
+        _header(example, notes, ["mlir-opt", name, *passes]),
+        *functions,
+        "llvm.func @fflush(!llvm.ptr) -> i32",
+        harness.text(),
+    ]
+    return Export([File(name, "text/plain", "\n\n".join(parts) + "\n")], notes)

@@ -182,6 +182,9 @@ def _attempt(machine: Machine, iterations: range, run: Callable[[Handed], None])
             raise
         together.undo()  # only a run in order shows that the error is real, and which iteration has it first
         return NotTogetherError(level, len(iterations) // 2)
+    except OverflowError:  # a formula has a number that only Python's integers hold
+        together.undo()
+        return NotTogetherError(level)
     finally:
         together.leave()
     return None

@@ -37,6 +37,12 @@ class Program:
     def arguments(self) -> list[Value]:
         return [receiver.value for receiver in self.plan().body.arguments]
 
+    @functools.cached_property
+    def key(self) -> tuple[str, int]:
+        """Equal for the same function of the same text, however many blank lines come first."""
+        text = self.document.source.text
+        return text.lstrip(), len(text) - self.statement.op.start
+
     def line(self, statement: Statement | None) -> int | None:
         return self.document.source.line(statement.op.start) if statement else None
 

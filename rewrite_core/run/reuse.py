@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
     from rewrite_core.run.inputs import Sample
     from rewrite_core.run.program import Program
 
-MOST_RUNS = 32
-MOST_ELEMENTS = 2**18  # in one run that is kept
+MOST_RUNS = 24
+MOST_ELEMENTS = 2**16  # in one run that is kept
 Runs = OrderedDict[object, "Outcome"]
 _runs: ContextVar[Runs | None] = ContextVar("runs", default=None)
 
@@ -33,14 +34,15 @@ def reused(program: Program, sample: Sample, budget: int, run: Callable[[], Outc
     runs = _runs.get()
     if runs is None:
         return run()
-    key = program.document.source.text, program.statement.op.start, sample, budget
+    key = program.key, sample, budget
     if key in runs:
         runs.move_to_end(key)
         return runs[key]
     outcome = run()
     shown = (*outcome.results, *outcome.memory.values(), *outcome.buffers.values())
-    if sum(part.array.data.size for part in shown) <= MOST_ELEMENTS:
-        runs[key] = outcome
+    # What explains an error belongs to one reading of the text, so only clean runs are kept.
+    if not (outcome.error or outcome.flaw) and sum(part.array.data.size for part in shown) <= MOST_ELEMENTS:
+        runs[key] = replace(outcome, causes=type(outcome.causes)())
         if len(runs) > MOST_RUNS:
             runs.popitem(last=False)
     return outcome

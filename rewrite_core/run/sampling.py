@@ -24,6 +24,7 @@ from rewrite_core.algebra.search import Model, independent_parts
 from rewrite_core.algebra.solver import solve
 from rewrite_core.ir.primitives import Value
 from rewrite_core.run.control import VSCALE_SYMBOL
+from rewrite_core.run.errors import NotRunnableError
 from rewrite_core.run.inputs import Sample, Style
 from rewrite_core.run.program import Program
 from rewrite_core.run.steps import walk
@@ -71,6 +72,7 @@ class Sampler:
         scalars: list[tuple[int | str, Value]] = [*enumerate(self._arguments)]
         scalars += [external for program in (before, after) for external in program.plan().externals]
         self._numbers: dict[int | str, Symbol] = {}
+        assumed = [map_indices(condition, inline) for condition in assumed]
         conditions = [*assumed, *(at_least(dim.value, 1) for dim in self._dims)]
         for key, value in filter(lambda scalar: _is_integer_scalar(scalar[1]), scalars):
             symbol = self._numbers.setdefault(key, *symbols_in([value.number]))
@@ -89,6 +91,8 @@ class Sampler:
                     equal(size, n) for size, n in zip(ours.shape, theirs.type.dims, strict=True) if n is not None
                 )
         self._symbols = list(dict.fromkeys([*self._dims, *self._twins, VSCALE_SYMBOL]))
+        if not set(symbols_in(indices_in(assumed))) <= set(self._symbols):
+            raise NotRunnableError("an assumption is about more than the sizes and integers among the arguments")
         self.is_static = not self._dims and not self._numbers
         required = [] if self.is_static else self._required(before)
         self._groups = self._related_dims(required, before)

@@ -21,6 +21,7 @@ from rewrite_core.run.numbers import Data
 Item: TypeAlias = Value | Symbol
 Evaluator: TypeAlias = Callable[[Frame, Any], Array]
 
+MOST_IN_LANES = 2**31 - 1
 _EVALUATORS: dict[type, Evaluator] = {
     primitives.Apply: computing.apply,
     primitives.Broadcast: movement.broadcast,
@@ -86,6 +87,8 @@ def bind_number(frame: Frame, symbol: Symbol) -> None:
     holder = frame.arrays[symbol.holder]
     data: Data = holder.data
     frame.numbers[symbol] = data.item() if data.size == 1 else data
+    if data.size > 1 and (data.max() > MOST_IN_LANES or data.min() < -MOST_IN_LANES):
+        frame.numbers[symbol] = frame.machine.together.uniform(data)  # only Python's integers cannot overflow
     if holder.error is not None and holder.error.any():
         raise NotRunnableError("an index depends on rounding")
     if holder.marks is not None and holder.worst_mark:

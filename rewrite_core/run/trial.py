@@ -156,6 +156,8 @@ class Trial:
             return Undecided(error, self._before)
         if share_not_finite(first) > (MOST_NOT_FINITE if sample.style != STYLES[-1] else 0.999):
             return Undecided(NotRunnableError("its results on the seeded data are infinite or NaN"), self._before)
+        if not first.results and not first.memory:
+            raise NotRunnableError("the first function returns nothing and has no memory to write")
         second = self._run(self._after, sample, budget)
         if isinstance(second.error, NotRunnableError):
             return Undecided(second.error, self._after)

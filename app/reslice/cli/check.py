@@ -3,15 +3,28 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reslice.cli.annotations import add_output_arguments, annotate, annotate_diagnostics
-from reslice.cli.common import BAD_INPUT, Commands, InputError, display_name, read_text, report, write_json, write_lines
+from reslice.cli.common import (
+    BAD_INPUT,
+    Commands,
+    InputError,
+    display_name,
+    plain,
+    read_text,
+    report,
+    write_json,
+    write_lines,
+)
 
 if TYPE_CHECKING:
-    from rewrite_core.check import Counterexample, Report
+    from rewrite_core import Limits
+    from rewrite_core.check import Comparison, Counterexample, Report
     from rewrite_core.check.report import FunctionVerdict
     from rewrite_core.syntax.parsed import Severity
 
@@ -34,6 +47,7 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("after", nargs="?", help="leave out if the first file holds @src and @tgt")
     parser.add_argument("--assume", action="append", default=[], metavar="CONDITION", help="such as '%%i mod 4 == 0'")
     parser.add_argument("--seconds", type=float, default=60, help="the time limit (default: 60)")
+    parser.add_argument("--reproducer", type=Path, metavar="FILE", help="write a counterexample for mlir-runner")
     add_output_arguments(parser, "print the report as the API returns it")
     parser.set_defaults(run=_run)
 
@@ -45,7 +59,9 @@ def _run(options: argparse.Namespace) -> int:
     if options.before == options.after == "-":
         raise InputError("only one of the two programs can come from standard input")
     before, after = read_text(options.before), options.after and read_text(options.after)
-    found = check(before, after, options.assume, Limits(seconds=options.seconds)).report
+    limits = Limits(seconds=options.seconds)
+    comparison = check(before, after, options.assume, limits)
+    found = comparison.report
     paths = {"before": options.before, "after": options.after or options.before}
     if options.json:
         write_json(found)
@@ -55,7 +71,22 @@ def _run(options: argparse.Namespace) -> int:
         for diagnostic in found.diagnostics:
             report(paths[diagnostic.side], [diagnostic])
         write_lines(_lines(found, paths))
+    if options.reproducer and found.counterexample:
+        save_reproducer(comparison, options.reproducer, limits)
     return EXIT_STATUS[found.verdict] if found.valid else BAD_INPUT
+
+
+def save_reproducer(comparison: Comparison, path: Path, limits: Limits) -> None:
+    from rewrite_core.export import reproducer
+
+    result = reproducer(comparison, limits, path.name)
+    for message in filter(None, (*result.notes, result.refusal)):
+        print(plain(f"reslice: {message}"), file=sys.stderr)
+    for file in result.files:
+        try:
+            path.write_text(file.text, encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
 def counterexample_lines(example: Counterexample) -> Iterator[str]:

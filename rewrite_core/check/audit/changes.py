@@ -2,8 +2,9 @@
 
 import re
 import time
+from collections import OrderedDict
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any
 
 from rewrite_core.check.audit.report import WORST_FIRST, Change, Excerpt, Status
@@ -11,6 +12,7 @@ from rewrite_core.check.audit.state import Pair
 from rewrite_core.check.audit.symbol import Symbol
 from rewrite_core.check.checker import check
 from rewrite_core.limits import Limits
+from rewrite_core.run.reuse import Runs, keeping
 
 _LINE = re.compile(r"(?<=\bline )\d+")
 
@@ -26,6 +28,7 @@ class Judge:
     limits: Limits
     seconds: float
     started: float
+    runs: Runs = field(default_factory=OrderedDict)
 
     @property
     def seconds_left(self) -> float:
@@ -93,7 +96,13 @@ class Judge:
         limits = replace(self.limits, seconds=min(self.limits.seconds, self.seconds_left))
         # With the second text numbered on from the first, a number alone tells which line of the log is meant.
         padding = "\n" * len(before.lines)
-        report = check(before.text, padding + after.text, limits=limits, only=function).report
+        with keeping(self.runs), limits.running():
+            comparison = check(before.text, padding + after.text, limits=limits, only=function)
+            if comparison.report.counterexample:
+                from rewrite_core.check.running import add_grid  # which loads NumPy
+
+                add_grid(comparison)
+        report = comparison.report
         lines = before.lines + after.lines
         status: Status = "proved" if report.verdict == "equivalent" else report.verdict
         if status == "proved" and report.never_defined:
@@ -152,7 +161,7 @@ def _relocated(value: Any, lines: list[int]) -> Any:
     if isinstance(value, str):
         return _LINE.sub(lambda number: str(in_log(int(number[0]))), value)
     if is_dataclass(value) and not isinstance(value, type):
-        parts = {field.name: _relocated(getattr(value, field.name), lines) for field in fields(value)}
+        parts = {part.name: _relocated(getattr(value, part.name), lines) for part in fields(value)}
         if parts.get("line"):
             parts["line"] = in_log(parts["line"])
         return replace(value, **parts)
