@@ -55,4 +55,4 @@ def first_draft(op: OpName, dims: list[Static]) -> ChainOp:
         case "pack":
             return ChainOp(op, inner_dims_pos=[0], inner_tiles=[max(_part_of(dims[0] if dims else 1), 2)])
         case "unpack":
-            return ChainOp(op, inner_dims_pos=[0])
+            return ChainOp(op, inner_dims_pos=[0] if rank > 1 else [])
