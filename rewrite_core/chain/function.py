@@ -12,6 +12,7 @@ from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.primitives import Empty, Unknown, Value
 from rewrite_core.ir.types import MEMORY, Type
 from rewrite_core.rewrite.lowering import Lowering, obstacle
+from rewrite_core.syntax.printer import Printer
 
 
 class FunctionWriter:
@@ -21,7 +22,7 @@ class FunctionWriter:
         self._counts: Counter[str] = Counter()
         self._types: dict[Site, Type] = {}
         self._arguments: list[str] = []
-        self._lowering = Lowering(self.fresh, self._types.__getitem__, Facts())
+        self._lowering = Lowering(self.fresh, self._types.__getitem__, Facts(), Printer())
         self.lines: list[str] = []
 
     def fresh(self, stem: str) -> Site:
