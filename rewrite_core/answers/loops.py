@@ -206,8 +206,8 @@ def _collision(earlier: _Written, later: _Written, own: Sequence[Symbol], outer:
     model = dict.fromkeys([*map(counter_of, variables), *twins.values(), *lanes], 0) | decision.model
     other = model | {counter: model[symbol] for counter, symbol in twins.items()}
     element = f"{later.target.name}{show_list(evaluate(index, model) for index in place)}"
-    iterations = f"{_iteration([*shared, *own], model)} writes {element}, as {_iteration(own, other)} does"
-    return f"parallel iterations write the same element: the first that overlaps, {iterations}"
+    first, before = _iteration([*shared, *own], model), _iteration(own, other)
+    return f"parallel writes overlap; the first iteration at fault is {first}: it writes {element}, as {before} does"
 
 
 def _tells_apart(place: Shape, counters: Sequence[Index], facts: Facts) -> bool:

@@ -168,7 +168,7 @@ def test_overlapping_writes_are_the_ones_that_brute_force_finds():
         written, first = set(), None
         for i, j in itertools.product(*map(range, counts)):
             elements = {i * scales[0] + j * scales[1] + n * stride for n in range(size)}
-            first = first or (elements & written and f"%i = {i}, %j = {j} writes")
+            first = first or (elements & written and f"%i = {i}, %j = {j}: it writes")
             written |= elements
         assert len(found) == bool(first)
         if first:
@@ -190,7 +190,7 @@ scf.forall (%i) in (4) {{
     ("parts", "said"),
     [
         (("", 2, "", 8, ""), None),
-        (("", 3, "", 9, ""), "%i = 1 writes %m[2], as %i = 0 does"),
+        (("", 3, "", 9, ""), "%i = 1: it writes %m[2], as %i = 0 does"),
         (("", 2, "", 7, ""), "is %i = 3, %j = 1: it takes index 7"),
         (("", 3, "scf.if %c {", 7, "}"), None),
         (("", "%n", "", 7, ""), None),

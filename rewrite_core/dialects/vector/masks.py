@@ -101,6 +101,8 @@ def _mask(op: Instance, context: Context) -> Sequence[Value]:
         return masked.definition.meaning(masked.changed(mask=mask), context)
     results, others = op.body().results if op.blocks() else (), op.optional("passthru")
     require(tuple(value.type for value in results) == op.result_types, "its yield does not fit", NotModelledError)
+    fits = all(value.shape == mask.shape for value in results)
+    require(fits or not others, "its mask does not have its results' shape", NotModelledError)
     return [Select(value.type, mask, value, others) for value in results] if others else results
 
 
