@@ -37,13 +37,9 @@ def only_moves(value: Value) -> bool:
     if not isinstance(value, Composite):
         return isinstance(value, Slice | Reshape | Cast) and value.source.type.ranked
     op = value.op
-    is_candidate = op.name.startswith("linalg.") or op.name in (
-        "tensor.pad",
-        "tensor.concat",
-        "tensor.pack",
-        "tensor.unpack",
-    )
-    if not is_candidate or op.flag("nofold") or repeated_scalar(value):
+    takes_a_tensor = bool(op.operands) and op.operands[0].type.kind == "tensor"
+    steers_bufferization = op.name.startswith("bufferization.")
+    if not takes_a_tensor or steers_bufferization or value.actions or op.flag("nofold") or repeated_scalar(value):
         return False
     return all(isinstance(primitive, _MOVING) or not primitive.shape for primitive in value.inner)
 
