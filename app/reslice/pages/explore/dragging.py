@@ -1,5 +1,6 @@
 """Moves and resizes a slice of the input, in the builder's fields or in the text."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -107,20 +108,27 @@ class InputSlices:
         uses = self._uses[op.site]
         if not uses:
             return []
+        return self._returned.get(uses[0]) if len(uses) == 1 else None
+
+    @functools.cached_property
+    def _returned(self) -> dict[Use, list[tuple[int, int]]]:
+        """For the operand of each `return` that has just one: its type there, and in the function's signature."""
+        found = {}
         for entry in self._document.functions:
             last = entry.function.blocks[0].statements[-1:] if entry.function.blocks else ()
-            if last and last[0].name == "func.return" and list(last[0].op.operands) == uses[:1] == uses:
-                declared = entry.statement.op.fields["result_types"] or ()
-                spans = [uses[0].type_span, *(typed.span for typed in declared)]
-                return list(filter(None, spans)) if len(spans) == 2 and all(spans) else None
-        return None
+            if last and last[0].name == "func.return" and len(last[0].op.operands) == 1:
+                (use,), declared = last[0].op.operands, entry.statement.op.fields["result_types"] or ()
+                spans = [use.type_span, *(typed.span for typed in declared)]
+                if len(spans) == 2 and all(spans):
+                    found[use] = list(filter(None, spans))
+        return found
 
 
 def find_handle(scene: Scene, grid: Grid, draggable: list[Draggable]) -> Handle | None:
     """For the slice that reads the grid's value."""
-    by_position = {each.position: each for each in draggable}
+    by_position: dict[int | None, Draggable] = {each.position: each for each in draggable}
     for op in ops_of(scene.before):
-        found = by_position.get(op.position or -1)
+        found = by_position.get(op.position)
         if found and isinstance(op.value, Slice) and op.value.source is grid.shown.value:
             dims = _dim_handles(op.value, grid.static.shape, found.retypable)
             return Handle(found.place, op.name, dims) if dims and "pitch" in grid.pointer else None
