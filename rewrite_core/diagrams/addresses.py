@@ -2,12 +2,18 @@
 
 import math
 
+from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.notation import show
 from rewrite_core.diagrams.canvas import LINE_HEIGHT, Canvas, Diagram, shorten, wrap
+from rewrite_core.diagrams.sample import choose_sample
 from rewrite_core.diagrams.scene import number, numbers
-from rewrite_core.diagrams.strip import Strip, show_span, span_between
-from rewrite_core.ir.primitives import Value
+from rewrite_core.diagrams.strip import Span, Strip, show_span, span_between
+from rewrite_core.ir.primitives import Addressing, Unknown, Value
+from rewrite_core.ir.types import Type
+from rewrite_core.limits import LimitError
+from rewrite_core.proof.facts import facts_at
+from rewrite_core.rewrite.trace import ValueLayout
 
 MOST_CANDIDATES = 256
 LONGEST_LINE = 46  # characters that a phone shows without scrolling
@@ -28,16 +34,56 @@ def draw_addresses(name: str, value: Value) -> Diagram | None:
     lowest = offset + sum(min(stride * (size - 1), 0) for stride, size in dims)
     highest = lowest + _reach(steps)
     span = span_between(lowest, highest, f"addresses {show_span(lowest, highest)}", stride=2)
+    spans = [*_first_gap(steps, lowest), span]
     landmarks = [lowest + stride * count for stride, size in reversed(steps) for count in (1, size - 1)]
     indices = range(min(lowest, 0), highest + 1)
     canvas = Canvas()
-    strip = Strip(indices, lambda address: _is_reached(steps, address - lowest), "accent", [span], landmarks=landmarks)
+    strip = Strip(indices, lambda address: _is_reached(steps, address - lowest), "accent", spans, landmarks=landmarks)
     strip.draw(canvas)
     formula = show(sum((Symbol(f"i{dim}").value * stride for dim, (stride, _) in enumerate(dims)), start=0) + offset)
-    caption = f"{shorten(name, 24)} lies at {formula}"
+    caption = f"{shorten(name, 40)} lies at {formula}"
     for above, line in enumerate(reversed(wrap(caption, LONGEST_LINE))):
         canvas.text(0, -34 - above * LINE_HEIGHT, line, "", "start")
     return canvas.finish(f"{caption}, within {span.label}")
+
+
+def draw_layout(layout: ValueLayout) -> Diagram | None:
+    """None unless its sizes and strides are static. A dynamic offset is left out."""
+    sizes, strides = ([n for n in side or () if isinstance(n, int)] for side in (layout.shape, layout.strides))
+    if not sizes or not len(sizes) == len(strides) == len(layout.shape):
+        return None
+    if isinstance(layout.offset, int):
+        return draw_addresses(layout.value, _strided(tuple(sizes), tuple(strides), layout.offset))
+    return draw_addresses(f"{layout.value} less its offset", _strided(tuple(sizes), tuple(strides), 0))
+
+
+def draw_view(name: str, view: Value) -> tuple[Diagram | None, dict[str, int]]:
+    """Counts from the view's first element. Also gives the numbers chosen for dynamic sizes and strides."""
+    if not view.addressing:
+        return None, {}
+    try:
+        sample = choose_sample([_strided(view.shape, view.addressing.strides, 0)], facts_at(view), {})
+    except LimitError:
+        return None, {}
+    if not sample:
+        return None, {}
+    shape, strides = (tuple(map(sample.number, side)) for side in (view.shape, view.addressing.strides))
+    return draw_addresses(name, _strided(shape, strides, 0)), {slider.label: slider.value for slider in sample.sliders}
+
+
+def _strided(shape: Shape, strides: Shape, offset: int) -> Value:
+    return Unknown(Type("memref", (), "f32").with_shape(shape), shape, Addressing(strides, offset))
+
+
+def _first_gap(steps: Steps, lowest: int) -> list[Span]:
+    """The addresses between the first run and the next element."""
+    length = 1
+    for stride, size in reversed(steps):
+        if stride > length:
+            first, last = lowest + length, lowest + stride - 1
+            return [Span(first, last, f"first gap: {show_span(first, last)}", "gap")]
+        length += stride * (size - 1)
+    return []
 
 
 def _reach(steps: Steps) -> int:

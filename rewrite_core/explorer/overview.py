@@ -5,7 +5,17 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
-from rewrite_core.rewrite.trace import Finding, LlvmDefect, OptionalMove, Refusal, Step, Trace
+from rewrite_core.rewrite.trace import (
+    AccessRuns,
+    Finding,
+    LlvmDefect,
+    NeededCopy,
+    OptionalMove,
+    Refusal,
+    Step,
+    Trace,
+    ValueLayout,
+)
 from rewrite_core.syntax.diagnostic import Diagnostic
 
 Item = TypeVar("Item")
@@ -49,6 +59,35 @@ def group_defects(trace: Trace) -> list[list[LlvmDefect]]:
     reported = {(f.line, f.llvm.pattern, f.llvm.defect) for f in (*trace.steps, *trace.refusals)}
     others = (defect for defect in trace.defects if (defect.line, defect.pattern, defect.defect) not in reported)
     return _grouped(others, lambda defect: without_names(defect.summary))
+
+
+def group_accesses(answers: Sequence[AccessRuns | NeededCopy]) -> list[list[int]]:
+    """Indices into `answers`, in groups that differ only in names. Those that are surely one run come last."""
+
+    def is_one_run(group: list[int]) -> bool:
+        first = answers[group[0]]
+        return isinstance(first, AccessRuns) and first.one_run is True
+
+    return sorted(_grouped(range(len(answers)), lambda index: without_names(answers[index].summary)), key=is_one_run)
+
+
+def group_layouts(layouts: Iterable[ValueLayout]) -> list[list[ValueLayout]]:
+    def kind(layout: ValueLayout) -> str:
+        return without_names(f"{layout.shape} {layout.index_map} {layout.condition} {layout_text(layout)}")
+
+    return _grouped(layouts, kind)
+
+
+def layout_text(layout: ValueLayout) -> str:
+    spacing = "not evenly spaced"
+    if layout.strides is not None:
+        spacing = f"strides [{', '.join(map(str, layout.strides))}], offset {layout.offset}"
+    if layout.contiguous_dims == len(layout.shape):
+        return f"{spacing}; contiguous"
+    if not layout.contiguous_dims:
+        return f"{spacing}; no dim is known to be contiguous"
+    trailing = "the last dim is" if layout.contiguous_dims == 1 else f"the last {layout.contiguous_dims} dims are"
+    return f"{spacing}; {trailing} contiguous"
 
 
 def _kind_of(finding: Finding) -> str:

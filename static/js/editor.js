@@ -149,6 +149,10 @@ class Editor {
     return { from, to: from + word.length, severity: SEVERITIES[severity], message, actions };
   }
 
+  keepCursorInView() {
+    if (this.view.hasFocus) this.view.dispatch({ scrollIntoView: true });
+  }
+
   /** Where the panes are stacked, this scrolls the page to the editor as well. */
   goTo(line, column = 1, takesFocus = true) {
     const anchor = offsetOf(this.view.state.doc, line, column);

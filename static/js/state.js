@@ -28,8 +28,8 @@ export function applySnapshot(fields) {
   }
 }
 
-/** Whether two snapshots differ at most in what is being looked at. */
-export function haveSameInput(one, other) {
-  const same = ({ name, value }, place) => name === other[place].name && (name === "viewed" || value === other[place].value);
+export function areEqual(one, other, ignoredName = null) {
+  const same = ({ name, value }, place) =>
+    name === other[place].name && (name === ignoredName || value === other[place].value);
   return one.length === other.length && one.every(same);
 }

@@ -101,6 +101,12 @@ document.addEventListener("keydown", (event) => {
   if (event.key in STEPS && !modified && !usesArrows) step(STEPS[event.key]);
 });
 
+/** A reply knows nothing of the filter and the tabs. */
+function showAgain() {
+  filter();
+  showTab(document.getElementById(form.dataset.tab) ? form.dataset.tab : "detail");
+}
+
 on("replying", ({ action, more }) => {
   if (verbOf(action) === "select" && !more) wanted = null;
 });
@@ -109,10 +115,10 @@ on("replied", ({ action, reply }) => {
   const verb = verbOf(action);
   if (NEW_INPUT.includes(verb)) for (const control of form.querySelectorAll("[data-local]")) control.value = "";
   if (wanted && memberFor(wanted)) markSelected(memberFor(wanted));
-  if (reply.whole) filter();
+  if (reply.whole) showAgain();
   if (["move", "take-back", "restore", ...NEW_INPUT].includes(verb)) revealSelection();
   if (["suggestion", "assume", ...NEW_INPUT].includes(verb)) document.getElementById("detail").scrollTop = 0;
 });
 
 on("failed", () => (wanted = null));
-filter();
+showAgain();

@@ -1,6 +1,6 @@
 // One history of the input, for typing, drags and clicks alike, wherever the focus is.
 import { clicksAnswered, startOver, verbOf } from "./requests.js";
-import { announce, applySnapshot, form, haveSameInput, on, snapshot } from "./state.js";
+import { announce, applySnapshot, areEqual, form, on, snapshot } from "./state.js";
 
 const PAUSE = 800; // ms between two keys that end an entry
 const MOST_CHARACTERS = 1 << 27;
@@ -25,7 +25,8 @@ function setPresent(fields, isNewEntry = false) {
 /** Changes by the same gesture make one entry. */
 function record(gesture) {
   const now = snapshot();
-  if (haveSameInput(now, present)) return setPresent(now);
+  if (areEqual(now, present)) return;
+  if (areEqual(now, present, "viewed")) return setPresent(now);
   const isNewEntry = !gesture || gesture !== last.gesture;
   if (isNewEntry) past.push(present);
   if (past.length > 1 && past.length * sizeOf(now) > MOST_CHARACTERS) past.shift();

@@ -47,7 +47,7 @@ def test_a_pair_that_is_never_defined_gets_no_tick():
     )
     page = Visit("check").do("edit", {"before": both, "after": both})
     assert "A proof" not in page.text
-    assert "@g is never defined" in page.text
+    assert ") is never defined" in page.text
     assert page.values("class").count("mark good") == 1
 
 

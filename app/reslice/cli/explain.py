@@ -4,9 +4,28 @@ import shlex
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from rewrite_core.explorer.overview import Said, group_defects, group_findings, group_moves, why_llvm_differs
+from rewrite_core.explorer.overview import (
+    Said,
+    group_accesses,
+    group_defects,
+    group_findings,
+    group_layouts,
+    group_moves,
+    layout_text,
+    why_llvm_differs,
+)
 from rewrite_core.explorer.summary import offer_of
-from rewrite_core.rewrite.trace import Check, Finding, OptionalMove, Refusal, Step, Trace
+from rewrite_core.rewrite.trace import (
+    AccessRuns,
+    AnswerList,
+    Check,
+    Finding,
+    NeededCopy,
+    OptionalMove,
+    Refusal,
+    Step,
+    Trace,
+)
 
 MOST_LINES_LISTED = 30
 _MARKS = {"holds": "ok", "fails": "NO", "depends": "if"}
@@ -34,6 +53,24 @@ def explanation(trace: Trace) -> Iterator[str]:
             yield from _refusal(finding, said)
     for move, *alike in group_moves(trace.on_request):
         yield from _optional_move(move, alike)
+    yield from _answers(trace.answers)
+
+
+def _answers(answers: AnswerList) -> Iterator[str]:
+    accesses: list[AccessRuns | NeededCopy] = [*answers.copies, *answers.accesses]
+    if accesses:
+        yield "\nAccesses and copies in the input:"
+    for first, *others in group_accesses(accesses):
+        yield f"  Line {accesses[first].line}: {accesses[first].summary}"
+        yield from (f"  {line}" for line in _count([accesses[other].line for other in others]))
+    if answers.layouts:
+        yield "\nWhere the input's elements come from:"
+    for layout, *alike in group_layouts(answers.layouts):
+        yield f"  Line {layout.line}: {layout.value} is {layout.source} by {layout.index_map}"
+        if layout.condition:
+            yield f"    where {layout.condition}; the others come from {layout.otherwise or 'elsewhere'}"
+        yield f"    {layout_text(layout)}"
+        yield from (f"  {line}" for line in _count([other.line for other in alike]))
 
 
 def _optional_move(move: OptionalMove, alike: Sequence[OptionalMove]) -> Iterator[str]:

@@ -8,10 +8,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from rewrite_core.diagrams.canvas import group_class, shorten
+from rewrite_core.explorer.overview import layout_text
 from rewrite_core.explorer.summary import count
 from rewrite_core.ir.types import show_dims
 
 _LINE_NUMBER = re.compile(r"\b(?:(before|after),? )?(line (\d{1,9}))\b")
+_TURN = re.compile(
+    r" before, but |, but the second |; in the second program "
+)  # where a message turns to the second program
 _LINE_LINK = Markup('<button type="button" class="link" data-editor="{}" data-line="{}">{}</button>')
 
 
@@ -29,7 +33,8 @@ def _linked(text: str, editor: str | None, second: str | None = None) -> Markup:
     parts: list[str] = []
     done = 0
     for found in _LINE_NUMBER.finditer(text):
-        target = second if second and found[1] == "after" else editor
+        is_after = found[1] == "after" or (not found[1] and _TURN.search(text, 0, found.start()))
+        target = second if second and is_after else editor
         parts += [text[done : found.start(2)], _LINE_LINK.format(target, found[3], found[2])]
         done = found.end()
     return Markup().join([*parts, text[done:]])
@@ -47,6 +52,7 @@ _environment.filters |= {
     "counted": count,
     "dims": show_dims,
     "group_class": group_class,
+    "layout_text": layout_text,
     "linked": _linked,
     "sentence": sentence,
     "shorten": shorten,

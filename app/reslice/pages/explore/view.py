@@ -5,6 +5,7 @@ from typing import Any
 from reslice.pages.diff import diff_of
 from reslice.pages.editors import Editor, Mark
 from reslice.pages.explore import moves
+from reslice.pages.explore.accesses import describe_accesses
 from reslice.pages.explore.actions import change_input, change_view
 from reslice.pages.explore.builder import describe_builder, dim_names
 from reslice.pages.explore.detail import describe, draw
@@ -13,6 +14,14 @@ from reslice.pages.explore.exhibits import Exhibit, Surroundings, opened, parcel
 from reslice.pages.explore.exports import export_sheet
 from reslice.pages.explore.state import ExploreState
 from reslice.pages.explore.timeline import Entry, Timeline, timeline_of
+from reslice.pages.explore.values import (
+    LINES_IN_A_BLOCK,
+    Block,
+    blocks_of,
+    describe_value,
+    opened_block,
+    parcels_of_values,
+)
 from reslice.pages.tool import Action, Site, View
 from rewrite_core import Exploration
 from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, is_drawable, scene_of_outcome, scene_of_pair
@@ -27,6 +36,9 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
     with site.limits.running():
         notice = change_input(state, action, site.limits)
         exploration = state.explore(site.limits)
+    if action.verb == "value":
+        line = action.named()[0].numbers(1)[0]
+        return _value_view(state, action, blocks_of(exploration).get(line // LINES_IN_A_BLOCK, Block()))
     moves.remember_places(state, exploration)
     direction = change_view(state, action)
     trace, in_builder = exploration.trace, state.mode == "builder"
@@ -50,7 +62,9 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
         elif op := _op_without_findings(exploration):
             drawing = draw(scene_of_pair(op), slices.draggable(nearby(op, LONGEST_DRAWN_CHAIN)), state, direction)
         builder = describe_builder(state, site.limits) if in_builder else None
+        accesses = describe_accesses(exploration)
     context = {
+        "accesses": accesses,
         "trace": trace,
         "notice": notice,
         "builder": builder,
@@ -75,6 +89,8 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
     view.picture = drawing.picture if drawing else None
     with site.drawing():
         view.parcels = parcels_of(timeline, exhibit_of, surroundings)
+    if state.mode == "mlir":
+        view.parcels += parcels_of_values(blocks_of(exploration), state.mlir)
     if action.verb == "svg":
         view.save_diagram(action.argument)
     elif action.verb == "download":
@@ -84,6 +100,8 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
 
 def open_parcel(state: ExploreState, action: Action, site: Site, contents: Any) -> View[ExploreState]:
     """The detail alone, for an action that changes only what is being looked at."""
+    if action.verb == "value":
+        return _value_view(state, action, opened_block(contents))
     direction = change_view(state, action)
     exhibit, surroundings = opened(contents, state.finding)
     with site.drawing():
@@ -94,6 +112,11 @@ def open_parcel(state: ExploreState, action: Action, site: Site, contents: Any) 
     if action.verb == "svg":
         view.save_diagram(action.argument)
     return view
+
+
+def _value_view(state: ExploreState, action: Action, block: Block) -> View[ExploreState]:
+    line, name = action.named()
+    return View(state, {"value": describe_value(block, line.numbers(1)[0], name)}, regions=("value",))
 
 
 def _select(state: ExploreState, action: Action, exploration: Exploration, timeline: Timeline) -> Entry | None:
