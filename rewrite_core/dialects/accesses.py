@@ -100,7 +100,7 @@ def require_indices(base: Type, count: int) -> None:
 
 def read(transfer: Transfer, type_: Type, context: Context) -> Value:
     base, enabled = transfer.base, _enabled(transfer)
-    lanes_type = type_ if type_.kind == "scalar" else _like(type_, transfer.walked_sizes)
+    lanes_type = type_ if type_.kind == "scalar" else type_.with_shape(transfer.walked_sizes)
     lanes = _part(transfer, enabled)
     if base.type.kind == "memref":
         lanes = context.load(lanes, lanes_type, enabled)
@@ -109,23 +109,21 @@ def read(transfer: Transfer, type_: Type, context: Context) -> Value:
         if padding.type.kind == "scalar":
             padding = Broadcast(lanes_type, padding, transfer.walked_sizes)
         lanes = Select(lanes_type, enabled, lanes, padding)
-    order = [transfer.walked.index(dim) for dim in transfer.dims if dim is not None]
     if None in transfer.dims:
         at = position(len(transfer.dims))
         return gather(lanes, transfer.sizes, [at[transfer.dims.index(dim)] for dim in transfer.walked])
-    return lanes if order == sorted(order) else Transpose(type_, lanes, tuple(order))
+    return _in_lane_order(lanes, transfer)
 
 
 def write(transfer: Transfer, context: Context) -> Sequence[Value]:
     """The new tensor, or nothing for a memref."""
     base, lanes, enabled = transfer.base, transfer.stored, _enabled(transfer)
     assert lanes
-    order = tuple(transfer.dims.index(dim) for dim in transfer.walked)
-    if list(order) != sorted(order):
-        lanes = Transpose(_like(lanes.type, transfer.walked_sizes), lanes, order)
     if base.type.kind == "memref":
-        context.write(_part(transfer, enabled), lanes, enabled)
+        view = _in_lane_order(_part(transfer, enabled), transfer)
+        context.write(view, lanes, enabled and _in_lane_order(enabled, transfer))
         return ()
+    lanes = _transposed(lanes, [transfer.dims.index(dim) for dim in transfer.walked])
     if not enabled:
         return (Insert(base.type, lanes, transfer.window, transfer.walked, base),)
     context.poison_unless(_stays_inside(transfer))
@@ -137,8 +135,15 @@ def write(transfer: Transfer, context: Context) -> Sequence[Value]:
     return (Select(base.type, hit, gather(lanes, base.shape, lane), base),)
 
 
-def _like(type_: Type, shape: Shape) -> Type:
-    return type_.scalar.with_shape(shape)
+def _transposed(value: Value, order: list[int]) -> Value:
+    if order == sorted(order):
+        return value
+    return Transpose(value.type.with_shape(value.shape[dim] for dim in order), value, tuple(order))
+
+
+def _in_lane_order(value: Value, transfer: Transfer) -> Value:
+    """For a value whose dims are in the base's order."""
+    return _transposed(value, [transfer.walked.index(dim) for dim in transfer.dims if dim is not None])
 
 
 def _where(shape: Shape, condition: Condition) -> Value:

@@ -1,26 +1,23 @@
 """Checks and pieces of syntax that the vector and memref ops share."""
 
-import re
 from dataclasses import replace
 
 from rewrite_core.dialects.common import require_kind, require_known
 from rewrite_core.ir.errors import require
+from rewrite_core.ir.float_formats import float_bits
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.types import Type
 from rewrite_core.syntax.directives import attributes
 from rewrite_core.syntax.format import Directive
 from rewrite_core.syntax.op_reader import OpReader
 
-_FLOAT = re.compile(r"[bt]?f([0-9]+)\w*")
-
 
 def is_float(type_: Type) -> bool:
-    return bool(_FLOAT.fullmatch(type_.element))
+    return float_bits(type_.element) is not None
 
 
 def element_bits(type_: Type) -> int | None:
-    found = _FLOAT.fullmatch(type_.element)
-    return int(found[1]) if found else type_.integer_bits
+    return float_bits(type_.element) or type_.integer_bits
 
 
 def require_vector(type_: Type, least_rank: int = 0) -> None:

@@ -87,8 +87,14 @@ class Composite(Value):
 
     def mapped(self, operands: OperandMap, indices: IndexMap) -> Self:
         """Gives the op its meaning again. Its regions keep the values that they use from outside."""
-        op = self.op.mapped(operands, indices)
-        context = Context(operands(self.memory) if self.memory else Clobber.new())
+        return self._as(self.op.mapped(operands, indices), self.memory and operands(self.memory))
+
+    def changed(self, **fields: Any) -> Self:
+        """With fields that stand for the same as the old ones, so that it need not be verified again."""
+        return self._as(self.op.changed(**fields), self.memory)
+
+    def _as(self, op: Instance, memory: Value | None) -> Self:
+        context = Context(memory or Clobber.new())
         before = context.memory
         results = op.definition.meaning(op, context)
         return wrap(op, results, before, context)[self.result].named(self.site)  # type: ignore[return-value]

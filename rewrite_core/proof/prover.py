@@ -139,6 +139,10 @@ def same_value(before: Value, after: Value, facts: Facts, known: Collection[Valu
 def same_memory(before: Value, after: Value, facts: Facts, known: Collection[Value] = ()) -> Iterator[Obligation]:
     """That two writes to one state of memory put the same elements at the same addresses, in row-major order."""
     ours, theirs = unwrapped(before), unwrapped(after)
+    if isinstance(ours, Write) and ours.memory is after:  # then it must write what is there already
+        there = Load(ours.value.type, after, ours.view, ours.mask)
+        yield from same_value(ours.value, there, facts, known)
+        return
     if not (isinstance(ours, Write) and isinstance(theirs, Write) and ours.memory is theirs.memory):
         yield Obligation("element", False, facts, after)
         return
@@ -154,9 +158,9 @@ def same_memory(before: Value, after: Value, facts: Facts, known: Collection[Val
             return
         yield from comparison.run(Read(ours.mask, at), Read(theirs.mask, other_at), facts)
     else:
-        both = all_of((implies(touched, also_touched), implies(also_touched, touched)))
-        yield Obligation("element", touched == also_touched or both, facts, after, at)
-        facts = facts.assuming(touched)
+        yield Obligation("element", touched == also_touched or implies(also_touched, touched), facts, after, at)
+        facts = comparison.assuming_exists(ours, at, facts.assuming(touched))
+        yield Obligation("element", touched == also_touched or also_touched, facts, after, at)
     yield from comparison.same_address(ours, at, theirs, other_at, facts)
     yield from comparison.run(Read(ours.value, at), Read(theirs.value, other_at), facts)
 
@@ -211,6 +215,8 @@ class _Comparison:
 
     def _assuming_defined(self, element: Read, facts: Facts) -> Facts:
         value = element.value
+        if isinstance(value, Load):
+            facts = self.assuming_exists(value, element.at, facts)
         condition = all_of((value in self.known or value.defined, value.element_defined(element.at)))
         return facts if condition is True else facts.assuming(condition)
 
@@ -242,9 +248,13 @@ class _Comparison:
         self, ours: Access, at: Shape, theirs: Access, other_at: Shape, facts: Facts
     ) -> Iterator[Obligation]:
         """That the second access touches what the first does, and stays in the bounds of each view on its way."""
-        for element in follow(ours.view, at):
+        yield from self.run(Read(ours.view, at), Read(theirs.view, other_at), self.assuming_exists(ours, at, facts))
+
+    def assuming_exists(self, access: Access, at: Shape, facts: Facts) -> Facts:
+        """An element that the first side touches lies in the bounds of each view on its way."""
+        for element in follow(access.view, at):
             facts = self._assuming_defined(element, facts)
-        yield from self.run(Read(ours.view, at), Read(theirs.view, other_at), facts)
+        return facts
 
 
 def _same_function(ours: Apply | Select | Reduce, theirs: Value) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.notation import show_condition, show_list
 from rewrite_core.dialects import verify
-from rewrite_core.ir.errors import InvalidError
+from rewrite_core.ir.errors import InvalidError, NotModelledError
 from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.primitives import Poison, Value, Windowed
 from rewrite_core.limits import LimitError, OutOfTimeError
@@ -60,7 +60,7 @@ def attempt(rule: Rule, op: Value, facts: Facts) -> Attempt | None:
         result.refuse("unwritable", f"LLVM 22 would reject the result: {error}")
     except OutOfTimeError:
         raise
-    except LimitError as error:
+    except (LimitError, NotModelledError) as error:
         result.refuse("unproved", f"could not be proved: {error}")
     derivation = result.derivation
     derivation.facts = facts

@@ -24,10 +24,12 @@ from rewrite_core.algebra.index import (
 )
 from rewrite_core.algebra.notation import show
 from rewrite_core.algebra.site import Site
-from rewrite_core.ir.primitives import Unknown
+from rewrite_core.ir.composite import Composite
+from rewrite_core.ir.primitives import Unknown, Value
 from rewrite_core.ir.primitives.movement import divisors_not_zero
 from rewrite_core.ir.types import INDEX, Type
 from rewrite_core.ir.verify import INT64
+from rewrite_core.syntax.format import Format
 from rewrite_core.syntax.op_names import name_in
 from rewrite_core.syntax.printer import Printer
 
@@ -70,6 +72,19 @@ class Lowering:
     def operand(self, index: Index, label: str) -> Index:
         """A number, or a single SSA value."""
         return index if isinstance(index, int) else self._value(index, label).value
+
+    def with_named_constants(self, op: Value) -> Value:
+        """A load's indices, unlike a slice's, cannot be written as numbers."""
+        if not isinstance(op, Composite) or not isinstance(format_ := op.op.definition.format, Format):
+            return op
+        mixed = {stored.name for stored in format_.stored if stored.form == "mixed"}
+        lists = (slot.name for slot in format_.slots if slot[1:] == ("index", "many") and slot.name not in mixed)
+        fields = {
+            name: tuple(self._value(i, "c").value if isinstance(i, int) else i for i in op.op.indices(name))
+            for name in lists
+            if op.op.has(name) and any(isinstance(index, int) for index in op.op.indices(name))
+        }
+        return op.changed(**fields) if fields else op
 
     def _emit(self, index: Index, label: str, template: str, *operands: Symbol | Site) -> Symbol:
         site = self.fresh(label)

@@ -240,10 +240,11 @@ class Program:
             for number, index in dynamic:
                 lowering.forget = unsigned and role_of_index(op, number) != "size"
                 written[index] = lowering.operand(self._current_index(index), role_of_index(op, number))
+            value = lowering.with_named_constants(op)
             entries += _index_entries(lowering.ops[done:], old)
             site = old.results[0] if op is after else self._names.fresh(noun_for(op), position)
             changed = dynamic or any(operand in named for operand in op.operands)
-            value = op.mapped(lambda v: named.get(v, v), lambda i: written.get(i, i)) if changed else op
+            value = value.mapped(lambda v: named.get(v, v), lambda i: written.get(i, i)) if changed else value
             value = named[op] = value.named(site)
             operands = _sites_used(instance_of(value))
             entries.append(Entry(old.statement, [site], operands, value, False, None, self._attributes(old, op)))

@@ -227,9 +227,11 @@ def access(seed, dynamic, kind="memref"):
 
 
 def views(seed, dynamic):
-    """A chain of views that is returned."""
+    """A chain of views whose elements are copied out."""
     program = Program(seed, dynamic)
     for _ in range(program.rng.randint(2, 4)):
         program.add_view()
-    program.result = program.value, program.type
+    type_ = shaped("memref", program.view.shape)
+    target = program.argument(type_, np.zeros(program.view.shape))
+    program.lines.append(f"memref.copy {program.value}, {target} : {program.type} to {type_}")
     return program

@@ -66,9 +66,6 @@ def test_each_op_is_read_and_printed_back(mlir_opt, generic):
     for text in oracle.run_each(mlir_opt, TEXTS, flags):
         assert errors(text) == [], text
         statement = subject(text)
-        if not statement.instance and "its body holds" in statement.actions[0].reason:
-            printed.append(text)
-            continue
         assert statement.instance, (text, statement.actions)
         (start, end), count = statement.op.span, len(statement.results)
         names = [f"%r:{count}"] if count else []

@@ -37,7 +37,8 @@ def test_rewritten_programs_compute_the_same():
 def test_the_programs_reach_nearly_every_rule():
     used = {move.rule for _, _, trace in explored() for move in (*trace.steps, *trace.available)}
     # The rules on other ops have generators of their own.
-    on_these_ops = {name for name, rule in RULES_BY_NAME.items() if ".tensors." not in rule.apply.__module__}
+    elsewhere = re.compile(r"rules\.(tensors|accesses|views)")
+    on_these_ops = {name for name, rule in RULES_BY_NAME.items() if not elsewhere.search(rule.apply.__module__)}
     assert on_these_ops - used <= {"fold-poison-position", "fold-dim", "reshape-constant", "merge-chain"}
 
 

@@ -18,7 +18,7 @@ REWRITTEN = {
     "bubble-expand-contiguous-or-not": ["%line[7] [14] [1]", "output_shape [2, 7]", "%table[1, 2] [2, 3] [1, 1]"],
     "cast-expand-reads-wrong-size": ["%line [[0, 1]] output_shape [2, 5]", "tensor<2x5xi32> to tensor<2x?xi32>"],
     "collapse-of-expand-needs-product": ["(d0 * 3)>(%w)", "%line [[0, 1]] output_shape [%h, %size]"],
-    "compose-subview-strides": ["memref.subview %buf[7] [3] [6]"],
+    "compose-subview-strides": ["(d0 * 6 + 7)>(%i)", "memref.load %buf["],
     "dim-of-ambiguous-subview": ["return %n : index"],
     "extract-poison-index-through-shape-cast": ["%x = ub.poison : i32"],
     "extract-slice-drops-last-unit-dim": ["%cube[1, 0, 0] [1, 3, 1] [1, 1, 1] : tensor<2x3x4xi32> to tensor<1x3xi32>"],

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from rewrite_core.algebra.geometry import at_position
+from rewrite_core.dialects.elementwise import FASTMATH
 from rewrite_core.dialects.linalg.scalars import apply_op
 from rewrite_core.dialects.operands import hints, is_float, require_same_elements, require_vector
 from rewrite_core.dialects.vector.combining import KIND, combined, folded, neutral, verify_kind
-from rewrite_core.ir.attributes import Text
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition
 from rewrite_core.ir.errors import NotModelledError, WrongTypeError, require
 from rewrite_core.ir.instance import Instance
@@ -14,9 +14,8 @@ from rewrite_core.ir.primitives import Broadcast, Select, Slice, Transpose, Valu
 from rewrite_core.ir.primitives.value import static_shape
 from rewrite_core.ir.types import Type
 from rewrite_core.syntax.directives import attribute, attributes, implied, operand, optional, result_type, type_of
-from rewrite_core.syntax.format import Directive, Format, Stored, sequence
+from rewrite_core.syntax.format import Format, sequence
 from rewrite_core.syntax.op_reader import OpReader
-from rewrite_core.syntax.type_reader import compact
 
 
 def _require_result(op: Instance, expected: Type) -> None:
@@ -105,14 +104,6 @@ def _outer_product(op: Instance, _: Context) -> Sequence[Value]:
     return (Select(op.type, mask, result, accumulator) if mask else result,)
 
 
-def _read_fastmath(reader: OpReader) -> None:
-    reader.fields["fastmath"] = Text(f"#arith.fastmath{compact(reader.cursor.bracketed())}")
-
-
-def _write_fastmath(op: Instance, _printer: object) -> str:
-    return f"<{op.keyword('fastmath')}>"
-
-
 def _verify_fma(op: Instance) -> None:
     require_vector(op.type)
     require(is_float(op.type), f"it takes vectors of floats, not {op.type}")
@@ -120,7 +111,6 @@ def _verify_fma(op: Instance) -> None:
         require(value.type == op.type, f"{value.name} has type {value.type}, but the result has {op.type}")
 
 
-FASTMATH = optional("fastmath", " fastmath", Directive(_read_fastmath, _write_fastmath, (), (Stored("fastmath"),)))
 _ACCUMULATOR = optional("acc", ", ", operand("acc"))
 _FACTORS = sequence(" ", operand("lhs"), ", ", operand("rhs"))
 

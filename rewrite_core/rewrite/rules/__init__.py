@@ -1,6 +1,7 @@
 """The rewrite rules. At each op they are tried in this order, and the first that applies is taken."""
 
-from rewrite_core.rewrite.rules import bubble, casts, chains, folds, inserts, reshapes, slices, vectors
+from rewrite_core.rewrite.rules import bubble, casts, chains, folds, inserts, lanes, reshapes, slices, vectors, views
+from rewrite_core.rewrite.rules.accesses import copies, direct
 from rewrite_core.rewrite.rules.rule import Rule
 from rewrite_core.rewrite.rules.tensors import computed, merge, packed, padded
 
@@ -40,6 +41,12 @@ RULES: tuple[Rule, ...] = (
     vectors.compose_broadcast,
     vectors.compose_transposes,
     chains.merge_chain,
+    lanes.merge_lane_moves,
+    views.merge_views,
+    views.bubble_subview_above_transpose,
+    copies.drop_self_copy,
+    direct.access_source_directly,
+    direct.write_into_destination,
     bubble.hoist_expand_above_slice,
     bubble.hoist_collapse_above_slice,
 )

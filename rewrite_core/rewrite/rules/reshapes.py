@@ -45,10 +45,11 @@ def compose_reshapes(op: Derived, derivation: Derivation) -> Value | None:
     inner, facts = op.source, derivation.facts
     if not isinstance(inner, Derived) or not all(isinstance(v, Transpose) or only_reshapes(v) for v in (op, inner)):
         return None
-    if isinstance(op, Transpose) and isinstance(inner, Transpose):
+    transposes = [value for value in (inner, op) if isinstance(value, Transpose)]
+    if len(transposes) > 1 or (transposes and op.type.kind == "memref"):
         return None
     derivation.matched(inner)
-    for transpose in (value for value in (inner, op) if isinstance(value, Transpose)):
+    for transpose in transposes:
         order = moved_dims(transpose)
         otherwise = f"the transpose puts the dims longer than 1 in the order {order}, which no reshape can do"
         derivation.require(only_reshapes(transpose), "the transpose moves only unit dims", otherwise)

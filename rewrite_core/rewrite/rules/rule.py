@@ -1,6 +1,7 @@
 """The form of a rule. The checks that explain it are the checks that decide it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NoReturn, TypeVar
 
@@ -105,6 +106,21 @@ def _text(found: Outlook, condition: Condition) -> str | None:
 
 
 Op = TypeVar("Op", bound=Value)
+Option = TypeVar("Option")
+
+
+def first_that_applies(
+    build: Callable[[Option, Derivation], Value], options: Sequence[Option], derivation: Derivation
+) -> Value | None:
+    """Only the option that is taken explains itself. If none applies, the last one's refusal is the rule's."""
+    for option in options[:-1]:
+        trial = Derivation(derivation.facts)
+        with suppress(DeclinedError):
+            built = build(option, trial)
+            if not trial.doubts:
+                vars(derivation).update(vars(trial))
+                return built
+    return build(options[-1], derivation) if options else None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from rewrite_core.rewrite.rules.rule import Derivation, rule
 @rule(Slice)
 def bubble_slice_above_transpose(op: Slice, derivation: Derivation) -> Value | None:
     """A slice of a transpose reads the source with its position permuted, when the indexed dims lead there too."""
-    if not isinstance(transpose := op.source, Transpose):
+    if not isinstance(transpose := op.source, Transpose) or op.type.kind == "memref":
         return None
     derivation.matched(transpose)
     source, order = transpose.source, transpose.permutation
@@ -75,7 +75,7 @@ def compose_broadcast(op: Derived, derivation: Derivation) -> Value | None:
 @rule(Transpose)
 def compose_transposes(op: Transpose, derivation: Derivation) -> Value | None:
     """Two transposes in a row are one."""
-    if not isinstance(inner := op.source, Transpose):
+    if not isinstance(inner := op.source, Transpose) or op.type.kind == "memref":
         return None
     derivation.matched(inner)
     permutation = [inner.permutation[dim] for dim in op.permutation]

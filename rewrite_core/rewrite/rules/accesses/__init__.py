@@ -1,0 +1,1 @@
+"""The rules on loads, stores, transfers and copies."""
