@@ -7,11 +7,12 @@ from rewrite_core.check.concrete import Run, integers, is_static
 from rewrite_core.check.graph import symbols_of
 from rewrite_core.check.ledger import mentioned
 from rewrite_core.check.loops import Fold
+from rewrite_core.check.nodes import Store
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.records import Demand, Failure, Match, Problem, Unmodelled
 from rewrite_core.check.replay import Witness
 from rewrite_core.check.wording import observe
-from rewrite_core.ir.primitives import Value
+from rewrite_core.ir.primitives import Read, Value
 from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS
 from rewrite_core.ir.types import MEMORY
 
@@ -82,7 +83,7 @@ def _suspicion(pairing: Pairing, failure: Failure) -> str:
         at, values = integers(tuple(map(run.index, obligation.at))), (run.value(about.before), run.value(about.after))
         if at is not None and is_static(*values) and len(at) == len(values[0].shape) == len(values[1].shape):
             elements = [run.element(value, tuple(at)) for value in values]
-            if all(element and not element.value.operands for element in elements):
+            if elements[0] != elements[1] and all(element and not element.value.operands for element in elements):
                 witness = Witness("element", run, about, values, tuple(at))
                 before, after = (observe(witness, about, side).text for side in (0, 1))
                 difference = f"{f'element {at}' if at else 'it'} {before} before, and {after} after"
@@ -98,6 +99,11 @@ def _cause(pairing: Pairing, failure: Failure, obstacle: Unmodelled | None) -> s
             op = describe(maker.statement, "before")
             what = "what memory holds after" if leaf.type == MEMORY else "a value of"
             return f"that depends on {what} {op}" + ("" if isinstance(maker, Fold) else ", which is not modelled")
+    if store := next((end.value for end in obligation.ends or () if _is_another_buffer(end)), None):
+        walk, side = (pairing.first, "before") if store in pairing.first.owners() else (pairing.second, "after")
+        return (
+            f"{describe(walk.owners()[store].statement, side)} writes to a buffer that may alias the one that is read"
+        )
     if ops := _differing_ops(pairing, failure):
         return ops
     if long := next((symbol for symbol in mentioned([obligation.claim]) if symbol in pairing.graph.definitions), None):
@@ -111,6 +117,10 @@ def _cause(pairing: Pairing, failure: Failure, obstacle: Unmodelled | None) -> s
     if opener := next((frame.opener for frame in about.place.frame.chain() if frame.opener), None):
         return f"it is not known when the region of {opener} runs"
     return "no inputs were found on which the first program is surely defined and that fails"
+
+
+def _is_another_buffer(element: Read) -> bool:
+    return isinstance(element.value, Store) and bool(element.at) and element.at[0] != element.value.buffer
 
 
 def _differing_ops(pairing: Pairing, failure: Failure) -> str | None:

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import defaultdict
 
-from rewrite_core.algebra.conditions import Condition
+from rewrite_core.algebra.conditions import Condition, conjuncts
 from rewrite_core.algebra.decide import decide
 from rewrite_core.check.graph import Graph, parts_of
 from rewrite_core.check.ledger import Ledger, mentioned
@@ -34,7 +34,8 @@ class Relation:
 
     def refusal(self, obligation: Obligation, place: Place) -> Refusal | None:
         claim, facts = obligation.claim, obligation.facts
-        if claim is True or self._ledger.knows(claim, place) or self._ledger.knows(False, place) or facts.proves(claim):
+        is_known = all(self._ledger.knows(part, place) for part in conjuncts(claim)) or self._ledger.knows(False, place)
+        if is_known or facts.proves(claim):
             return None
         connected = self._ledger.connected(mentioned(facts.conditions_with(claim)[0]), place)
         known = list(itertools.islice(connected, FEW_FACTS))

@@ -173,7 +173,9 @@ class Walk(ABC):
                 given = (environment.value(initial),) if initial else ()
                 text = f"{name} {replace(type_, spelling='')} {constant} {statement.op.fields.get('sym_visibility')}"
                 spellings = tuple(Spelling("that it starts as", None) for _ in given)
-                self._settle(Unmodelled(statement, text, "event", given, spellings, self.memory[SHARED], (), self.place))
+                self._settle(
+                    Unmodelled(statement, text, "event", given, spellings, self.memory[SHARED], (), self.place)
+                )
             case Opaque(effects, regions):
                 self._unmodelled(statement, self._text(statement), effects, statement.op.results, regions)
             case _:

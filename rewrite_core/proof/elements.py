@@ -7,7 +7,7 @@ through gives facts, and each op that the second's passes through must be proved
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
-from rewrite_core.algebra.conditions import Condition, all_of, at_least, equal, inside
+from rewrite_core.algebra.conditions import Condition, all_of, at_least, conjuncts, equal, inside
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.geometry import Shape, delinearize, linearize
 from rewrite_core.algebra.index import Symbol, product
@@ -120,8 +120,9 @@ class ElementProof:
         return goal._replace(left=behind, case=goal.case.assuming(self._needs(goal.left)))
 
     def _right_to(self, goal: Goal, behind: Read) -> Goal:
-        owed = ((goal.right.value, part) for part in goal.case.unproved(self._needs(goal.right)))
-        return goal._replace(right=behind, owed=(*goal.owed, *owed))
+        if missing := goal.case.unproved(self._needs(goal.right)):
+            return goal._replace(right=behind, owed=(*goal.owed, (goal.right.value, all_of(missing))))
+        return goal._replace(right=behind)
 
     def _is_worth_a_lemma(self, goal: Goal) -> bool:
         left, right = goal.left, goal.right
@@ -152,9 +153,9 @@ class ElementProof:
         return Obligation(subject, claim, goal.case.facts, op or right.value, left.at, (goal.left, goal.right))
 
     def _settled(self, goal: Goal) -> Iterator[Obligation]:
-        for op, part in goal.owed:
-            if part not in goal.case.stated:
-                yield self._claim("defined", part, goal, op)
+        for op, needs in goal.owed:
+            if missing := [part for part in conjuncts(needs) if part not in goal.case.stated]:
+                yield self._claim("defined", all_of(missing), goal, op)
 
     def _at_the_ends(self, goal: Goal) -> Iterator[Obligation]:
         left, right = goal.left, goal.right

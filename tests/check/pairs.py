@@ -1,6 +1,11 @@
 """Short ways to write the programs that the tests compare."""
 
-from rewrite_core.check import check
+from rewrite_core import Limits
+from rewrite_core.check import Report, check
+from rewrite_core.check.report import UnsureError
+from rewrite_core.check.units import split
+from rewrite_core.check.verdict import compare
+from rewrite_core.dialects import read
 
 ARGUMENTS = (
     "%x: tensor<8xf32>, %y: tensor<8xf32>, %d: tensor<?xf32>, %m: memref<8xf32>, %k: memref<8xf32>, "
@@ -30,6 +35,16 @@ def give(name, type_="tensor<2xf32>"):
 def twice(name, source, first, second):
     """The same elements as `part(name, source, first + second)`, by way of a slice of 4."""
     return f"{part(name + '_4', source, first, 4)}\n{part(name, name + '_4', second, 2, 4)}"
+
+
+def proved(before, after):
+    """The prover's own verdict on the first function of each text, without running them."""
+    documents = [read(text, Limits()) for text in (before, after)]
+    assert not any(problem.severity == "error" for document in documents for problem in document.problems)
+    try:
+        return compare(*(split(document)[0] for document in documents), ()).report
+    except UnsureError as error:
+        return Report("unknown", str(error))
 
 
 def report(before, after, assume=(), arguments=ARGUMENTS):

@@ -23,7 +23,7 @@ MISCOMPILES = {
     "shape-cast-of-stretching-broadcast": ("element", [0, 1, 0], [0, 0], [1, 0], None),
     "subview-dropped-dim-dynamic-strides": ("element", [0, 0], [0, 3, 0], [0, 0, 3], EQUAL_STRIDES),
 }
-NONE = "tensor<0xf32>"
+STORE = "memref.store %f, %k[%n] : memref<8xf32>"
 
 
 def chosen(found):
@@ -38,8 +38,9 @@ def test_each_miscompile_is_refuted(path):
     assert found.verdict == "different"
     seen = example.kind, example.index, example.before.index, example.after.index, found.assumption
     assert seen == MISCOMPILES[path.stem]
-    assert list(comparison.before.shape) == example.before.shape
-    if example.kind == "element":
+    if comparison.before:  # there is no diagram of a load
+        assert list(comparison.before.shape) == example.before.shape
+    if comparison.after and example.kind == "element":
         assert list(origin(comparison.after, tuple(example.index)).at) == example.after.index
     if found.assumption:
         assert check(path.read_text(), assume=[found.assumption]).report.verdict == "equivalent"
@@ -62,18 +63,52 @@ def test_the_first_differing_element_of_a_huge_tensor():
 @pytest.mark.parametrize(
     ("op", "why"),
     [
-        ("%q = arith.floordivsi %i, %n : index", "it needs %n != 0"),
-        ("%q = affine.linearize_index disjoint [%i, %n] by (2, 3) : index", "it needs %n <= 2"),
-        (part("%q", "%x", 0, 2).replace("[2]", "[%n]").replace("<2x", "<?x"), "dim 0 has the negative size -1"),
-        ("%q = tensor.empty(%n) : tensor<?xf32>", "its shape would be (-1)"),
-        ("%q = tensor.cast %d : tensor<?xf32> to tensor<1xf32>", "its operand has shape 2, so it is no tensor<1xf32>"),
+        ("%q = arith.floordivsi %i, %n : index", "it divides by %n, which is 0"),
         ("%q = memref.load %m[%i] : memref<8xf32>", "it takes index -1 of dim 0, which has size 8"),
     ],
 )
-def test_a_new_op_is_not_taken_for_defined(op, why):
+def test_an_unused_op_may_be_undefined_at_once(op, why):
     example = report([give("%f", "f32")], [op, give("%f", "f32")]).counterexample
     assert (example.kind, example.after.value, example.after.line) == ("undefined", "%q", 2)
     assert example.after.text.endswith(why)
+
+
+SIZED = "tensor<?xf32>"
+SUM = "%q = affine.apply affine_map<(d0, d1) -> (d0 * 3 + d1)>(%i, %n)"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "type_", "why"),
+    [
+        (SUM, "%q = affine.linearize_index disjoint [%i, %n] by (2, 3) : index", "index", "%n <= 2"),
+        (f"%q = tensor.cast %d : {SIZED} to {SIZED}", f"%q = tensor.empty(%n) : {SIZED}", SIZED, None),
+        (part("%q", "%x", 0), part("%q", "%d", 0, 2, "?"), "tensor<2xf32>", "takes 0 to 1 of dim 0, which has size 1"),
+    ],
+)
+def test_a_result_may_not_become_poison(before, after, type_, why):
+    example = report([before, give("%q", type_)], [after, give("%q", type_)]).counterexample
+    if why:
+        assert (example.kind, example.after.value, example.after.line) == ("undefined", "%q", 2)
+        assert why in example.after.text
+    else:
+        assert example.kind == "shape"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "seen"),
+    [
+        ([STORE], [], ("%f", "%k")),
+        ([], [STORE.replace("%n", "%c1")], ("%k", "%f")),
+        (["scf.if %p {", STORE, "}"], ["scf.if %p {", "}", STORE], None),
+    ],
+)
+def test_what_is_written_to_an_argument_is_a_result(before, after, seen):
+    example = report([LOOP, *before], [LOOP, *after]).counterexample
+    if seen:
+        assert (example.kind, example.result, example.before.value) == ("element", None, "%k")
+        assert (example.before.source, example.after.source) == seen
+    else:
+        assert example.values["%p"] == 0
 
 
 def test_an_op_that_is_hoisted_out_of_a_loop_that_may_not_run():
@@ -82,22 +117,21 @@ def test_an_op_that_is_hoisted_out_of_a_loop_that_may_not_run():
     assert (chosen(found)["%n"], found.assumption) == (0, "%n >= 1")
 
 
+def read_at(offset):
+    shifted = f"%o = affine.apply affine_map<(d0) -> (d0 + {offset})>(%j)"
+    return [shifted, "%v = memref.load %m[%o] : memref<8xf32>"]
+
+
 def test_the_first_iteration_that_fails():
-    before, after = (["scf.forall (%j) in (6) {", part("%s", "%x", "%j", size), "}"] for size in (2, 4))
+    before, after = (["scf.forall (%j) in (6) {", *read_at(offset), "}"] for offset in (1, 3))
     assert chosen(report(before, after))["%j"] == 5
 
 
 def test_an_iteration_that_only_the_first_program_reaches_refutes_nothing():
-    def loop(end, size):
-        bound = f"%e = arith.constant {end} : index"
-        return [LOOP, bound, "scf.for %j = %c0 to %e step %c1 {", part("%s", "%x", "%j", size), "}"]
+    def loop(end, offset):
+        return [LOOP, f"%e = arith.constant {end} : index", "scf.for %j = %c0 to %e step %c1 {", *read_at(offset), "}"]
 
-    assert report(loop(6, 2), loop(5, 4)).verdict == "unknown"
-
-
-def test_an_empty_slice_must_keep_starting_inside():
-    found = report([part("%s", "%x", 0, 0), give("%s", NONE)], [part("%s", "%x", "%i", 0), give("%s", NONE)])
-    assert "this empty slice starts at" in found.counterexample.after.text
+    assert report(loop(6, 1), loop(5, 3)).verdict == "equivalent"
 
 
 @pytest.mark.parametrize(("op", "text"), [("tensor.empty()", "is unspecified"), ("ub.poison", "is poison")])
@@ -152,5 +186,5 @@ def test_an_assumption_on_a_stride():
 
 def test_an_assumption_on_a_loop_variable_holds_only_in_the_loop():
     loop = [LOOP, "scf.for %j = %c0 to %n step %c1 {", part("%s", "%x", 0), "}"]
-    found = report(loop, [*loop, "%e = tensor.empty(%n) : tensor<?xf32>"], ["%j < %n"])
-    assert chosen(found)["%n"] == -1
+    found = report(loop, [*loop, "%q = arith.floordivsi %i, %n : index"], ["%j < %n"])
+    assert chosen(found)["%n"] == 0

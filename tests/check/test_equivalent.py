@@ -23,6 +23,9 @@ TILES = "%r = scf.for %j = %c0 to %n step %c4 iter_args(%acc = %y) -> (tensor<8x
 PUT = (
     "%w = tensor.insert_slice %s into %acc[0] [2] [1] : tensor<2xf32> into tensor<8xf32>\nscf.yield %w : tensor<8xf32>"
 )
+WHOLE = "tensor<8xf32>"
+FILL = f"%t = linalg.fill ins(%f : f32) outs(%x : {WHOLE}) -> {WHOLE}"
+INDEXED = ['%w = "test.buffer"() : () -> memref<8xindex>']
 REDUCE = "%r = linalg.reduce ins(%x : tensor<8xf32>) outs(%y : tensor<8xf32>) dimensions = [] ({0}: f32, {1}: f32) {{"
 
 PAIRS = {
@@ -130,6 +133,66 @@ PAIRS = {
           }) : () -> ()
         }) : () -> ()""",
     ),
+    "an unused op changes": (["%r = arith.addf %f, %f : f32"], ["%r = arith.mulf %f, %f : f32"]),
+    "an unused op may be poison": ([give("%f", "f32")], [part("%dead", "%x", "%i"), give("%f", "f32")]),
+    "a slice passes an assert": (
+        ['cf.assert %p, "in bounds"', part("%s", "%x", "%i"), give("%s")],
+        [part("%s", "%x", "%i"), 'cf.assert %p, "in bounds"', give("%s")],
+    ),
+    "a slice leaves an if": (
+        ["scf.if %p {", part("%s", "%x", "%i"), use("%s"), "}"],
+        [part("%s", "%x", "%i"), "scf.if %p {", use("%s"), "}"],
+    ),
+    "a slice leaves a block": (
+        ["cf.cond_br %p, ^a, ^b", "^a:", part("%s", "%x", "%i"), use("%s"), "return", "^b:"],
+        [part("%s", "%x", "%i"), "cf.cond_br %p, ^bb1, ^bb2", "^bb1:", use("%s"), "return", "^bb2:"],
+    ),
+    "slices of a fill": ([FILL, part("%s", "%t", 0), give("%s")], [FILL, part("%s", "%t", 1), give("%s")]),
+    "a store bounds its index": (
+        [STORE, give("%n", "index")],
+        [STORE, "%r = affine.apply affine_map<(d0) -> (d0 mod 8)>(%n)", give("%r", "index")],
+    ),
+    "a store is forwarded": (
+        [STORE, "%v = memref.load %k[%n] : memref<8xf32>", give("%v", "f32")],
+        [STORE, give("%f", "f32")],
+    ),
+    "a store is overwritten": ([*FOLDED, STORE.replace("%f", "%v"), STORE], [STORE]),
+    "a private buffer goes": (
+        ["%k2 = memref.alloc() : memref<8xf32>", STORE.replace("%k", "%k2"), "memref.dealloc %k2 : memref<8xf32>"],
+        [],
+    ),
+    "an if becomes a select": (
+        [
+            "%r = scf.if %p -> index {",
+            "scf.yield %i : index",
+            "} else {",
+            "scf.yield %n : index",
+            "}",
+            give("%r", "index"),
+        ],
+        ["%r = arith.select %p, %i, %n : index", give("%r", "index")],
+    ),
+    "a loop passes a value on": (
+        [LOOP + "%c4 = arith.constant 4 : index", TILES, f"scf.yield %acc : {WHOLE}", "}", give("%r", WHOLE)],
+        [give("%y", WHOLE)],
+    ),
+    "a loop of one trip": (
+        ["scf.forall (%j) in (1) {", STORE.replace("%n", "%j"), "}"],
+        [LOOP, STORE.replace("%n", "%c0")],
+    ),
+    "a loop is normalized": (
+        ["affine.for %j = 1 to 8 step 2 {", STORE.replace("%n", "%j"), "}"],
+        ["affine.for %t = 0 to 4 {", "affine.store %f, %k[%t * 2 + 1] : memref<8xf32>", "}"],
+    ),
+    "a loaded index": (
+        [
+            *INDEXED,
+            f"%s = memref.subview %w[2] [4] [1] : memref<8xindex> to {VIEW.replace('f32', 'index')}",
+            f"%at = memref.load %s[%i] : {VIEW.replace('f32', 'index')}",
+            STORE.replace("%n", "%at"),
+        ],
+        [*INDEXED, FOLDED[0], "%at = memref.load %w[%o] : memref<8xindex>", STORE.replace("%n", "%at")],
+    ),
     "aliases and locations": (
         '!e = f32\n!t = tensor<8 x !e>\n#l = loc("a":1:2)\n' + function(use("%x", "!t") + " loc(#l)"),
         [use("%x", "tensor<8xf32>")],
@@ -162,7 +225,11 @@ def test_how_the_text_was_saved_does_not_matter(saved):
     "lines",
     [
         ["%c = arith.constant 7 : index", part("%s", "%x", "%c")],
-        [part("%a", "%x", "%i", 4), "%o = affine.apply affine_map<(d0) -> (d0 - 5)>(%i)", part("%s", "%x", "%o")],
+        [
+            "%a = memref.load %m[%i] : memref<8xf32>",
+            "%o = affine.apply affine_map<(d0) -> (d0 - 8)>(%i)",
+            part("%s", "%x", "%o"),
+        ],
     ],
 )
 def test_a_first_program_that_is_never_defined_is_said_to_be(lines):
@@ -172,9 +239,19 @@ def test_a_first_program_that_is_never_defined_is_said_to_be(lines):
 
 
 def test_an_undefined_op_in_a_region_excuses_nothing_outside_it():
-    undefined = ["scf.if %p {", "%c = arith.constant 7 : index", part("%u", "%x", "%c"), "}"]
+    undefined = ["scf.if %p {", "%c = arith.constant 9 : index", "%u = memref.load %m[%c] : memref<8xf32>", "}"]
     found = report([*undefined, give("%i", "index")], [*undefined, give("%n", "index")])
-    assert (found.verdict, found.never_defined) == ("unknown", False)
+    assert (found.verdict, found.never_defined) == ("different", False)
+    assert found.counterexample.values["%p"] == 0
+
+
+def test_a_pair_that_needs_the_loose_reading_gets_a_note():
+    none = "tensor<0xf32>"
+    before, after = ([part("%s", "%x", offset, 0), give("%s", none)] for offset in (0, "%i"))
+    found = report(before, after)
+    assert found.verdict == "equivalent"
+    assert "tensor.extract_slice (after, line 2) needs the loose reading" in found.reason
+    assert "loose" not in report(after, before).reason
 
 
 def test_one_text_holds_both_programs():

@@ -59,9 +59,9 @@ def test_the_command_prints_what_the_endpoint_returns(tmp_path, capsys, client):
         ((BEFORE, INVALID), "after", 2, "out of bounds"),
         ((BEFORE, function(give("%x"))), "after", 2, "has type tensor<8xf32>"),
         ((BEFORE, function("%v = memref.load %m[%i, %i] : memref<8xf32>")), "after", 2, "has rank 1"),
-        ((BEFORE, function("%s = arith.constant 1.0 : f32", part("%t", "%s", 0))), "after", 2, "has type f32"),
+        ((BEFORE, function("%s = arith.constant 1.0 : f32", part("%t", "%s", 0))), "after", 3, "has type f32"),
         ((BEFORE, None), "before", 0, "@src and @tgt"),
-        (("hello", "hello"), "before", 0, "no function or op"),
+        (("// hello", "// hello"), "before", 0, "no function or op"),
         ((BEFORE, AFTER, ["%z > 0"]), "before", 0, "no value %z"),
     ],
 )
@@ -85,7 +85,7 @@ def test_a_long_function_with_one_fault():
     before = function(*(f"{twice(f'%s{n}', '%x', '%i', n % 3)}\n{use(f'%s{n}')}" for n in range(200)))
     after = explore(before).trace.mlir
     assert check(before, after).report.verdict == "equivalent"
-    assert "%s150" in check(before, after.replace("(%s150)", "(%s149)")).report.reason
+    assert "%s149 of test.use" in check(before, after.replace("(%s150)", "(%s149)")).report.reason
 
 
 def test_a_long_chain_of_inserts_with_one_fault():
@@ -99,15 +99,30 @@ def test_a_long_chain_of_inserts_with_one_fault():
 
 
 def test_a_proof_in_one_region_is_not_reused_in_another():
+    given = "%x: tensor<8xf32>, %o: memref<1xf32>, %i: index, %p: i1"
     chain = [f"%v{n + 1} = tensor.cast %v{n} : tensor<2xf32> to tensor<2xf32>" for n in range(6)]
-    uses = ["scf.if %p {", part("%whole", "%x", "%i", 8), use("%v6"), "}", use("%v6")]
-    before, after = (function(part("%v0", "%x", offset), *chain, *uses) for offset in ("%i", 0))
-    assert "test.use (line 13)" in check(before, after).report.reason
+    uses = ["scf.if %p {", "%one = memref.load %o[%i] : memref<1xf32>", use("%v6"), "}", use("%v6")]
+    before, after = (function(part("%v0", "%x", offset), *chain, *uses, arguments=given) for offset in ("%i", 0))
+    assert "test.use (after, line 13)" in check(before, after).report.reason
 
 
-def test_result_types_that_the_return_contradicts_get_a_warning():
-    found = check(BEFORE, BEFORE.replace(") {", ") -> tensor<3xf32> {")).report
-    assert [(d.severity, d.side, d.line) for d in found.diagnostics] == [("warning", "after", 3)]
+def test_result_types_that_the_return_contradicts_are_an_error():
+    found = check(BEFORE, BEFORE.replace("(tensor<2xf32>) {", "tensor<3xf32> {")).report
+    assert [(d.severity, d.side) for d in found.diagnostics] == [("error", "after")]
+
+
+def test_chunks_pair_in_order_and_an_error_stays_in_its_own():
+    found = check(*("// -----\n".join(texts) for texts in ([BEFORE, INVALID, BEFORE], [BEFORE, BEFORE, AFTER]))).report
+    assert (found.verdict, found.valid) == ("unknown", False)
+    rows = [(row.verdict, row.line, bool(row.counterexample)) for row in found.functions]
+    assert rows == [("equivalent", 1, False), ("unknown", 6, False), ("different", 11, True)]
+
+
+def test_one_function_is_proved_only_with_its_callees():
+    caller = function("call @g() : () -> ()", name="main")
+    before, after = (caller + function(op, name="g", arguments="") for op in ("test.a", "test.b"))
+    assert [row.verdict for row in check(before, before, only="@main").report.functions] == ["equivalent"]
+    assert "depends on @g" in check(before, after, only="@main").report.reason
 
 
 def test_a_long_chain_of_index_ops():

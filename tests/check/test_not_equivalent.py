@@ -6,20 +6,31 @@ from tests.check.pairs import LOOP, function, give, part, report, twice, use
 
 LOAD, STORE = "%v = memref.load %m[%i] : memref<8xf32>", "memref.store %f, %k[%n] : memref<8xf32>"
 FOR = "scf.for %j = %c0 to %n step %c1 {"
-FILL = "%t = linalg.fill ins(%f : f32) outs(%x : tensor<8xf32>) -> tensor<8xf32>"
+BITCAST = "%t = tensor.bitcast %x : tensor<8xf32> to tensor<8xf32>"
 WHOLE = "tensor<8xf32>"
 CARRY = "%r:2 = scf.for %j = %c0 to %n step %c1 iter_args({} = %x, {} = %y) -> (tensor<8xf32>, tensor<8xf32>) {{"
 GLOBAL = "memref.global constant @g : memref<1xi32> = dense<{}>\n"
 MAPPED = [f"#m = affine_map<(d0) -> (d0 + {n})>\n" + function("test.op {map = #m}") for n in (0, 1)]
-ALLOCS = "%a = memref.alloc() : memref<0xi8>\n%b = memref.alloc() : memref<0xi8>"
-UNIT, METADATA = "memref<1xf32, strided<[?]>>", "memref.extract_strided_metadata"
+ALLOCS = '%a = "test.a"() : () -> memref<0xi8>\n%b = "test.b"() : () -> memref<0xi8>'
+ELIDED = "%s = arith.constant dense_resource<__elided__> : tensor<2xf32>"
 LAYOUT = "module attributes {spec = #dlti.dl_spec<!llvm.ptr = N>} {\n" + function() + "}"
 BYTES = "memref<0xi8>"
 
 PAIRS = {
-    "another op": (["%r = arith.addf %f, %f : f32"], ["%r = arith.mulf %f, %f : f32"], "arith.mulf"),
-    "an op is gone": ([STORE], [], "memref.store"),
-    "an op is new": ([], [STORE], "memref.store"),
+    "another op": (
+        ["%r = complex.create %f, %f : complex<f32>", "%s = complex.re %r : complex<f32>", give("%s", "f32")],
+        ["%r = complex.create %f, %f : complex<f32>", "%s = complex.im %r : complex<f32>", give("%s", "f32")],
+        "complex.im (after, line 3)",
+    ),
+    "an op is gone": (["test.a"], [], "test.a (before, line 2)"),
+    "an op is new": ([], ["test.a"], "test.a (after, line 2)"),
+    "an op leaves its region": (["scf.if %p {", "test.a", "}"], ["scf.if %p {", "}", "test.a"], "test.a"),
+    "a loop becomes parallel": (
+        ["affine.for %j = 0 to 4 {", "test.a", "}"],
+        ["scf.forall (%j) in (4) {", "test.a", "}"],
+        "scf.forall",
+    ),
+    "an elided constant": ([ELIDED, give("%s")], [ELIDED, give("%s")], "elided"),
     "ops change places": (["test.a", "test.b"], ["test.b", "test.a"], "test.a"),
     "an attribute": (["test.op {n = 1}"], ["test.op {n = 2}"], "test.op"),
     "a float attribute": (["test.op {n = 1.0}"], ["test.op {n = 1.00000000000000000001}"], "test.op"),
@@ -56,12 +67,11 @@ PAIRS = {
         "has type",
     ),
     "swapped loop arguments": (
-        [LOOP, CARRY.format("%a", "%b"), f"scf.yield %a, %a : {WHOLE}, {WHOLE}", "}"],
-        [LOOP, CARRY.format("%b", "%a"), f"scf.yield %a, %a : {WHOLE}, {WHOLE}", "}"],
-        "scf.yield",
+        [LOOP, CARRY.format("%a", "%b"), use("%a", WHOLE), f"scf.yield %b, %a : {WHOLE}, {WHOLE}", "}"],
+        [LOOP, CARRY.format("%b", "%a"), use("%a", WHOLE), f"scf.yield %a, %b : {WHOLE}, {WHOLE}", "}"],
+        "test.use",
     ),
-    "a loop bound": ([LOOP, FOR, STORE, "}"], [LOOP, FOR.replace("%n", "%i"), STORE, "}"], "scf.for"),
-    "an op leaves its region": (["scf.if %p {", STORE, "}"], ["scf.if %p {", "}", STORE], "memref.store"),
+    "a loop bound": ([LOOP, FOR, "test.a", "}"], [LOOP, FOR.replace("%n", "%i"), "test.a", "}"], "scf.for"),
     "a shadowing argument": (
         ["test.region {", f"^bb0(%x: {WHOLE}):", use("%x", WHOLE), "}"],
         ["test.region {", f"^bb0(%z: {WHOLE}):", use("%x", WHOLE), "}"],
@@ -70,7 +80,7 @@ PAIRS = {
     "a name that looks bound": (["omp.atomic.write %m = %f : f32"], ["omp.atomic.write %k = %f : f32"], "omp."),
     "a typed operand": (["test.op(%x : tensor<8xf32>) {}"], ["test.op(%y : tensor<8xf32>) {}"], "test.op"),
     "free names": ("%r = test.op(%a)", "%r = test.op(%b)", "%b"),
-    "free names in a region": ("%r = scf.if %a { test.use %a }", "%r = scf.if %b { test.use %b }", "%b"),
+    "free names in a region": ("%r = test.if %a { test.use %a }", "%r = test.if %b { test.use %b }", "%b"),
     "a use before the definition": (
         ["test.graph {", "test.use %s", part("%s", "%x", 0), "test.end", "}"],
         ["test.graph {", "test.use %s", part("%s", "%x", 1), "test.end", "}"],
@@ -82,31 +92,21 @@ PAIRS = {
         "test.mask",
     ),
     "hoisted above an assert": (
-        ['cf.assert %p, "in bounds"', part("%s", "%x", "%i"), give("%s")],
-        [part("%s", "%x", "%i"), 'cf.assert %p, "in bounds"', give("%s")],
+        ['cf.assert %p, "in bounds"', LOAD],
+        [LOAD, 'cf.assert %p, "in bounds"'],
         "cf.assert",
     ),
     "hoisted out of a branch": (
-        ["cf.cond_br %p, ^a, ^b", "^a:", part("%s", "%x", "%i"), use("%s"), "return", "^b:"],
-        [part("%s", "%x", "%i"), "cf.cond_br %p, ^a, ^b", "^a:", use("%s"), "return", "^b:"],
-        "cf.cond_br",
+        ["cf.cond_br %p, ^a, ^b", "^a:", LOAD, "return", "^b:"],
+        [LOAD, "cf.cond_br %p, ^a, ^b", "^a:", "return", "^b:"],
+        "memref.load (after, line 2)",
     ),
     "a fact of another block": (
-        ["cf.cond_br %p, ^a, ^b", "^a:", part("%s", "%x", "%i"), "return", "^b:"],
-        ["cf.cond_br %p, ^a, ^b", "^a:", "return", "^b:", part("%s", "%x", "%i")],
-        "cf.cond_br",
+        ["cf.cond_br %p, ^a, ^b", "^a:", LOAD, "return", "^b:"],
+        ["cf.cond_br %p, ^a, ^b", "^a:", "return", "^b:", LOAD],
+        "memref.load (after, line 6)",
     ),
-    "hoisted out of an if": (
-        ["scf.if %p {", part("%s", "%x", "%i"), use("%s"), "}"],
-        [part("%s", "%x", "%i"), "scf.if %p {", use("%s"), "}"],
-        "is defined",
-    ),
-    "moved to the other arm": (
-        ["scf.if %p {", part("%s", "%x", "%i"), "} else {", "}"],
-        ["scf.if %p {", "} else {", part("%s", "%x", "%i"), "}"],
-        "is defined",
-    ),
-    "a load passes a store": ([LOAD, STORE, give("%v", "f32")], [STORE, LOAD, give("%v", "f32")], "memref.load"),
+    "a load passes a store": ([LOAD, STORE, give("%v", "f32")], [STORE, LOAD, give("%v", "f32")], "may alias"),
     "a load passes a call": (
         [LOAD, "call @g() : () -> ()", give("%v", "f32")],
         ["call @g() : () -> ()", LOAD, give("%v", "f32")],
@@ -120,12 +120,12 @@ PAIRS = {
     "a load is reused after a store": (
         [LOAD, STORE, LOAD.replace("%v", "%w"), give("%w", "f32")],
         [LOAD, STORE, give("%v", "f32")],
-        "%m",
+        "may alias",
     ),
     "a load leaves a loop that stores": (
         [LOOP, LOAD.replace("%v", "%w"), FOR, LOAD, STORE.replace("%f", "%v"), "}"],
         [LOOP, LOAD, FOR, STORE.replace("%f", "%v"), "}"],
-        "memref.store",
+        "scf.for",
     ),
     "a load of freed memory": (
         [LOAD, "memref.dealloc %m : memref<8xf32>"],
@@ -138,34 +138,23 @@ PAIRS = {
         "another buffer",
     ),
     "elements that may be equal": (
-        [FILL, part("%s", "%t", 0), give("%s")],
-        [FILL, part("%s", "%t", 1), give("%s")],
-        "linalg.fill",
+        [BITCAST, part("%s", "%t", 0), give("%s")],
+        [BITCAST, part("%s", "%t", 1), give("%s")],
+        "tensor.bitcast",
     ),
     "inputs that an op may rule out": (
-        ["memref.store %f, %m[%i] : memref<8xf32>", give("%i", "index")],
-        [
-            "memref.store %f, %m[%i] : memref<8xf32>",
-            "%r = affine.apply affine_map<(d0) -> (d0 mod 8)>(%i)",
-            give("%r", "index"),
-        ],
-        "memref.store",
-    ),
-    "a division becomes exact": (
-        ["%c = arith.constant 2 : index", "%r = arith.divsi %i, %c : index"],
-        ["%c = arith.constant 2 : index", "%r = arith.divsi %i, %c exact : index"],
-        "arith.divsi",
+        [use("%i", "index"), give("%i", "index")],
+        [use("%i", "index"), "%r = affine.apply affine_map<(d0) -> (d0 mod 8)>(%i)", give("%r", "index")],
+        "test.use",
     ),
     "an undefined name": (["%e = tensor.empty() : tensor<2xf32>", use("%e")], [use("%e")], "does not define"),
-    "a brace is missing": ("%r = test.op {\n}", "%r = test.op {", "braces"),
-    "the strides of a unit dim": (
-        [f"%s = memref.subview %m[0] [1] [%i] : memref<8xf32> to {UNIT}", f"%r:4 = {METADATA} %s : {UNIT}"],
-        [f"%s = memref.subview %m[0] [1] [%n] : memref<8xf32> to {UNIT}", f"%r:4 = {METADATA} %s : {UNIT}"],
-        METADATA,
+    "a brace is missing": ("%r = test.op {\n}", "%r = test.op {", "other blocks"),
+    "nothing is returned": (
+        *(function(part("%s", "%x", n)).replace("return\n", "") for n in (0, 1)),
+        "unused values differ",
     ),
-    "nothing is returned": ([part("%s", "%x", 0)], [part("%s", "%x", 1)], "the unused values differ"),
     "what looks like an alias": (["test.op to !t = 1"], ["test.op to !t = 2"], "test.op"),
-    "a data layout": (LAYOUT.replace("N", "32"), LAYOUT.replace("N", "64"), "'64'"),
+    "a data layout": (LAYOUT.replace("N", "32"), LAYOUT.replace("N", "64"), "builtin.module"),
     "a global": (GLOBAL.format(1) + function(), GLOBAL.format(2) + function(), "memref.global"),
     "a callee": (
         function("call @g() : () -> ()") + function("test.a", name="g", arguments=""),
