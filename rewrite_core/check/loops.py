@@ -20,6 +20,7 @@ from rewrite_core.proof.cases import Case
 # The number of a carried value, a private buffer, or None for the memory that all other buffers share.
 Slot = int | Value | None
 State = dict[Slot, Value]
+SHARED = None
 
 
 class Bounds(NamedTuple):

@@ -11,6 +11,7 @@ from rewrite_core.check.loops import Fold, State
 from rewrite_core.check.places import Frame, Gate, Place
 from rewrite_core.check.records import Demand, Unmodelled
 from rewrite_core.check.units import Unit
+from rewrite_core.check.unmodelled import walk_regions
 from rewrite_core.check.walk import Walk
 from rewrite_core.ir.control import Statement
 from rewrite_core.ir.primitives import Number, Value
@@ -30,6 +31,7 @@ class Recording(Walk):
         self.ops: defaultdict[str, list[Unmodelled]] = defaultdict(list)  # by their text
         self.makers: dict[Hashable, Unmodelled | Fold] = {}  # by the key of their leaves
         self.numbered: dict[Value, Numbered] = {}  # the integers without a formula that are used as indices
+        self.scalars: defaultdict[str, list[Value]] = defaultdict(list)  # the same, by type
         self._assumed: dict[int, list[Place]] = {number: [] for number in range(len(assumptions))}
         self._within: list[tuple[Place, Condition]] = []
         self._assumptions = assumptions
@@ -65,8 +67,9 @@ class Recording(Walk):
 
     def number_of(self, scalar: Value) -> Numbered:
         number = self.graph.number(scalar)
-        if not isinstance(scalar, Number):
+        if not isinstance(scalar, Number) and scalar not in self.numbered:
             self.numbered[scalar] = number
+            self.scalars[scalar.type.element].append(scalar)
         return number
 
     def fold(self, fold: Fold) -> State:
@@ -93,7 +96,7 @@ class Recording(Walk):
         blocks = [block for region in op.regions for block in region]
         op.frames = [Frame(op.place.frame, depth, opener=op.statement.op.name) for _ in blocks]
         op.entries = [Gate() for _ in blocks]
-        op.endings = self.regions(op, op.head(self.graph), op.frames, op.entries)
+        op.endings = walk_regions(self, op, op.head(self.graph), op.frames, op.entries)
         op.key = (
             op
             if ELIDED in op.text

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from rewrite_core.algebra.site import Site
 from rewrite_core.check.following import Following
 from rewrite_core.check.graph import UNTYPED
+from rewrite_core.check.loops import SHARED
 from rewrite_core.check.recording import Recording
 from rewrite_core.check.records import Ending, Made, Match
 from rewrite_core.check.report import UnsureError
-from rewrite_core.check.walk import SHARED, Walk
+from rewrite_core.check.walk import Walk
 from rewrite_core.ir.primitives import Value, buffer_of
 from rewrite_core.ir.types import Type
 from rewrite_core.syntax.cursor import REFERENCE

@@ -21,24 +21,7 @@ from rewrite_core.check import check
 from tests.support import native
 from tests.support.oracle import run
 
-KNOWN_TO_FAIL = {
-    "common-subexpression",
-    "dead-pure-op",
-    "delinearize-outer-bound",
-    "elided-constants",
-    "empty-slice-of-empty-dim",
-    "functions-swap-modules",
-    "generic-form",
-    "hoisted-pure-op",
-    "hoisted-slice",
-    "identity-layout",
-    "llvm-verdict-index-constant",
-    "min-as-select",
-    "overflow-flag-added",
-    "poison-in-one-lane",
-    "poison-not-selected",
-    "unused-slice-gives-no-fact",
-}
+KNOWN_TO_FAIL = {"llvm-verdict-index-constant"}
 
 
 def cases(pairs):
