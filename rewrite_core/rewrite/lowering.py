@@ -1,8 +1,8 @@
-"""Writes index expressions as `affine.apply` and `arith` ops."""
+"""Writes index expressions as `affine` and `arith` ops."""
 
 import functools
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rewrite_core.algebra.conditions import all_of, at_least, unequal
 from rewrite_core.algebra.facts import Facts
@@ -32,8 +32,6 @@ from rewrite_core.ir.verify import INT64
 from rewrite_core.syntax.format import Format
 from rewrite_core.syntax.op_names import name_in
 from rewrite_core.syntax.printer import Printer
-
-FIRST_WITH_MINSI = 14
 
 
 class IndexOp(NamedTuple):
@@ -104,9 +102,15 @@ class Lowering:
         stored = " <{{" + properties + "}}>" if properties else ""
         return f'"{name}"({", ".join("{}" for _ in operand_types)}){stored} : ({", ".join(operand_types)}) -> index'
 
-    def _map_template(self, name: str, dims: Sequence[str], results: str) -> str:
-        map_ = f"affine_map<({', '.join(dims)}) -> ({results})>"
-        return self._template(name, f"{map_}({', '.join('{}' for _ in dims)})", ["index"] * len(dims), f"map = {map_}")
+    def _emit_map(self, index: Index, label: str, name: str, results: Sequence[Index]) -> Symbol:
+        """`results` are affine in SSA values."""
+        operands = symbols_in(results)
+        # All are dims: LLVM 22 refuses a loop's induction variable as a symbol.
+        dims = {operand: f"d{number}" for number, operand in enumerate(operands)}
+        spelled = ", ".join(show(result, dims.__getitem__).replace("*", " * ") for result in results)
+        map_ = f"affine_map<({', '.join(dims.values())}) -> ({spelled})>"
+        custom = f"{map_}({', '.join('{}' for _ in dims)})"
+        return self._emit(index, label, self._template(name, custom, ["index"] * len(dims), f"map = {map_}"), *operands)
 
     def _value(self, index: Index, label: str) -> Symbol:
         if index in self._made:
@@ -115,13 +119,7 @@ class Lowering:
             template = self._template("arith.constant", f"{index} : index", (), f"value = {index} : index")
             return self._emit(index, f"c{index}".replace("-", "_minus"), template)
         affine = self._affine(index, label)
-        if symbol := as_symbol(affine):
-            return symbol
-        operands = symbols_in([affine])
-        # All are dims: LLVM 22 refuses a loop's induction variable as a symbol.
-        dims = {operand: f"d{number}" for number, operand in enumerate(operands)}
-        result = show(affine, dims.__getitem__).replace("*", " * ")
-        return self._emit(index, label, self._map_template("affine.apply", list(dims.values()), result), *operands)
+        return as_symbol(affine) or self._emit_map(index, label, "affine.apply", [affine])
 
     def _affine(self, index: Index, label: str) -> Index:
         """The expression, with an SSA value in place of each part that an affine map cannot hold."""
@@ -131,40 +129,48 @@ class Lowering:
 
         total: Index = 0
         for monomial, coefficient in terms_of(index).items():
-            if coefficient < 0 and (larger := self._maximum(monomial, label)):
-                total = total - larger * coefficient
-                continue
-            factors = [self._affine_atom(atom, label) for atom in monomial]
-            total = total + functools.reduce(multiply, factors or [1]) * coefficient
+            if coefficient < 0 and (smaller := self._unwritten_minimum(monomial)):
+                total = total - self._extreme("affine.max", -smaller.left, -smaller.right, label) * coefficient
+            else:
+                factors = [self._affine_atom(atom, label) for atom in monomial]
+                total = total + functools.reduce(multiply, factors or [1]) * coefficient
         return total
 
-    def _maximum(self, monomial: Monomial, label: str) -> Index | None:
-        """The negative of a minimum, as a maximum, unless the minimum is there already."""
-        atom, *others = monomial or (None,)
-        if (
-            others
-            or not isinstance(atom, Compound)
-            or atom.kind != "min"
-            or minimum(atom.left, atom.right) in self._made
-        ):
+    def _unwritten_minimum(self, monomial: Monomial) -> Compound | None:
+        if len(monomial) != 1 or not isinstance(atom := monomial[0], Compound) or atom.kind != "min":
             return None
-        return self._binary(maximum(-atom.left, -atom.right), "maxsi", -atom.left, -atom.right, label)
+        return None if minimum(atom.left, atom.right) in self._made else atom
+
+    def _extreme(self, name: Literal["affine.min", "affine.max"], left: Index, right: Index, label: str) -> Index:
+        index = minimum(left, right) if name == "affine.min" else maximum(left, right)
+        if index not in self._made:
+            self._emit_map(index, label, name, [self._affine(left, label), self._affine(right, label)])
+        return self._made[index].value
+
+    def _symbol(self, symbol: Symbol, label: str) -> Index:
+        """The size of a dim must be asked for, and an integer that was only cast to an index must be cast again."""
+        if symbol.site is None or (symbol.dim is None and self.type_of(symbol.site) == INDEX):
+            return symbol.value
+        if symbol.value not in self._made:
+            type_ = self.type_of(symbol.site)
+            spelled = self.printer.type(type_).replace("{", "{{").replace("}", "}}")
+            if symbol.dim is None:
+                name = "arith.index_castui" if type_.integer_bits == 1 else "arith.index_cast"
+                template = self._template(name, f"{{}} : {spelled} to index", (spelled,))
+                self._emit(symbol.value, "index", template, symbol.site)
+            else:
+                template = self._template(f"{type_.kind}.dim", f"{{}}, {{}} : {spelled}", (spelled, "index"))
+                self._emit(symbol.value, "dim", template, symbol.site, self._value(symbol.dim, label))
+        return self._made[symbol.value].value
 
     def _affine_atom(self, atom: Atom, label: str) -> Index:
         if isinstance(atom, Symbol):
-            if atom.dim is None or atom.site is None:
-                return atom.value
-            if atom.value not in self._made:
-                type_ = self.type_of(atom.site)
-                spelled = self.printer.type(type_).replace("{", "{{").replace("}", "}}")
-                template = self._template(f"{type_.kind}.dim", f"{{}}, {{}} : {spelled}", (spelled, "index"))
-                self._emit(atom.value, "dim", template, atom.site, self._value(atom.dim, label))
-            return self._made[atom.value].value
+            return self._symbol(atom, label)
         if atom.kind == "floordiv" and isinstance(atom.right, int):
             return floordiv(self._affine(atom.left, label), atom.right)
         result = atom.applied_to(atom.left, atom.right)
         if atom.kind == "min":
-            return self._binary(result, "minsi", atom.left, atom.right, label)
+            return self._extreme("affine.min", atom.left, atom.right, label)
         if result in self._made:
             return self._made[result].value
         return self._binary(result, "floordivsi", atom.left, self._never_zero(atom.right), label)
@@ -174,15 +180,12 @@ class Lowering:
         if Facts().proves(unequal(divisor, 0)):
             return divisor
         if Facts().proves(at_least(divisor, 0)) or self.facts.proves(at_least(divisor, 0)):
-            return self._binary(maximum(divisor, 1), "maxsi", divisor, 1, "divisor")
-        magnitude = self._binary(maximum(divisor, -divisor), "maxsi", divisor, -divisor, "divisor")
+            return self._extreme("affine.max", divisor, 1, "divisor")
+        magnitude = self._extreme("affine.max", divisor, -divisor, "divisor")
         return divisor + 1 - minimum(magnitude, 1)
 
     def _binary(self, index: Index, name: str, left: Index, right: Index, label: str) -> Index:
         if index not in self._made:
-            if name in ("minsi", "maxsi") and self.printer.version < FIRST_WITH_MINSI:
-                template = self._map_template(f"affine.{name.removesuffix('si')}", ("d0", "d1"), "d0, d1")
-            else:
-                template = self._template(f"arith.{name}", "{}, {} : index", ("index", "index"))
+            template = self._template(f"arith.{name}", "{}, {} : index", ("index", "index"))
             self._emit(index, label, template, self._value(left, label), self._value(right, label))
         return self._made[index].value

@@ -158,7 +158,8 @@ class Program:
     @staticmethod
     def _existing(after: Value) -> Site | None:
         symbol = as_symbol(after.index) if isinstance(after, Number) else None
-        return symbol.site if symbol and symbol.dim is None else after.site
+        is_value = symbol and symbol.dim is None and symbol.holder and symbol.holder.type == after.type
+        return symbol.site if symbol and is_value else after.site
 
     @classmethod
     def _needs_index_ops(cls, after: Value) -> bool:

@@ -9,7 +9,7 @@ import pytest
 from rewrite_core import explore
 from tests.support import native
 from tests.support.oracle import accepted
-from tests.support.tensor_moves import PRODUCERS, largest_made, moves_in, round_trip, slice_of, tiled_loop
+from tests.support.tensor_moves import PRODUCERS, any_chain, largest_made, moves_in, round_trip, slice_of, tiled_loop
 
 HUGE = 2**36  # times at least 4 x 4, so 2^40 elements or more
 
@@ -96,7 +96,9 @@ def test_a_huge_round_trip_is_no_op():
     assert not [trace.mlir for trace in traces if moves_in(trace.mlir)]
 
 
-def test_the_output_is_a_fixed_point():
+def test_any_chain_ends_in_a_fixed_point_that_runs_as_before(mlir_runner):
     rng = random.Random(7)
-    _, traces = rewritten([make(rng, kind) for kind in PRODUCERS for make in (slice_of, tiled_loop)])
+    texts, traces = rewritten([any_chain(rng) for _ in range(40)])
+    assert sum(len(trace.steps) for trace in traces) > 40
     assert not [trace.mlir for trace in traces if explore(trace.mlir).trace.steps]
+    assert_run_alike(texts, traces)

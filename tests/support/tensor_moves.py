@@ -305,3 +305,33 @@ def round_trip(rng, unit=1):
         detours.come_back(*debt)
     detours.arrange(home)
     return detours.builder
+
+
+def any_chain(rng):
+    """Ops and slices in any order, with no goal. Some offsets are only known at run time."""
+    builder = _start(rng, 1)
+    for _ in range(rng.randint(2, 6)):
+        shape, choice = builder.shape, rng.random()
+        dim = rng.randrange(len(shape))
+        if choice < 0.35 or math.prod(shape) > 600 or len(shape) > 4:
+            window = {n: any_range(rng, extent) for n, extent in enumerate(shape) if rng.random() < 0.6}
+            if dim in window and rng.random() < 0.3:
+                window[dim] = (_hidden(builder, window[dim][0]), *window[dim][1:])
+            ones = [n for n, (_, size, _) in window.items() if size == 1]
+            builder.slice(window, ones[: max(len(shape) - 2, 0)])
+        elif choice < 0.45 and shape[dim] % 2 == 0:
+            builder.expand(dim, 2)
+        elif choice < 0.55 and dim < len(shape) - 1 > 1:
+            builder.collapse(dim)
+        else:
+            builder.produce(
+                rng.choice([kind for kind in PRODUCERS if kind != "unpack" or min(len(shape) - 1, shape[-1]) > 1])
+            )
+    return builder
+
+
+def _hidden(builder, number):
+    """An index that is `number` when the program runs with a positive `%fill`."""
+    wide = builder.emit("arith.fptosi %fill : f32 to i64")
+    index = builder.emit(f"arith.index_cast {wide} : i64 to index")
+    return builder.emit(f"affine.min {affine_map(1, [f'd0 * {number}', str(number)])}({index})")

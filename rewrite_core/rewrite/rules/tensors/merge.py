@@ -39,10 +39,19 @@ def merge_moves(op: Value, derivation: Derivation) -> Value | None:
         derivation.facts = facts_at(op, len(ascent.sources), derivation.facts)
     facts = derivation.facts
     for guess, chain, source in _guesses(op, ascent, facts):
-        if prove(op, build.with_type(guess.value, op.type), facts).status == "proved":
+        merged = _into_same_destination(guess.value, chain)
+        if prove(op, build.with_type(merged, op.type), facts).status == "proved":
             _explain(guess, chain, source, derivation)
-            return guess.value
+            return merged
     return _explain_round_trip(op, ascent, derivation)
+
+
+def _into_same_destination(new: Value, chain: Chain) -> Value:
+    """A new op writes where the last one did, if it can."""
+    fresh, old = ops.destination(new), ops.destination(chain[0])
+    if new.site or not fresh or not old or old.type != fresh.type or old in chain:
+        return new
+    return new.mapped(lambda operand: old if operand is fresh else operand, lambda index: index)
 
 
 def _may_copy(op: Value) -> bool:

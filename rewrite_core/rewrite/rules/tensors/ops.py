@@ -9,6 +9,7 @@ from rewrite_core.dialects.constructors import (
     make_empty,
     make_fill,
 )
+from rewrite_core.dialects.linalg import structure_of
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.inference import make_slice
 from rewrite_core.ir.primitives import Constant, Value
@@ -24,6 +25,15 @@ def op_among(value: Value, *names: str) -> Composite | None:
     if isinstance(value, Composite) and value.type.kind == "tensor" and value.op.name in names:
         return value
     return None
+
+
+def destination(value: Value) -> Value | None:
+    """The tensor that a linalg op or a pack writes its result to."""
+    if not isinstance(value, Composite):
+        return None
+    if structure := structure_of(value.op):
+        return structure.outputs[value.result]
+    return value.op.value("dest") if value.op.name in (*PACKS, *UNPACKS) else None
 
 
 def filled_with(scalar: Value, like: Value, shape: Shape) -> Value:

@@ -19,9 +19,10 @@ from rewrite_core.dialects.linalg import Tiling
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.inference import make_slice
-from rewrite_core.ir.primitives import Value
+from rewrite_core.ir.primitives import Cast, Value
 from rewrite_core.rewrite.reassociation import join, same_shape, with_unit_dims
 from rewrite_core.rewrite.rules import build
+from rewrite_core.rewrite.rules.casts import is_widening
 from rewrite_core.rewrite.rules.tensors import ops
 from rewrite_core.rewrite.rules.tensors.sources import Ascent, Source, position_step
 
@@ -39,7 +40,9 @@ def guesses(op: Value, source: Source, facts: Facts) -> Iterator[Guess]:
     views: list[Guesser] = [] if source.padding else [_itself, _reshape, _slice]
     copies: list[Guesser] = [_pad, _pack] if source.padding else [_transpose, _broadcast, _pack, _unpack]
     takes_in_a_fill = source.padding and ops.op_among(op, "tensor.concat")
-    for guesser in views + copies if len(source.ops) > 1 or takes_in_a_fill else views:
+    # Without a cast that asserts sizes, the op would know less than it did.
+    spared = [value for value in source.ops[1:] if not isinstance(value, Cast) or is_widening(value)]
+    for guesser in views + copies if spared or takes_in_a_fill else views:
         with suppress(InvalidError):
             guess = guesser(op, source, facts)
             if guess and same_shape(guess.value.shape, op.shape, facts):

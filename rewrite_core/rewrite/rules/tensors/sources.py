@@ -9,6 +9,7 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import Index, substitute, symbols_in
 from rewrite_core.ir.composite import Composite
+from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import (
     Broadcast,
     Cast,
@@ -31,17 +32,22 @@ _MOVING = (Slice, Insert, Reshape, Cast, Transpose, Broadcast, Gather, Empty)
 
 
 def only_moves(value: Value) -> bool:
-    """Whether it is a tensor whose elements are all copies of its operands'. A `nofold` pad asks to stay."""
+    """Whether it is a tensor whose elements are all copies of its operands', and which may be left out."""
     if value.type.kind != "tensor" or not value.type.ranked:
         return False
     if not isinstance(value, Composite):
         return isinstance(value, Slice | Reshape | Cast) and value.source.type.ranked
-    op = value.op
-    takes_a_tensor = bool(op.operands) and op.operands[0].type.kind == "tensor"
-    steers_bufferization = op.name.startswith("bufferization.")
-    if not takes_a_tensor or steers_bufferization or value.actions or op.flag("nofold") or repeated_scalar(value):
+    takes_a_tensor = bool(value.operands) and value.operands[0].type.kind == "tensor"
+    if not takes_a_tensor or value.actions or _steers_bufferization(value.op) or repeated_scalar(value):
         return False
     return all(isinstance(primitive, _MOVING) or not primitive.shape for primitive in value.inner)
+
+
+def _steers_bufferization(op: Instance) -> bool:
+    """Such an op is there to decide where the elements lie after bufferization."""
+    if op.name == "linalg.copy":
+        return not isinstance(op.values("outputs")[0], Empty)
+    return op.flag("nofold") or op.name.startswith("bufferization.")
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,16 @@ class Source:
     facts: Facts
     ops: tuple[Value, ...] = ()
     padding: Value | None = None
+
+    def followed(self, read: Read, facts: Facts, padding: Value | None) -> "Source":
+        """One op further up."""
+        at = tuple(self._simplified(index, facts) for index in read.at)
+        return Source(read.value, at, self.position, facts, (*self.ops, self.value), padding)
+
+    def _simplified(self, index: Index, facts: Facts) -> Index:
+        """The normal form, unless that counts a loop's iterations, which no value does."""
+        normal = facts.normal(index)
+        return normal if all(s.site or s.value in self.position for s in symbols_in([normal])) else index
 
     def dims_behind(self, dim: int) -> list[int]:
         """The dims of the position that one index of `at` depends on."""
@@ -95,9 +111,7 @@ def ascend(start: Source) -> Ascent:
         scalars = [read.value if read.value.type.kind == "scalar" else repeated_scalar(read.value) for read, _ in reads]
         padding = here.padding or next(filter(None, scalars), None)
         above = [
-            Source(
-                read.value, tuple(map(known.normal, read.at)), here.position, known, (*here.ops, here.value), padding
-            )
+            here.followed(read, known, padding)
             for (read, known), scalar in zip(reads, scalars, strict=True)
             if not scalar
         ]
