@@ -12,6 +12,7 @@ from rewrite_core.algebra.index import (
     Index,
     Monomial,
     Symbol,
+    as_atom,
     as_symbol,
     atoms_in,
     floordiv,
@@ -129,7 +130,8 @@ class Lowering:
 
         total: Index = 0
         for monomial, coefficient in terms_of(index).items():
-            if coefficient < 0 and (smaller := self._unwritten_minimum(monomial)):
+            smaller = self._unwritten_minimum(monomial)
+            if smaller and (coefficient < 0 or (0 in (smaller.left, smaller.right) and not as_atom(index))):
                 total = total - self._extreme("affine.max", -smaller.left, -smaller.right, label) * coefficient
             else:
                 factors = [self._affine_atom(atom, label) for atom in monomial]
@@ -149,7 +151,8 @@ class Lowering:
 
     def _symbol(self, symbol: Symbol, label: str) -> Index:
         """The size of a dim must be asked for, and an integer that was only cast to an index must be cast again."""
-        if symbol.site is None or (symbol.dim is None and self.type_of(symbol.site) == INDEX):
+        is_index = symbol.dim is None and (not symbol.holder or symbol.holder.type == INDEX)
+        if symbol.site is None or is_index:
             return symbol.value
         if symbol.value not in self._made:
             type_ = self.type_of(symbol.site)

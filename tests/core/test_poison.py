@@ -16,7 +16,7 @@ SLICE_OF_COLLAPSE = """func.func @f(%t: tensor<?x?xf32>, %i: index) -> tensor<1x
 def test_a_new_division_cannot_trap_where_the_old_slice_was_only_poison(mlir_opt):
     output = explore(SLICE_OF_COLLAPSE).trace.mlir
     assert "arith.floordivsi %i, %divisor" in output
-    assert "%divisor = arith.maxsi %dim, %c1" in output
+    assert "%divisor = affine.max affine_map<(d0) -> (d0, 1)>(%dim)" in output
     assert accepted(mlir_opt, [output]) == [True]
     assert check(SLICE_OF_COLLAPSE, output).report.verdict == "equivalent"
 
