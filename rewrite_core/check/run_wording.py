@@ -102,11 +102,7 @@ def _history(program: Program, origin: Origin, other: Origin) -> str:
         source = origin.computed_by
     elif inputs:
         source = origin.inputs[inputs[0]]
-        text = (
-            f", which is {_read(program, origin, inputs[0])}"
-            if source
-            else f", as {_subscripted(*inputs[0])} was given"
-        )
+        text = f", which is {_read(program, origin, inputs[0])}"
     else:
         source = origin.first
         text = f", from {_op_on_line(program, source)}" if source else ""

@@ -24,7 +24,7 @@ from rewrite_core.dialects.elementwise import (
 )
 from rewrite_core.dialects.integer_functions import as_signed, as_unsigned, width
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition
-from rewrite_core.ir.errors import WrongTypeError, require
+from rewrite_core.ir.errors import NotModelledError, WrongTypeError, require
 from rewrite_core.ir.float_formats import FLOATS
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Partial, ScalarFunction, Value
@@ -45,8 +45,8 @@ def _rounded_away(np: Any, array: Any) -> Any:
     return np.where(abs(array - whole) >= 0.5, whole + np.sign(array), whole)
 
 
-def _clamped(np: Any, _result: Type, _types: Sequence[Type], value: Any, least: Any, most: Any) -> Any:
-    return np.maximum(np.minimum(value, most), least)
+def _clamped(*_: Any) -> Any:
+    raise NotModelledError("LLVM 22 documents and lowers math.clampf with its bounds swapped, so its meaning is unsure")
 
 
 def _is_normal(np: Any, _result: Type, types: Sequence[Type], array: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from dataclasses import replace
 
 from rewrite_core.check.report import Counterexample, Seeding
 from rewrite_core.check.run_wording import first_wrong
@@ -57,6 +58,7 @@ module @schedule attributes {sym_visibility = "private", transform.with_named_se
     transform.yield
   }
 }"""
+_WIDE_ACCESS = re.compile(r"\bvector\.(?:masked)?(?:load|store)\b.*vector<\d+x\d")
 _UNDEFINED = (
     "The second function is undefined or gives poison here. It may crash, fail one of the checks that "
     "--generate-runtime-verification adds, or print anything, even the right numbers."
@@ -86,6 +88,11 @@ def _definitions(program: Program, side: str) -> str:
     return "\n".join(texts)
 
 
+def _without_aliases(program: Program, type_: Type) -> Type:
+    spelled = program.document.parsed.types_at(program.statement.op.start).resolved(str(type_))
+    return replace(type_, spelling=spelled, attribute_spelling="")
+
+
 def _call(
     harness: Harness,
     program: Program,
@@ -95,7 +102,8 @@ def _call(
     shape: list[int],
     index: list[int] | None,
 ) -> None:
-    types, result_types = program.function.argument_types, program.function.result_types
+    types = [_without_aliases(program, type_) for type_ in program.function.argument_types]
+    result_types = [_without_aliases(program, type_) for type_ in program.function.result_types]
     given = arguments_for(program, sample)
     arguments = [harness.argument(type_, handed) for type_, handed in zip(types, given, strict=True)]
     results = [harness.name() for _ in result_types]
@@ -159,6 +167,8 @@ def two_runs(before: Program, after: Program, example: Counterexample, name: str
     if found and _is_undefined(found):
         notes.append(_UNDEFINED)
         passes.insert(len(_FIRST_PASSES), "--generate-runtime-verification")
+    if any(map(_WIDE_ACCESS.search, functions)):
+        notes.append("LLVM 22 has no pass that lowers a vector load or store of several dims, so it cannot run this.")
     if any(re.search(r"\blinalg\.(un)?pack\b", text) for text in functions):
         passes[:0] = (
             f"--transform-preload-library=transform-library-paths={name}",

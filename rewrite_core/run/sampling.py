@@ -97,6 +97,12 @@ class Sampler:
         required = [] if self.is_static else self._required(before)
         self._groups = self._related_dims(required, before)
         conditions += at_least(VSCALE_SYMBOL.value, 1), *required
+        # What only the second program takes from outside has the range that it states, as a workgroup count does.
+        new = {value.number for name, value in after.plan().externals if name in self._numbers}
+        new -= {self._numbers[name].value for name, _ in before.plan().externals if name in self._numbers}
+        conditions += (
+            c for c in (self._required(after) if new else ()) if {s.value for s in symbols_in(indices_in([c]))} <= new
+        )
         self._conditions = [
             c for c in dict.fromkeys(conditions) if set(symbols_in(indices_in([c]))) <= set(self._symbols)
         ]
