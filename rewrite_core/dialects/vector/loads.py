@@ -3,16 +3,19 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from rewrite_core.algebra.conditions import at_most
-from rewrite_core.algebra.geometry import dot
+from rewrite_core.algebra.conditions import all_of, any_of, equal, inside, less
+from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.geometry import dot, linearize
+from rewrite_core.algebra.index import product
+from rewrite_core.algebra.notation import show_list, show_shape
 from rewrite_core.dialects import accesses
 from rewrite_core.dialects.accesses import Transfer, is_evident, require_indices
 from rewrite_core.dialects.operands import hints, require_alignment, require_memref, require_vector
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, cannot_infer, no_results
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Addressing, Value, View
-from rewrite_core.ir.primitives.value import static_shape
+from rewrite_core.ir.primitives import Addressing, Value, View, in_bounds
+from rewrite_core.ir.primitives.value import IndexMap, static_shape
 from rewrite_core.ir.types import Type
 from rewrite_core.syntax.directives import indices, operand, result_type, type_of
 from rewrite_core.syntax.format import Format, sequence
@@ -67,14 +70,28 @@ def _describe(op: Instance) -> Transfer:
     return Transfer(base, op.indices("indices"), dims, static_shape(vector), (True,) * vector.rank, *parts)
 
 
-def _running_on(transfer: Transfer) -> Transfer:
-    """MLIR leaves lanes past the end of a row to the target, and LLVM goes on into the next row."""
+def _may_run_on(transfer: Transfer) -> bool:
+    """MLIR leaves unmasked lanes past the end of a row to the target. LLVM goes on into the next row."""
     base = transfer.base
-    if not base.addressing or len(base.shape) < 2 or not transfer.dims:
-        return transfer
-    if not is_evident(at_most(base.shape[-1], transfer.window[-1].last)):
-        return transfer
+    if transfer.mask or not base.addressing or len(base.shape) <= 1 or transfer.sizes[-1:] in ((), (1,)):
+        return False
+    rows_touch = is_evident(equal(base.addressing.strides[-2], base.shape[-1]))
+    return rows_touch and not Facts().proves(less(transfer.window[-1].last, base.shape[-1]))
+
+
+def _by_address(transfer: Transfer, context: Context) -> Transfer:
+    base, (*outer, row) = transfer.base, transfer.window
+    assert base.addressing
     strides, offset = base.addressing
+    last = [part.last for part in transfer.window]
+    starts_inside = all_of((*map(in_bounds, outer, base.shape), inside(row.offset, base.shape[-1])))
+    ends_inside = any_of((less(row.last, base.shape[-1]), less(linearize(last, base.shape), product(base.shape))))
+
+    def explain(number: IndexMap) -> str:
+        reach, shape = show_list(map(number, last)), show_shape(map(number, base.shape))
+        return f"it goes from {show_list(map(number, transfer.start))} to {reach} of {base.name}, which is {shape}"
+
+    context.undefined_unless(all_of((starts_inside, ends_inside)), explain)
     placement = Addressing(strides[-len(transfer.dims) :], offset + dot(transfer.start, strides))
     lanes = View(base.type.with_shape(transfer.sizes), base, transfer.sizes, placement)
     return replace(transfer, base=lanes, start=(0,) * len(transfer.dims), dims=tuple(range(len(transfer.dims))))
@@ -84,7 +101,9 @@ def _meaning(op: Instance, context: Context) -> Sequence[Value]:
     base, vector = op.value("base").type, _vector_type(op)
     usual = base.element == vector.element and vector.rank <= base.rank
     require(usual, f"an access to {base} as {vector} is not modelled", NotModelledError)
-    transfer = _running_on(_describe(op))
+    transfer = _describe(op)
+    if _may_run_on(transfer):
+        transfer = _by_address(transfer, context)
     return accesses.write(transfer, context) if transfer.stored else (accesses.read(transfer, vector, context),)
 
 
