@@ -30,6 +30,8 @@ export const isPending = (action) => pending().some((request) => request.action 
 /** Whether the results on the page are those of the input on the page. */
 export const isCurrent = () => answer.version === version && !form.dataset.stale;
 
+export const parcelFor = (subject) => isCurrent() && answer.parcels.find(({ subjects }) => subjects.includes(subject));
+
 /**
  * Options:
  * - `gesture`: requests with the same one make a single entry in the undo history.
@@ -134,7 +136,7 @@ function failed(request, message, canRetry) {
 }
 
 function bodyOf({ action, subject, fields }) {
-  const parcel = subject && isCurrent() && answer.parcels.find(({ subjects }) => subjects.includes(subject));
+  const parcel = subject && parcelFor(subject);
   const sent = parcel ? [form.elements.viewed, { name: "parcel", value: parcel.sealed }] : (fields ?? snapshot());
   return new URLSearchParams([...sent.map(({ name, value }) => [name, value]), ["action", action]]);
 }

@@ -1,5 +1,5 @@
 // Asks for the layout of the value under the editor's cursor.
-import { isCurrent, sendLatest } from "./requests.js";
+import { parcelFor, sendLatest } from "./requests.js";
 import { editors, on } from "./state.js";
 
 const LINES_IN_A_BLOCK = 256; // also in pages/explore/values.py
@@ -16,8 +16,8 @@ function ask() {
   const names = [...text.slice(0, column + 1000).matchAll(NAME)];
   const found = names.find(({ index, 0: name }) => index <= column && column <= index + name.length) ?? names[0];
   const action = found && `value:${number} ${found[0]}`;
-  if (!action || action === asked || !isCurrent()) return;
-  sendLatest((asked = action), { subject: `lines ${Math.floor(number / LINES_IN_A_BLOCK)}` });
+  const subject = `lines ${Math.floor(number / LINES_IN_A_BLOCK)}`;
+  if (action && action !== asked && parcelFor(subject)) sendLatest((asked = action), { subject });
 }
 
 on("cursor", () => {

@@ -14,6 +14,7 @@ from reslice.pages.curl import curl_sheet
 from reslice.settings import Settings
 from reslice.workers.errors import OverloadedError
 from rewrite_core.rewrite.rules import RULES
+from tests.browser.inputs import function
 from tests.pages.driving import SITE, Parsed, Visit
 
 PATHS = ["/", "/check", "/track", "/tiles", "/gallery", "/rules"]
@@ -52,20 +53,26 @@ def test_a_pair_that_is_never_defined_gets_no_tick():
 
 
 def test_a_fragment_that_was_not_compared_gets_no_tick():
-    function = f"func.func @f(%x: tensor<8xf32>) -> tensor<2xf32> {{\n{SLICE.format(1)}\nreturn %r : tensor<2xf32>\n}}"
-    page = Visit("check").do("edit", {"before": function, "after": SLICE.format(2)})
+    whole = f"func.func @f(%x: tensor<8xf32>) -> tensor<2xf32> {{\n{SLICE.format(1)}\nreturn %r : tensor<2xf32>\n}}"
+    page = Visit("check").do("edit", {"before": whole, "after": SLICE.format(2)})
     assert "mark good" not in page.values("class")
 
 
 def test_swapping_the_sides_of_one_text_swaps_its_names():
-    function = "func.func @{}(%x: tensor<8xf32>) -> tensor<2xf32> {{\n{}\nreturn %r : tensor<2xf32>\n}}\n"
-    text = function.format("src", SLICE.format(1)) + function.format("tgt", SLICE.format(2)) + "// @src2"
+    named = "func.func @{}(%x: tensor<8xf32>) -> tensor<2xf32> {{\n{}\nreturn %r : tensor<2xf32>\n}}\n"
+    text = named.format("src", SLICE.format(1)) + named.format("tgt", SLICE.format(2)) + "// @src2"
     visit = Visit("check")
     assert "reads %x[1] before" in visit.do("edit", {"before": text, "after": ""}).text
     assert "reads %x[2] before" in visit.do("swap").text
     assert visit.texts["before"].endswith("// @src2")
     visit.do("swap")
     assert visit.texts == {"before": text, "after": ""}
+
+
+def test_a_counterexample_can_be_saved_for_mlir_runner():
+    visit = Visit("check")
+    visit.do("edit", {"before": function("f"), "after": function("f").replace("[0, 2]", "[0, 3]")})
+    assert "func.func @main" in visit.do("reproducer").text
 
 
 def test_the_search_shows_its_hops_and_llvms_mistake():

@@ -24,7 +24,6 @@ def test_a_use_shows_the_layout_the_source_and_the_graph_of_its_own_function():
     visit, text = Visit(), TEXT.replace("[2, 4]", "[0, 0]").replace("36", "0") + "\n" * 300 + TEXT.replace("@f", "@g")
     parcel = next(parcel for parcel in visit.paste(text).reply["parcels"] if "lines 1" in parcel["subjects"])
     shown = words(from_parcel(parcel["sealed"], "value:312 %tile"))
-    assert shown == words(visit.post("value:312 %tile"))
     for part in (
         "from %m (line 308), by (d0, d1) -> (d0*16 + d1 + 36)",
         "strides [16, 1], offset 36; the last dim is contiguous",
@@ -37,10 +36,9 @@ def test_a_use_shows_the_layout_the_source_and_the_graph_of_its_own_function():
 
 
 def test_an_argument_shows_its_users_and_a_scalar_has_no_layout():
-    visit = Visit()
-    visit.paste(TEXT)
-    assert "%rows on line 2, %tile on line 3" in words(visit.post("value:1 %m"))
-    assert "no layout" in words(visit.post("value:1 %i"))
+    sealed = Visit().paste(TEXT).reply["parcels"][-1]["sealed"]
+    assert "%rows on line 2, %tile on line 3" in words(from_parcel(sealed, "value:1 %m"))
+    assert "no layout" in words(from_parcel(sealed, "value:1 %i"))
 
 
 def test_equal_accesses_are_listed_once_with_their_runs_drawn():

@@ -7,12 +7,13 @@ from reslice.examples import Example
 from reslice.pages.curl import curl_sheet
 from reslice.pages.editors import Editor
 from reslice.pages.forms import EditorText, GoneError
-from reslice.pages.tool import Action, Site, Tool, ToolState, View, lines_of, with_lines
+from reslice.pages.tool import Action, Sheet, Site, Tool, ToolState, View, lines_of, with_lines
 from rewrite_core import Limits
 from rewrite_core.check import Comparison, Report
 from rewrite_core.check.report import FunctionVerdict
 from rewrite_core.diagrams.picture import Picture, draw_scene
 from rewrite_core.diagrams.scene import scene_of_pair
+from rewrite_core.export import reproducer
 
 SIDES = ("before", "after")
 # The last form is how a generic function is named.
@@ -91,6 +92,8 @@ def _respond(state: CheckState, action: Action, site: Site) -> View[CheckState]:
     view = View(state, context, editors, failed=not report.valid, picture=picture)
     if action.verb == "curl":
         view.sheet = curl_sheet(action.argument, site, "check", state.request)
+    elif action.verb == "reproducer":
+        view.sheet = Sheet("The counterexample, for mlir-runner", reproducer(comparison, site.limits))
     elif action.verb == "svg":
         view.save_diagram(action.argument)
     return view

@@ -29,7 +29,7 @@ def describe_accesses(exploration: Exploration) -> list[AccessGroup]:
     groups: list[AccessGroup] = []
     for indices in group_accesses(found):
         first = found[indices[0]]
-        name = first.value if isinstance(first, AccessRuns) else "its source"
+        name = "the access" if isinstance(first, AccessRuns) else "its source"
         diagram, numbers = draw_view(name, views[indices[0]]) if len(groups) < MOST_DRAWN else (None, {})
         groups.append(AccessGroup([found[index] for index in indices], *_verdict(first), diagram, numbers))
     return groups

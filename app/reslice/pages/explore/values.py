@@ -16,6 +16,7 @@ from rewrite_core.algebra.site import Site
 from rewrite_core.diagrams.addresses import draw_layout
 from rewrite_core.diagrams.chain import Node, draw_graph
 from rewrite_core.ir.primitives import Empty, Value
+from rewrite_core.limits import check_time
 from rewrite_core.rewrite.trace import ValueLayout
 
 LINES_IN_A_BLOCK = 256  # also in static/js/values.js
@@ -51,7 +52,7 @@ class Block:
 _BLOCK = TypeAdapter(Block)
 
 
-def blocks_of(exploration: Exploration) -> dict[int, Block]:
+def _blocks(exploration: Exploration) -> dict[int, Block]:
     document, answers = exploration.program.document, exploration.trace.answers
     shaped = [(site, value) for site, value in document.values.items() if value.type.kind != "scalar"]
     shaped.sort(key=lambda pair: pair[0].position)
@@ -81,6 +82,7 @@ def _records(
         line, definer = document.source.line(site.position), document.definers.get(site)
         records[number] = ValueRecord(site.name, line, str(value.type), definer.name if definer else None)
     for record, (site, value) in zip(records.values(), shaped, strict=True):
+        check_time()
         if layout := moved.get((record.line, record.name)):
             source = answers.origins.of(value).source.site
             record.layout, record.source_line = layout, document.source.line(source.position) if source else None
@@ -106,19 +108,15 @@ def _around(centres: Iterable[int], records: dict[int, ValueRecord]) -> list[int
     return list(found)
 
 
-def parcels_of_values(blocks: dict[int, Block], text: str) -> Iterator[Parcel]:
-    """A block with no value needs a parcel too, or the cursor there would send the whole input."""
-    for number, block in blocks.items():
+def parcels_of_values(exploration: Exploration) -> Iterator[Parcel]:
+    for number, block in _blocks(exploration).items():
+        check_time()
         yield from seal([f"lines {number}"], block)
-    if empty := [n for n in range((text.count("\n") + 1) // LINES_IN_A_BLOCK + 1) if n not in blocks]:
-        yield from seal([f"lines {number}" for number in empty], Block())
 
 
-def opened_block(contents: Any) -> Block:
-    return _BLOCK.validate_python(contents)
-
-
-def describe_value(block: Block, line: int, name: str) -> dict[str, Any]:
+def describe_value(contents: Any, line: int, name: str) -> dict[str, Any]:
+    """`contents` are those of the line's parcel."""
+    block = _BLOCK.validate_python(contents)
     number = block.mentions.get(f"{line} {name}", block.mentions.get(f"{line} {name}#0"))
     context: dict[str, Any] = {"name": name, "remarks": block.remarks.get(line, []), "record": None}
     if number is None:

@@ -1,5 +1,6 @@
 """Turns an exploration into what the explorer's templates show."""
 
+from contextlib import suppress
 from typing import Any
 
 from reslice.pages.diff import diff_of
@@ -14,14 +15,7 @@ from reslice.pages.explore.exhibits import Exhibit, Surroundings, opened, parcel
 from reslice.pages.explore.exports import export_sheet
 from reslice.pages.explore.state import ExploreState
 from reslice.pages.explore.timeline import Entry, Timeline, timeline_of
-from reslice.pages.explore.values import (
-    LINES_IN_A_BLOCK,
-    Block,
-    blocks_of,
-    describe_value,
-    opened_block,
-    parcels_of_values,
-)
+from reslice.pages.explore.values import describe_value, parcels_of_values
 from reslice.pages.tool import Action, Site, View
 from rewrite_core import Exploration
 from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, is_drawable, scene_of_outcome, scene_of_pair
@@ -29,6 +23,7 @@ from rewrite_core.explorer.overview import group_defects
 from rewrite_core.export import File
 from rewrite_core.ir.graph import nearby
 from rewrite_core.ir.primitives import Value
+from rewrite_core.limits import LimitError
 from rewrite_core.rewrite.rules import RULES_BY_NAME
 
 
@@ -36,9 +31,6 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
     with site.limits.running():
         notice = change_input(state, action, site.limits)
         exploration = state.explore(site.limits)
-    if action.verb == "value":
-        line = action.named()[0].numbers(1)[0]
-        return _value_view(state, action, blocks_of(exploration).get(line // LINES_IN_A_BLOCK, Block()))
     moves.remember_places(state, exploration)
     direction = change_view(state, action)
     trace, in_builder = exploration.trace, state.mode == "builder"
@@ -87,10 +79,10 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
         editor = Editor(state.mlir, trace.diagnostics, selected.finding.lines if selected else (), marks)
     view = View(state, context, {"mlir": editor}, failed, export_sheet(state, action, exploration, site))
     view.picture = drawing.picture if drawing else None
-    with site.drawing():
+    with site.drawing(), suppress(LimitError):
         view.parcels = parcels_of(timeline, exhibit_of, surroundings)
-    if state.mode == "mlir":
-        view.parcels += parcels_of_values(blocks_of(exploration), state.mlir)
+        if state.mode == "mlir":
+            view.parcels += parcels_of_values(exploration)
     if action.verb == "svg":
         view.save_diagram(action.argument)
     elif action.verb == "download":
@@ -101,7 +93,8 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
 def open_parcel(state: ExploreState, action: Action, site: Site, contents: Any) -> View[ExploreState]:
     """The detail alone, for an action that changes only what is being looked at."""
     if action.verb == "value":
-        return _value_view(state, action, opened_block(contents))
+        line, name = action.named()
+        return View(state, {"value": describe_value(contents, line.numbers(1)[0], name)}, regions=("value",))
     direction = change_view(state, action)
     exhibit, surroundings = opened(contents, state.finding)
     with site.drawing():
@@ -112,11 +105,6 @@ def open_parcel(state: ExploreState, action: Action, site: Site, contents: Any) 
     if action.verb == "svg":
         view.save_diagram(action.argument)
     return view
-
-
-def _value_view(state: ExploreState, action: Action, block: Block) -> View[ExploreState]:
-    line, name = action.named()
-    return View(state, {"value": describe_value(block, line.numbers(1)[0], name)}, regions=("value",))
 
 
 def _select(state: ExploreState, action: Action, exploration: Exploration, timeline: Timeline) -> Entry | None:
