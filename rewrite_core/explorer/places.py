@@ -1,16 +1,24 @@
 """Names for a program's ops that stay the same when other lines of the input are added, removed or rewritten."""
 
 import itertools
+import re
 from collections import Counter
 
 from rewrite_core.algebra.site import Site
 from rewrite_core.rewrite.program import Program
 
+_MADE = re.compile(r"\+[^/+]*/\d+$")
+
+
+def origin_of(place: str) -> str:
+    """The place of the input's op that a place stems from."""
+    return _MADE.sub("", place)
+
 
 class Places:
     """An op of the input is `@f/%x/0`: its function, its name, and how many ops before it have both.
 
-    An op that a step made is `@f/%x/0/%slice/0`: the place of the input's op that it stems from, its name without the
+    An op that a step made is `@f/%x/0+%slice/0`: the place of the input's op that it stems from, its name without the
     number that makes it unique, and a count again.
     """
 
@@ -35,7 +43,7 @@ class Places:
             return
         for site in itertools.islice(entries, len(self._places), None):
             if origin := self._origins.get(site.position):
-                stem = f"{origin}/{site.name.rstrip('0123456789_')}"
+                stem = f"{origin}+{site.name.rstrip('0123456789_')}"
             else:
                 function = entries[site].statement.scope.function
                 stem = f"@{function.name if function else ''}/{site.name}"

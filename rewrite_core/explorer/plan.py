@@ -49,5 +49,5 @@ def _play_move(move: ChosenMove, engine: Engine, places: Places) -> PlayedMove:
     try:
         engine.play([Move(move.rule, at)])
     except MoveError as error:
-        return PlayedMove(move, str(error).removeprefix("move 1: "))
+        return PlayedMove(ChosenMove(move.rule, at, move.place), str(error).removeprefix("move 1: "))
     return PlayedMove(ChosenMove(move.rule, at, places.of(engine.steps[-1].site)), None)

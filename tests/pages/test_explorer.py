@@ -148,7 +148,6 @@ def test_markup_in_the_ir_stays_text():
         "fix:mlir:0.0",
         "fix",
         "suggestion:split nothing",
-        "move:fold-no-op @chain/%v1/0",
         "remove:-1",
         "cut:1:99",
         "slice:5 nowhere",

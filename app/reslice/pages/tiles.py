@@ -17,6 +17,7 @@ from rewrite_core.diagrams.reassociation import draw_groups_between
 from rewrite_core.ir.types import Static
 from rewrite_core.syntax.entries import parse_shape
 
+LONGEST_REASSOCIATION = 1000
 _GROUP = r"\[\s*[0-9]{1,3}(?:\s*[,\s]\s*[0-9]{1,3})*+\s*\]"
 _GROUPS = re.compile(rf"\s*+(?:\[\s*+(?=\[))?(?:{_GROUP}[,\s]*+)++\]?\s*")
 _NOT_GROUPS = "The reassociation cannot be read. Write it as [[0], [1, 2]], or leave it empty to have it inferred."
@@ -46,18 +47,25 @@ def _draw(source: list[Static], steps: list[ReshapeStep]) -> list[tuple[ReshapeS
     return [(step, draw_groups_between(*pair, step.reassociation)) for step, pair in zip(steps, shapes, strict=True)]
 
 
+def _read_groups(text: str) -> list[list[int]] | None:
+    if len(text) > LONGEST_REASSOCIATION or not _GROUPS.fullmatch(text):
+        return None
+    return [list(map(int, re.findall("[0-9]+", group))) for group in re.findall(_GROUP, text)]
+
+
 def _respond(state: TilesState, action: Action, site: Site) -> View[TilesState]:
-    limits, text = site.limits, state.reassociation
-    groups = [list(map(int, re.findall("[0-9]+", group))) for group in re.findall(_GROUP, text[:1000])] or None
-    readable = not text.strip() or (len(text) <= 1000 and _GROUPS.fullmatch(text))
-    table = tile_table(state.source, state.result, groups, limits) if readable else TileTable(False, _NOT_GROUPS)
-    found = route(state.source, state.result, limits)
-    summary, steps = (table.summary, None) if text.strip() else (found.summary, found.steps)
-    if table.op and (text.strip() or steps):
-        summary, steps = (
-            table.summary,
-            [ReshapeStep(table.op, table.reassociation, [*parse_shape(state.result, limits)])],
-        )
+    limits, is_inferred = site.limits, not state.reassociation.strip()
+    groups = _read_groups(state.reassociation)
+    table = TileTable(False, _NOT_GROUPS)
+    if groups or is_inferred:
+        table = tile_table(state.source, state.result, groups, limits)
+    summary, steps = table.summary, None
+    if is_inferred:  # it may take two reshapes, or none
+        found = route(state.source, state.result, limits)
+        summary, steps = found.summary, found.steps
+    if table.op and (groups or steps):
+        summary = table.summary
+        steps = [ReshapeStep(table.op, table.reassociation, [*parse_shape(state.result, limits)])]
     context = {
         "table": table,
         "summary": summary,

@@ -8,6 +8,7 @@ from reslice.pages.explore.answers import outcome_of, three_answers
 from reslice.pages.explore.dragging import Draggable, Handle, find_handle
 from reslice.pages.explore.exhibits import Exhibit, Surroundings
 from reslice.pages.explore.state import ExploreState
+from reslice.pages.explore.suggestions import name_of
 from rewrite_core.diagrams.picture import Picture, draw_scene
 from rewrite_core.diagrams.scene import Scene
 from rewrite_core.explorer.overview import Said
@@ -47,6 +48,7 @@ def describe(exhibit: Exhibit, surroundings: Surroundings) -> dict[str, Any]:
         "tone": tone,
         "finding": finding,
         "refusal": refusal,
+        "suggestions": [(name_of(each, refusal), each) for each in refusal.suggestions] if refusal else [],
         "rule": RULES_BY_NAME[finding.rule],
         "answers": answers,
         "said": said,

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from reslice.pages.explore.state import ExploreState
-from reslice.pages.forms import GoneError
 from reslice.pages.tool import Action
 from rewrite_core import Exploration, Limits
 from rewrite_core.explorer.plan import ChosenMove, PlayedMove
@@ -58,11 +57,11 @@ def change_moves(state: ExploreState, action: Action, limits: Limits) -> None:
             kept = [move for move in state.moves or () if (move.rule, move.place) != (action.argument, place)]
             state.choose_moves(kept, state.finish)
         case "move":
-            exploration = state.explore(limits)
-            wanted = (o.move for o in offers(exploration) if (o.move.rule, o.move.place) == (action.argument, place))
-            if not (move := next(wanted, None)):
-                raise GoneError
-            state.choose_moves([*(played.move for played in _moves_so_far(exploration)), move])
+            move = ChosenMove(action.argument, "its op", place)  # playing it finds the op's name
+            earlier = state.moves
+            if earlier is None or state.finish:
+                earlier = [played.move for played in _moves_so_far(state.explore(limits))]
+            state.choose_moves([*earlier, move])
             state.finding, state.values = f"{move.rule} 0 {move.place}", {}
         case "take-back":
             moves = _moves_so_far(state.explore(limits))

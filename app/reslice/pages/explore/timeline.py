@@ -8,6 +8,7 @@ from reslice.pages.editors import Mark
 from reslice.pages.explore.answers import Tone, outcome_of
 from rewrite_core import Exploration
 from rewrite_core.explorer.overview import group_findings
+from rewrite_core.explorer.places import origin_of
 from rewrite_core.rewrite.engine import Outcome
 from rewrite_core.rewrite.trace import Finding, Step
 
@@ -19,6 +20,14 @@ class Entry:
     key: str
     finding: Finding
     outcome: Outcome
+
+    @property
+    def place(self) -> str:
+        return _place_in(self.key)
+
+    def stems_from(self, key: str) -> bool:
+        """Whether its place and the key's go back to one op of the input."""
+        return origin_of(self.place) == origin_of(_place_in(key))
 
     @property
     def label(self) -> str:
@@ -60,15 +69,17 @@ class Timeline:
 
         A key may also be just a rule.
         """
-        rule, _, rest = key.partition(" ")
-        place = rest.partition(" ")[2]
+        rule, place = key.partition(" ")[0], _place_in(key)
 
         def likeness(entry: Entry) -> tuple[bool, ...]:
-            own = entry.key.split(" ", 2)[2]
-            related = bool(place) and own.split("/")[:3] == place.split("/")[:3]
-            return entry.key == key, own == place, related, (related or not place) and entry.finding.rule == rule
+            is_related = not place or entry.stems_from(key)
+            return entry.key == key, entry.place == place, is_related, is_related and entry.finding.rule == rule
 
         return max((entry for group in self.groups for entry in group), key=likeness, default=None)
+
+
+def _place_in(key: str) -> str:
+    return "".join(key.split(" ", 2)[2:])
 
 
 def timeline_of(exploration: Exploration, chosen_by_hand: bool) -> Timeline:
