@@ -1,14 +1,9 @@
 // Copying, and saving files, which the browser makes itself from text that it already has.
 import { currentAddress } from "./history.js";
+import { save } from "./save.js";
 import { editors, form, on } from "./state.js";
 
 const sheet = document.getElementById("sheet");
-
-function save({ name, text }) {
-  const href = URL.createObjectURL(new Blob([text]));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  URL.revokeObjectURL(href);
-}
 
 /** Browsers offer no clipboard to a page on plain HTTP, so `byHand` lets the user copy instead. */
 async function copy(button, text, byHand) {

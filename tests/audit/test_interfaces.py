@@ -49,6 +49,12 @@ def test_the_command(run, log, status, said):
     assert said in output
 
 
+def test_the_culprit_s_reproducer_is_written(run, tmp_path):
+    assert run(BROKEN, "--reproducer", str(tmp_path / "bug.mlir"))[0] == 1
+    text = (tmp_path / "bug.mlir").read_text()
+    assert all(part in text for part in ("mlir-runner", "[4] [2] [1]", "[3] [2] [1]"))
+
+
 def test_a_banner_cannot_steer_the_terminal(run):
     assert "\x1b" not in run(BROKEN.replace("P3", "\x1b[2J"))[1]
 

@@ -45,7 +45,7 @@ def test_it_opens_on_a_real_miscompile_and_either_side_opens_in_the_explorer(ope
     assert "(fold-memref-alias-ops) breaks @main" in finished(tab)
     expect(tab["#strip [aria-current]"]).to_have_text("✕fold-memref-alias-ops")
     expect(tab["#pass .diff ins"].first).to_contain_text("vector.transfer_")
-    assert tab["#pass .wrong"].count() > 0
+    assert "mlir-runner" in tab.download("Download a reproducer")
     tab.go(tab.page.get_by_role("link", name="After").get_attribute("href"))
     expect(tab[".cm-content"]).to_contain_text("func.func @main(%arg0: memref<1x16x1x32xf32>")
 
@@ -55,6 +55,7 @@ def test_a_dropped_log_is_folded_and_can_be_walked_by_keyboard(open_tab):
     drop(tab, BROKEN)
     assert "P3 (p3) breaks @main" in finished(tab)
     assert cells(tab) == ["•p0", "1 unchanged", "✓p2", "✕p3"]
+    expect(tab["#pass .wrong"]).to_have_count(2)
     tab["#strip .folded"].click()
     assert cells(tab)[1] == "=p1"
     tab.press("ArrowRight")
@@ -100,6 +101,8 @@ def test_a_failure_is_said_and_nothing_old_stays(open_tab):
 def test_it_is_accessible_and_fits_a_phone(open_tab):
     tab = open_tab("/audit", viewport={"width": 375, "height": 700}, has_touch=True)
     finished(tab)
+    drop(tab, BROKEN)
+    tab["#pass .wrong"].first.wait_for()
     for theme in ("light", "dark"):
         tab.page.emulate_media(color_scheme=theme)
         assert_accessible(tab)

@@ -7,9 +7,10 @@ import json
 import shutil
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reslice.cli.check import EXIT_STATUS, counterexample_lines
+from reslice.cli.check import EXIT_STATUS, counterexample_lines, save_reproducer
 from reslice.cli.common import BAD_INPUT, Commands, InputError, display_name, plain, read_text, write_lines, write_text
 
 if TYPE_CHECKING:
@@ -25,22 +26,28 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("log", help="the log, which may be .gz or .xz; - for standard input")
     parser.add_argument("--input", metavar="FILE", help="the IR before the first dump, to check the first pass too")
     parser.add_argument("--seconds", type=float, default=60, help="the time limit of each check (default: 60)")
+    parser.add_argument("--reproducer", type=Path, metavar="FILE", help="write the culprit's fault for mlir-runner")
     parser.add_argument("--json", action="store_true", help="print the audit as the API returns it")
     parser.set_defaults(run=_run)
 
 
 def _run(options: argparse.Namespace) -> int:
     from rewrite_core import Limits
+    from rewrite_core.check import check
     from rewrite_core.check.audit import Auditor
 
     if options.log == options.input == "-":
         raise InputError("only one of the log and the input can come from standard input")
     before = options.input and read_text(options.input)
-    auditor = Auditor(_lines(options.log), before, Limits(seconds=options.seconds))
+    limits = Limits(seconds=options.seconds)
+    auditor = Auditor(_lines(options.log), before, limits)
     if options.json:
         _print_json(auditor)
     else:
         _print_text(auditor, display_name(options.log))
+    if options.reproducer and (fault := auditor.fault):
+        comparison = check(fault.before.text, fault.after.text, limits=limits, only=fault.compared)
+        save_reproducer(comparison, options.reproducer, limits)
     return _exit_status(auditor.totals)
 
 
@@ -90,16 +97,13 @@ def _print_json(auditor: Auditor) -> None:
 
 
 def _print_text(auditor: Auditor, log: str) -> None:
-    culprit = None
     for verdict in _with_progress(auditor):
-        if verdict.status == "different" and not culprit:
-            culprit = verdict
         if verdict.status in ("different", "unknown") or verdict.failed:
             write_lines([f"{log}:{verdict.line}: {verdict.status}: {verdict.name}: {verdict.reason}"])
     totals = auditor.totals
     if not totals.valid:
         raise InputError(plain(f"{log}: {totals.summary}"))
     counts = ", ".join(f"{count} {status}" for status, count in totals.counts.items() if count)
-    write_lines([f"dumps: {counts}", f"culprit: {totals.summary}" if culprit else totals.summary])
-    if culprit and culprit.counterexample:
-        write_lines(counterexample_lines(culprit.counterexample))
+    write_lines([f"dumps: {counts}", f"culprit: {totals.summary}" if auditor.fault else totals.summary])
+    if auditor.fault and auditor.fault.counterexample:
+        write_lines(counterexample_lines(auditor.fault.counterexample))

@@ -35,7 +35,7 @@ def audit(
 
 
 class Auditor:
-    """Takes `audit`'s arguments. Iterate once, for each pass's verdict and changes; `totals` sums up those so far."""
+    """Takes `audit`'s arguments. Iterate once, for each pass's verdict and changes, the worst first."""
 
     def __init__(
         self, log: str | Iterable[str], before: str | None, limits: Limits | None = None, seconds: float = math.inf
@@ -46,6 +46,7 @@ class Auditor:
         self._known = KnownState()
         self._counts: Counter[Status] = Counter()
         self._culprit: tuple[int, PassVerdict] | None = None
+        self.fault: Change | None = None  # the culprit's
         self._input_error: str | None = None
         self._unreadable: Banner | None = None  # of the last dump that could not be read
 
@@ -61,6 +62,7 @@ class Auditor:
             verdict, changes = self._step(dump)
             if verdict.status == "different" and not self._culprit:
                 self._culprit = self._counts.total(), verdict
+                self.fault = changes[0]
             self._counts[verdict.status] += 1
             yield verdict, changes
 

@@ -112,7 +112,7 @@ class Judge:
         elif status == "unknown" and self.seconds_left <= 0:
             report.reason = self.out_of_time
         reason, counterexample = _relocated(report.reason, lines), _relocated(report.counterexample, lines)
-        return Change(function, status, reason, before, after, counterexample)
+        return Change(function, status, reason, before, after, counterexample, function)
 
 
 def _renamed(pairs: list[Pair]) -> dict[Symbol, Symbol]:

@@ -27,7 +27,10 @@ class Excerpt:
 
 @dataclass
 class Change:
-    """What one pass did to one function, or to another symbol. A side on which it does not exist is empty."""
+    """What one pass did to one function, or to another symbol. A side on which it does not exist is empty.
+
+    `compared` is the function that was checked, which for a private symbol may be one that uses it.
+    """
 
     symbol: str
     status: Status
@@ -35,6 +38,7 @@ class Change:
     before: Excerpt
     after: Excerpt
     counterexample: Counterexample | None = None
+    compared: str | None = None
 
 
 @dataclass

@@ -1,4 +1,5 @@
 // Takes a log by drop, file or paste, and shows its audit as it goes.
+import "./reproducer.js";
 import { auditMessages } from "./stream.js";
 import * as strip from "./strip.js";
 

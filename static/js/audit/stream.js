@@ -1,6 +1,6 @@
 // Sends a log, and yields each line of the answer as it arrives.
 
-async function failureOf(response) {
+export async function failureOf(response) {
   const isOurs = response.headers.get("content-type") === "application/json";
   return isOurs ? (await response.json()).detail : `The server answered with status ${response.status}.`;
 }

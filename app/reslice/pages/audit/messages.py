@@ -39,7 +39,7 @@ class ShownChange:
 def messages(site: Site, auditor: Auditor) -> Iterator[bytes]:
     for verdict, changes in auditor:
         shown = [_shown(change, site) for change in changes[:MOST_CHANGES]]
-        html = render("audit/pass", verdict=verdict, shown=shown, omitted=changes[MOST_CHANGES:], meanings=MEANINGS)
+        html = render("audit/pass", verdict=verdict, shown=shown, omitted=changes[MOST_CHANGES:])
         label = verdict.argument or verdict.name
         yield _line(label=label, line=verdict.line, status=verdict.status, failed=verdict.failed, html=html)
     yield _line(summary=sentence(auditor.totals.summary), tone=_tone(auditor.totals))
