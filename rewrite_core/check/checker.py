@@ -67,11 +67,8 @@ class _Checker:
         error = next((diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "error"), None)
         if error and (problems or len(documents["before"].chunks) == 1):
             return Comparison(Report("unknown", _invalid(error), valid=False))
-        parts = [(both, self._compare(*both)) for both in chosen]
-        if self.only:
-            others = [both for both in pairs if not self._is_chosen(both)]
-            parts = [(both, self._with_dependencies(both, part, others)) for both, part in parts]
-        combined = _combine([(both, self._with_runs(both, part)) for both, part in parts])
+        others = [both for both in pairs if not self._is_chosen(both)]
+        combined = _combine([(both, self._with_runs(both, self._prove(both, others))) for both in chosen])
         if error:
             return Comparison(Report("unknown", _invalid(error), valid=False, functions=combined.report.functions))
         return combined
@@ -100,6 +97,12 @@ class _Checker:
             self.errors[document.source, chunk] = _invalid(
                 SideDiagnostic("error", line, column, error.message, side=side)
             )
+
+    def _prove(self, both: Pair, others: list[Pair]) -> Comparison:
+        """Functions can still be run, so their proof may take only half of the time that is left."""
+        can_run = all(unit and unit.function for unit in both)
+        with Limits(seconds=seconds_left() / 2 if can_run else seconds_left()).running():
+            return self._with_dependencies(both, self._compare(*both), others)
 
     def _compare(self, before: Unit | None, after: Unit | None) -> Comparison:
         for unit in (before, after):
