@@ -58,6 +58,7 @@ memref<?x?xf32> | %r = memref.transpose %a (i, j) -> (j, i) : $a to memref<?x?xf
 memref<4x6xf32>; index | %r = memref.reinterpret_cast %a to offset: [%b], sizes: [2, 3], strides: [8, 2] : $a to memref<2x3xf32, strided<[8, 2], offset: ?>>
 memref<4x6xf32> | %r = memref.reinterpret_cast %a to offset: [0], sizes: [3, 8], strides: [8, 1] : $a to memref<3x8xf32>
 memref<?x3xf32, strided<[?, 2], offset: ?>> | %r:6 = memref.extract_strided_metadata %a : $a -> memref<f32>, index, index, index, index, index
+memref<2x3xf32, strided<[8, 2], offset: 5>> | %r:6 = memref.extract_strided_metadata %a : $a -> memref<f32>, index, index, index, index, index
 memref<4xf32> | %r = memref.assume_alignment %a, 4 : $a
 memref<4x?xf32> | %r = memref.memory_space_cast %a : $a to memref<4x?xf32, 1>
 index | %r = memref.alloc(%a) {{alignment = 16}} : memref<?x4xf32>

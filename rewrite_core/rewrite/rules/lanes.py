@@ -15,7 +15,7 @@ from rewrite_core.algebra.notation import show_list
 from rewrite_core.dialects import DEFINITIONS, op_name
 from rewrite_core.dialects.vector.lanes import POISON_LANE
 from rewrite_core.ir.composite import Composite, compose
-from rewrite_core.ir.inference import make_transpose
+from rewrite_core.ir.inference import make_slice, make_transpose
 from rewrite_core.ir.primitives import (
     Broadcast,
     Insert,
@@ -113,8 +113,9 @@ def _candidates(op: Value, source: Value, positions: Sequence[Shape], facts: Fac
         yield make_transpose(source, [idle.pop(0) if dim is None else dim for dim in walked])
     window = tuple(Range(facts.simplify(begin), end - begin + 1) for begin, end in zip(first, last, strict=True))
     if all(isinstance(part.size, int) and part.size > 0 for part in window):
-        is_static = all(isinstance(part.offset, int) for part in window)
-        if is_static or build.position_length(source, window, len(op.shape), facts) is not None:
+        if len(window) == len(op.shape) and all(isinstance(part.offset, int) for part in window):
+            yield make_slice(source, window)
+        elif build.position_length(source, window, len(op.shape), facts) is not None:
             yield build.vector_slice(source, window, len(op.shape), facts)
 
 
