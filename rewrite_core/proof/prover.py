@@ -19,7 +19,7 @@ from rewrite_core.algebra.conditions import (
 from rewrite_core.algebra.decide import Method, Status, decide
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Shape, delinearize, linearize
-from rewrite_core.algebra.index import Index, Symbol, product
+from rewrite_core.algebra.index import Index, Symbol, inline, product
 from rewrite_core.algebra.search import Model
 from rewrite_core.ir.composite import unwrapped
 from rewrite_core.ir.graph import new_ops
@@ -31,6 +31,7 @@ from rewrite_core.ir.primitives import (
     Dim,
     Element,
     Empty,
+    Insert,
     Load,
     Number,
     Poison,
@@ -48,6 +49,7 @@ from rewrite_core.ir.primitives import (
 from rewrite_core.ir.types import MEMORY
 from rewrite_core.limits import check_time
 from rewrite_core.proof.facts import relied_on
+from rewrite_core.proof.insert_runs import Extent, longest_missed_run
 
 Subject = Literal["shape", "defined", "element", "offset"]
 
@@ -198,6 +200,9 @@ class _Comparison:
     def _advance(self, left: Read, right: Read, facts: Facts, pairs: list[_Pair]) -> Iterator[Obligation]:
         """Takes one step back on the side that is further from the inputs."""
         theirs = _behind(right, facts) if right.value.depth > left.value.depth else None
+        if not theirs and (earlier := _before_inserts(left, right.value, facts)):
+            pairs.append((earlier, right, facts))
+            return
         if not theirs:
             facts = self._assuming_defined(left, facts)
             if ours := _behind(left, facts):
@@ -269,6 +274,15 @@ def _behind(element: Read, facts: Facts) -> Element | None:
     if isinstance(found, Read) and len(found.at) > len(element.at):  # only splitting an index brings in divisions
         return Read(found.value, tuple(map(facts.normal, found.at)))
     return found
+
+
+def _before_inserts(element: Read, goal: Value, facts: Facts) -> Read | None:
+    """The same element under a run of inserts that all miss it. If one of them is poison, anything may replace it."""
+    if not isinstance(element.value, Insert) or not isinstance(element.value.dest, Insert) or isinstance(goal, Insert):
+        return None
+    point = tuple(Extent(index, index) for index in map(inline, element.at))
+    run = longest_missed_run(element.value, point, facts, goal.depth - 1)  # not past where the sides meet
+    return Read(run.base, element.at) if run else None
 
 
 def _branches(choice: Choice, facts: Facts) -> Iterator[tuple[Read, Facts]]:

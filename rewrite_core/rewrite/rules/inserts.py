@@ -7,12 +7,15 @@ from rewrite_core.algebra.notation import show, show_shape, show_window
 from rewrite_core.algebra.outlook import outlook
 from rewrite_core.ir.inference import make_slice
 from rewrite_core.ir.primitives import Empty, Insert, Reshape, Slice, Value
+from rewrite_core.proof.insert_runs import box_around, longest_missed_run
 from rewrite_core.rewrite import windows
 from rewrite_core.rewrite.reassociation import differ_by_unit_dims, same_shape
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.chains import LONGEST_CHAIN
 from rewrite_core.rewrite.rules.rule import Derivation, rule
 from rewrite_core.rewrite.rules.slices import require_in_order, require_unit_dims
+
+MOST_INSERTS_NAMED = 4
 
 
 @rule(Insert)
@@ -22,6 +25,34 @@ def cast_like_insert(op: Insert, derivation: Derivation) -> Value | None:
         return None
     require_in_order(op, op.shape, derivation)
     return build.reshape_to(op.source, op.sizes, derivation.facts)
+
+
+def _under_missed_inserts(op: Slice, written: Insert, derivation: Derivation) -> Value:
+    """The slice misses `written`. The nearest inserts are named one by one, and the others passed in runs."""
+    facts, read, box = derivation.facts, show_window(op.window), box_around(op.window)
+    passed = [written]
+    value = written.dest
+    while isinstance(value, Insert) and len(passed) < MOST_INSERTS_NAMED:
+        if not facts.proves(windows.disjoint(op.window, value.window)):
+            break
+        passed.append(value)
+        value = value.dest
+    derivation.matched(*reversed(passed))
+    for skipped in passed:
+        derivation.passed(f"the slice, {read}, misses the window of {skipped.name}, {show_window(skipped.window)}")
+    count = 0
+    for _ in range(LONGEST_CHAIN if len(passed) == MOST_INSERTS_NAMED else 0):
+        if not isinstance(value, Insert):
+            break
+        if run := longest_missed_run(value, box, facts):
+            value, count = run.base, count + run.length
+        elif facts.proves(windows.disjoint(op.window, value.window)):
+            value, count = value.dest, count + 1
+        else:
+            break
+    if count:
+        derivation.passed(f"it also misses each window between {value.name} and {passed[-1].name}, {count} in all")
+    return value
 
 
 @rule(Slice)
@@ -35,15 +66,7 @@ def read_through_insert(op: Slice, derivation: Derivation) -> Value | None:
     contained, disjoint = all_of(condition for condition, _ in placed), windows.disjoint(op.window, written.window)
     read, window = show_window(op.window), show_window(written.window)
     if not facts.proves(contained) and outlook(disjoint, facts).status == "holds":
-        passed = [written]
-        while isinstance(dest := passed[-1].dest, Insert) and len(passed) < LONGEST_CHAIN:
-            if not facts.proves(windows.disjoint(op.window, dest.window)):
-                break
-            passed.append(dest)
-        derivation.matched(*reversed(passed))
-        for skipped in passed:
-            derivation.passed(f"the slice, {read}, misses the window of {skipped.name}, {show_window(skipped.window)}")
-        return make_slice(passed[-1].dest, op.window, op.kept)
+        return make_slice(_under_missed_inserts(op, written, derivation), op.window, op.kept)
     otherwise = f"the slice, {read}, is neither inside nor clear of the inserted window, {window}"
     if outlook(contained, facts).status == "fails":
         claim = f"the slice, {read}, misses the inserted window, {window}"
