@@ -1,5 +1,7 @@
 """One valid use or more of each vector, memref and affine access op: the function's arguments, then the op."""
 
+# ruff: noqa: E501 - the table holds lines of MLIR
+
 MATMUL = (
     "indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d2)>, affine_map<(d0, d1, d2) -> (d2, d1)>, "
     'affine_map<(d0, d1, d2) -> (d0, d1)>], iterator_types = ["parallel", "parallel", "reduction"]'

@@ -59,15 +59,18 @@ def merge_lane_moves(op: Value, derivation: Derivation) -> Value | None:
     """A chain of vector ops that only move lanes becomes no op, or one, if that puts each lane in the same place."""
     if not _moves_lanes(op) or not (op_name(op) in _LISTING or any(map(_moves_lanes, op.operands))):
         return None
-    if isinstance(op, Insert) and _mixes_sources(op):
+    if isinstance(op, Insert) and _is_hopeless(op):
         return None
     rank = len(op.shape)
     units = [tuple(int(other == dim and op.shape[dim] != 1) for other in range(rank)) for dim in range(rank)]
     lanes = [(0,) * rank, *units, tuple(size - 1 for size in op.shape)]
-    trails = [_trail(op, at) for at in lanes]
+    written = [tuple(part.offset for part in op.window)] if isinstance(op, Insert) else []
+    trails = [_trail(op, at) for at in (*lanes, *written)]
     for source in reversed(trails[0]):
         if source is not op and all(source in trail for trail in trails):
-            for candidate in _candidates(op, source, [trail[source] for trail in trails], derivation.facts):
+            for candidate in _candidates(
+                op, source, [trail[source] for trail in trails[: len(lanes)]], derivation.facts
+            ):
                 if _replaces(candidate, op, source, trails, derivation):
                     return candidate
     return _as_shuffle(op, derivation)
@@ -87,11 +90,15 @@ def _lane_count(value: Value) -> int:
     return math.prod(size or 0 for size in value.type.dims)
 
 
-def _mixes_sources(op: Insert) -> bool:
-    """Tells quickly that a vector which is being filled lane by lane is not full yet."""
+def _is_hopeless(op: Insert) -> bool:
+    """Tells quickly that a vector which is being filled lane by lane is not full yet, or takes too many inserts."""
     written, start = _inserts_under(op)
+    if written >= _lane_count(op):
+        return False
+    if isinstance(start, Insert):
+        return True
     ours, theirs = (_trail(value, (0,) * len(value.shape)) for value in (op.source, start))
-    return written < _lane_count(op) and ours.keys().isdisjoint(theirs)
+    return ours.keys().isdisjoint(theirs)
 
 
 def _candidates(op: Value, source: Value, positions: Sequence[Shape], facts: Facts) -> Iterator[Value]:
