@@ -31,7 +31,7 @@ def test_explain_groups_in_the_same_way_and_gives_each_reason_once():
     trace = explore(MODEL).trace
     text = "\n".join(explanation(trace))
     assert text.index("miscompiles") < text.index("Step 1")
-    assert text.count("6 times; also on lines") == 2
+    assert text.partition("Where the input")[0].count("6 times; also on lines") == 2
     for refusal in (trace.refusals[0], trace.refusals[-1]):
         assert text.count(refusal.reason) == 1
     assert text.count(trace.refusals[-1].llvm.defect) == 1
