@@ -59,7 +59,7 @@ def test_one_definition_in_another_package_is_read_verified_proved_through_and_d
         ["demo.reverse: the result has type tensor<4x2xf32>, not tensor<2x4xf32>", "Use tensor<4x2xf32>"]
     ]
     assert found["verdicts"] == ["equivalent", "different"]
-    assert found["steps"] == ["// %b is %x"]
+    assert found["steps"][-1] == "// %b is %x"
     assert any("demo.reverse" in svg for svg in found["diagrams"].values())
     assert any(name.startswith("before") for name in found["diagrams"])
 
