@@ -38,7 +38,9 @@ class _Model:
         return self.emit(shape, f"tensor.empty() : {_tensor(*shape)}")
 
     def zeros(self, *shape: int) -> str:
-        return self.emit(shape, f"linalg.fill ins(%cst : f32) outs({self.typed(self.empty(*shape))}) -> {_tensor(*shape)}")
+        return self.emit(
+            shape, f"linalg.fill ins(%cst : f32) outs({self.typed(self.empty(*shape))}) -> {_tensor(*shape)}"
+        )
 
     def generic(self, body: str, *inputs: str, reduces: bool = False) -> str:
         """Elementwise, with unit dims broadcast; or with `reduces`, folding the last dim into a unit dim."""
@@ -117,12 +119,20 @@ class _Model:
     def layer(self, x: str, table: str, heads: int) -> str:
         batch, _, width = self.shapes[x]
         fused = self.linear(self.norm(x), 3 * width)
-        q, k, v = (self.transpose(self.expand(self.part(fused, n * width, width), 2, heads), [0, 2, 1, 3]) for n in range(3))
+        q, k, v = (
+            self.transpose(self.expand(self.part(fused, n * width, width), 2, heads), [0, 2, 1, 3]) for n in range(3)
+        )
         q, k = self.rotate(q, table), self.transpose(self.rotate(k, table), [0, 1, 3, 2])
-        scores = self.generic("math.exp %in0", self.expand(self.matmul(self.collapse(q, 0), self.collapse(k, 0)), 0, batch))
-        weights = self.generic("arith.divf %in0, %in1", scores, self.generic("arith.addf %in0, %out", scores, reduces=True))
+        scores = self.generic(
+            "math.exp %in0", self.expand(self.matmul(self.collapse(q, 0), self.collapse(k, 0)), 0, batch)
+        )
+        weights = self.generic(
+            "arith.divf %in0, %in1", scores, self.generic("arith.addf %in0, %out", scores, reduces=True)
+        )
         mixed = self.expand(self.matmul(self.collapse(weights, 0), self.collapse(v, 0)), 0, batch)
-        x = self.generic("arith.addf %in0, %in1", x, self.linear(self.collapse(self.transpose(mixed, [0, 2, 1, 3]), 2), width))
+        x = self.generic(
+            "arith.addf %in0, %in1", x, self.linear(self.collapse(self.transpose(mixed, [0, 2, 1, 3]), 2), width)
+        )
         both = self.linear(self.norm(x), 8 * width)
         gate = self.generic("math.tanh %in0", self.part(both, 0, 4 * width))
         hidden = self.generic("arith.mulf %in0, %in1", gate, self.part(both, 4 * width, 4 * width))
@@ -137,7 +147,9 @@ def transformer(layers: int = 28) -> str:
     for _ in range(layers):
         x = model.layer(x, table, heads)
     aliases = "".join(f"{name} = {text}\n" for text, name in model.maps.items())
-    body = "".join(f"  {line}\n" for line in ["%cst = arith.constant 0.0 : f32", *model.lines, f"return {model.typed(x)}"])
+    body = "".join(
+        f"  {line}\n" for line in ["%cst = arith.constant 0.0 : f32", *model.lines, f"return {model.typed(x)}"]
+    )
     return f"{aliases}func.func @main({', '.join(model.arguments)}) -> {_tensor(*model.shapes[x])} {{\n{body}}}\n"
 
 

@@ -255,15 +255,26 @@ def map_atoms(index: Index, replace: Callable[[Atom], Index | None]) -> Index:
     """Replaces each top-level atom for which `replace` does not answer None."""
     if isinstance(index, int):
         return index
-    result: Index = index
+    terms = None
     for monomial, coefficient in index.terms.items():
-        replacements = [replace(atom) for atom in monomial]
-        if replacements.count(None) < len(monomial):
-            factors = (
-                Poly({(old,): 1}) if new is None else new for old, new in zip(monomial, replacements, strict=True)
-            )
-            result = result + (product(factors) - Poly({monomial: 1})) * coefficient
-    return result
+        if len(monomial) == 1:
+            new = replace(monomial[0])
+        else:
+            replacements = [replace(atom) for atom in monomial]
+            pairs = zip(monomial, replacements, strict=True)
+            changes = replacements.count(None) < len(monomial)
+            new = product(Poly({(old,): 1}) if part is None else part for old, part in pairs) if changes else None
+        if new is None:
+            continue
+        if coefficient == 1 and len(index.terms) == 1:
+            return new
+        terms = dict(index.terms) if terms is None else terms
+        for key, amount in (*terms_of(new).items(), (monomial, -1)):
+            if total := terms.get(key, 0) + amount * coefficient:
+                terms[key] = total
+            else:
+                terms.pop(key, None)
+    return index if terms is None else from_terms(terms)
 
 
 def substitute(index: Index, replace: Callable[[Symbol], Index | None]) -> Index:
@@ -328,4 +339,5 @@ def atoms_in(indices: Iterable[Index]) -> Iterator[Atom]:
 
 
 def symbols_in(indices: Iterable[Index]) -> list[Symbol]:
-    return [atom for atom in atoms_in(indices) if isinstance(atom, Symbol)]
+    dynamic = [index for index in indices if type(index) is not int]
+    return [atom for atom in atoms_in(dynamic) if isinstance(atom, Symbol)] if dynamic else []

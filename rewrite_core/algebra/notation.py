@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from rewrite_core.algebra.conditions import AllOf, AnyOf, Condition, NonNegative, Zero, map_indices
 from rewrite_core.algebra.geometry import Window, weights
-from rewrite_core.algebra.index import Atom, Compound, Index, Poly, Symbol, substitute, terms_of
+from rewrite_core.algebra.index import Atom, Compound, Index, Poly, Symbol, as_symbol, substitute, terms_of
 
 Names = Callable[[Symbol], str]
 # A coefficient, the factor's text ("" for the constant), and whether the factor needs brackets when multiplied.
@@ -83,7 +83,9 @@ def _sum(terms: Iterable[Term]) -> str:
 
 
 def show(index: Index, names: Names = _own_name) -> str:
-    return str(index) if isinstance(index, int) else _sum(_terms(index, names))
+    if isinstance(index, int):
+        return str(index)
+    return names(symbol) if (symbol := as_symbol(index)) else _sum(_terms(index, names))
 
 
 def show_factor(index: Index, names: Names = _own_name) -> str:

@@ -1,11 +1,12 @@
 """Puts the answers about a document into the plain data of a trace."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_condition, show_shape
-from rewrite_core.answers.layouts import Origins, addressing_in_source, contiguous_dims, simplified_condition
+from rewrite_core.answers.layouts import Origin, Origins, addressing_in_source, contiguous_dims, simplified_condition
 from rewrite_core.answers.runs import Buffers, Runs, group_runs, runs_of
 from rewrite_core.dialects.accesses import access_of
 from rewrite_core.ir.control import Opaque, Statement
@@ -24,6 +25,21 @@ def _numbers(indices: Iterable[Index]) -> list[Number]:
     return list(map(_number, indices))
 
 
+def _geometry(value: Value, origin: Origin) -> dict[str, Any]:
+    """The fields of a `ValueLayout` that hold no value's name, and so repeat."""
+    addressing = addressing_in_source(value, origin)
+    condition = origin.condition is True or simplified_condition(value, origin.condition)
+    dims, index = (", ".join(map(show, side)) for side in (position(len(value.shape)), origin.index))
+    return {
+        "shape": _numbers(value.shape),
+        "index_map": f"({dims}) -> ({index})",
+        "condition": None if condition is True else show_condition(condition),
+        "strides": _numbers(addressing.strides) if addressing else None,
+        "offset": _number(addressing.offset) if addressing else None,
+        "contiguous_dims": contiguous_dims(value, origin, addressing),
+    }
+
+
 @dataclass
 class Answers:
     """`views` has the strided memref behind each of `data.accesses`, and `copied` that behind each of `data.copies`."""
@@ -33,27 +49,31 @@ class Answers:
     views: list[Value] = field(default_factory=list)
     copied: list[Value] = field(default_factory=list)
     origins: Origins = field(default_factory=Origins)
+    _geometries: dict[Hashable, dict[str, Any]] = field(default_factory=dict)
     _buffers: Buffers = field(default_factory=Buffers)
 
     def layout_of(self, value: Value) -> ValueLayout:
         """For any ranked value of the document. One that no op moves is its own source."""
         origin = self.origins.of(value)
-        addressing = addressing_in_source(value, origin)
-        condition = origin.condition is True or simplified_condition(value, origin.condition)
-        dims, index = (", ".join(map(show, side)) for side in (position(len(value.shape)), origin.index))
+        key = (
+            value.shape,
+            value.addressing,
+            origin.index,
+            origin.condition,
+            origin.source.shape,
+            origin.source.addressing,
+        )
+        if key not in self._geometries:
+            self._geometries[key] = _geometry(value, origin)
+        geometry = self._geometries[key]
         definer = self.document.definers.get(value.site) if value.site else None
         return ValueLayout(
             value=value.name,
             line=self.document.source.line(value.site.position if value.site else 0),
             function=_function(definer) if definer else None,
-            shape=_numbers(value.shape),
             source=origin.source.name,
-            index_map=f"({dims}) -> ({index})",
-            condition=None if condition is True else show_condition(condition),
-            otherwise=origin.otherwise.name if origin.otherwise and condition is not True else None,
-            strides=_numbers(addressing.strides) if addressing else None,
-            offset=_number(addressing.offset) if addressing else None,
-            contiguous_dims=contiguous_dims(value, origin, addressing),
+            otherwise=origin.otherwise.name if origin.otherwise and geometry["condition"] else None,
+            **geometry,
         )
 
     def _line(self, statement: Statement) -> int:

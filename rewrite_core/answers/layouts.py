@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from rewrite_core.algebra.conditions import Condition, all_of, conjuncts, inside
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import Shape, dot, linearize
-from rewrite_core.algebra.index import Index, inline, is_unwieldy, product
-from rewrite_core.ir.graph import cone
+from rewrite_core.algebra.geometry import Shape, dot, linearize, weights
+from rewrite_core.algebra.index import Index, inline, is_unwieldy
+from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.primitives import Addressing, Choice, Read, Value, placed, position
+from rewrite_core.ir.primitives.maps import as_strides
 
 
 class Origin(NamedTuple):
@@ -55,10 +56,21 @@ class Origins:
     def __init__(self) -> None:
         self._steps: dict[Value, Origin | None] = {}
         self._origins: dict[Value, Origin] = {}
+        self._indices: dict[tuple[Shape, Shape, Shape], Shape | None] = {}
 
-    def _previous(self, value: Value) -> tuple[Value, ...]:
-        step = self._steps[value] = _step(value)
-        return (step.source,) if step else ()
+    def _step(self, value: Value) -> Origin | None:
+        """A repeat takes the step of its model, to the same operands."""
+        model = value.model if isinstance(value, Composite) else None
+        if model is None or model is value:
+            return _step(value)
+        if model not in self._steps:
+            self._steps[model] = _step(model)
+        if not (step := self._steps[model]):
+            return None
+        ours: dict[Value | None, Value] = dict(zip(model.operands, value.operands, strict=True))
+        return Origin(
+            ours.get(step.source, step.source), step.index, step.condition, ours.get(step.otherwise, step.otherwise)
+        )
 
     def moves(self, value: Value) -> bool:
         """Whether the value's op only takes elements from others."""
@@ -66,21 +78,39 @@ class Origins:
         return self._steps[value] is not None
 
     def of(self, value: Value) -> Origin:
-        for link in cone([value], lambda other: other not in self._origins, self._previous):
-            self._origins[link] = self._joined(link, self._steps[link])
+        waiting, link = [], value
+        while link not in self._origins:
+            step = self._steps[link] = self._step(link)
+            waiting.append((link, step))
+            if not step:
+                break
+            link = step.source
+        for link, step in reversed(waiting):
+            self._origins[link] = self._joined(link, step)
         return self._origins[value]
 
     def _joined(self, value: Value, step: Origin | None) -> Origin:
         if not step:
             return Origin(value, position(len(value.shape)))
         earlier = self._origins[step.source]
-        index = tuple(placed(formula, step.index) for formula in earlier.index)
-        if earlier.condition is not True or any(map(is_unwieldy, index)):
+        if earlier.source is step.source or earlier.condition is not True:
             return step
-        if len(earlier.index) > len(step.index) or len(step.index) > len(value.shape):  # an index was split
-            facts = _in_bounds(value.shape)
-            index = tuple(_shorter(formula, facts) for formula in index)
-        return step._replace(source=earlier.source, index=index)
+        key = earlier.index, step.index, value.shape
+        if key not in self._indices:
+            self._indices[key] = _composed(*key)
+        index = self._indices[key]
+        return step if index is None else step._replace(source=earlier.source, index=index)
+
+
+def _composed(outer: Shape, inner: Shape, shape: Shape) -> Shape | None:
+    """None where it grows too long to be of use."""
+    index = tuple(placed(formula, inner) for formula in outer)
+    if any(map(is_unwieldy, index)):
+        return None
+    if len(outer) > len(inner) or len(inner) > len(shape):  # an index was split
+        facts = _in_bounds(shape)
+        return tuple(_shorter(formula, facts) for formula in index)
+    return index
 
 
 def _in_bounds(shape: Shape) -> Facts:
@@ -109,6 +139,8 @@ def addressing_in_source(value: Value, origin: Origin) -> Addressing | None:
     if value.type.kind == "memref" or origin.condition is not True:
         return value.addressing
     address, rank = _address(origin), len(value.shape)
+    if plain := as_strides(address, rank):
+        return plain
     offset = placed(address, (0,) * rank)
     strides = tuple(placed(address, [int(other == dim) for other in range(rank)]) - offset for dim in range(rank))
     at = _any_position(value.shape)
@@ -121,10 +153,10 @@ def contiguous_dims(value: Value, origin: Origin, addressing: Addressing | None)
     shape, facts = value.shape, _in_bounds(value.shape)
     if not addressing and (origin.condition is not True or value.type.kind == "memref"):
         return 0
-    at = _any_position(shape)
+    at, needed = _any_position(shape), weights(shape)
     for dim in reversed(range(len(shape))):
         if addressing:
-            goes_on = shape[dim] == 1 or facts.equal(addressing.strides[dim], product(shape[dim + 1 :]))
+            goes_on = shape[dim] == 1 or facts.equal(addressing.strides[dim], needed[dim])
         else:
             start = placed(_address(origin), (*at[:dim], *(0,) * len(at[dim:])))
             goes_on = facts.equal(placed(_address(origin), at), start + linearize(at[dim:], shape[dim:]))

@@ -38,8 +38,10 @@ class Registry:
         """The op that a value is the result of; None for an argument, or a primitive that no op says by itself."""
         if isinstance(value, Composite):
             return value.op.definition
-        candidates = self._spelled.get(type(value), ())
-        return next((definition for spelling, definition in candidates if spelling.applies(value)), None)
+        for spelling, definition in self._spelled.get(type(value), ()):
+            if spelling.applies(value):
+                return definition
+        return None
 
     def lookup(self, spelled: str) -> Known:
         return self._known(spelled)

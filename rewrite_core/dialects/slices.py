@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from rewrite_core.algebra.geometry import Range, Window, whole
+from rewrite_core.algebra.index import Poly
 from rewrite_core.dialects.common import require_kind
 from rewrite_core.ir.definition import Inferred, OpDefinition, Spelling
 from rewrite_core.ir.errors import InvalidError
@@ -50,13 +51,13 @@ def window_fields(op: Windowed) -> dict[str, Any]:
     return {name: tuple([part[n] for part in op.window]) for n, name in enumerate(("offsets", "sizes", "strides"))}
 
 
-_verify_static_slice = functools.lru_cache(maxsize=4096)(verify_slice)
+_verify_known_slice = functools.lru_cache(maxsize=4096)(verify_slice)
 
 
 def kept_dims(around: Type, window: Window, part: Type) -> tuple[int, ...]:
-    """Verifies the slice. That depends only on its static numbers, and a real model repeats those."""
-    numbers: Any = tuple([Range(*map(static, entry)) for entry in window])  # type: ignore[arg-type]
-    return _verify_static_slice(around, numbers, part)
+    """Verifies the slice. A static one is asked about several times, and real models repeat them."""
+    is_static = not any([type(number) is Poly for entry in window for number in entry])  # noqa: C419 - quicker
+    return (_verify_known_slice if is_static else verify_slice)(around, window, part)
 
 
 def _infer(op: Instance) -> Iterator[Inferred]:

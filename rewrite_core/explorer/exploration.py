@@ -170,4 +170,6 @@ def _is_listed(statement: Statement) -> bool:
     definition = DEFINITIONS.get(statement.name)
     if not definition or definition.effects in ("regions", "any") or statement.name == "func.func":
         return False
+    if statement.instance and statement.results and statement.name.startswith(("arith.", "math.")):
+        return any(value.type.kind != "scalar" or value.type.element == "index" for value in statement.results)
     return definition.effects != "ends" or statement.name == "tensor.parallel_insert_slice"

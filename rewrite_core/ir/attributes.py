@@ -4,6 +4,7 @@ An integer is an `int`, `true`, `false` and a unit attribute are `bool`s, a stri
 `array<...>` are tuples. The classes here hold the rest.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -40,7 +41,7 @@ class Dense:
     type: Type
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class AffineMap:
     """`results` are formulas over `position(dims + symbols)`, so maps that differ only in names are equal."""
 
@@ -59,13 +60,24 @@ class AffineMap:
 
         return tuple(substitute(formula, operand) for formula in (self.results if formulas is None else formulas))
 
-    @property
+    @functools.cached_property
     def selected_dims(self) -> tuple[int | None, ...]:
         """For each result, the dim that it is, or None if it is anything else."""
         dims = {index: dim for dim, index in enumerate(position(self.dims))}
         return tuple(dims.get(result) for result in self.results)
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @functools.cached_property
+    def _hash(self) -> int:
+        return hash((self.dims, self.results))
+
     def __str__(self) -> str:
+        return self._text
+
+    @functools.cached_property
+    def _text(self) -> str:
         names = [*(f"d{n}" for n in range(self.dims)), *(f"s{n}" for n in range(self.symbols))]
         symbols = f"[{', '.join(names[self.dims :])}]" if self.symbols else ""
         results = ", ".join(show(result, lambda symbol: names[POSITION_SYMBOLS[symbol]]) for result in self.results)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -11,14 +11,31 @@ from rewrite_core.algebra.conditions import Condition, all_of, equal
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show_shape
+from rewrite_core.algebra.site import Site
 from rewrite_core.ir.control import Action, Body, External, Require
 from rewrite_core.ir.definition import Context, OpDefinition
 from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.graph import cone
 from rewrite_core.ir.instance import Bodies, Instance
-from rewrite_core.ir.primitives import Addressing, Clobber, Element, Read, Requirement, Value
+from rewrite_core.ir.primitives import (
+    Addressing,
+    Apply,
+    Clobber,
+    Constant,
+    Element,
+    Read,
+    Reduce,
+    Requirement,
+    Select,
+    Value,
+)
 from rewrite_core.ir.primitives.value import IndexMap, OperandMap, declared_shape
 from rewrite_core.ir.types import MEMORY, Type
+
+_SHARED_BY_REPEATS = (
+    "shape", "addressing", "result", "memory", "actions", "own_requirements", "indices", "defined", "model",
+    "computes",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,14 +43,44 @@ class Composite(Value):
     """Result `result` of `op`, or with type `MEMORY` the memory that it leaves. Its elements are `expansion`'s.
 
     It is wholly poison where one of `own_requirements` fails, or a requirement of any primitive in `inner`.
+    Where an op repeats another, it is not expanded until something looks inside.
     """
 
     op: Instance
     result: int
-    expansion: Value
+    given: Value | None  # its expansion, or None in a repeat
     memory: Value | None  # the state before it, if it touches memory
     actions: tuple[Action, ...]
     own_requirements: tuple[Requirement, ...]
+
+    @functools.cached_property
+    def expansion(self) -> Value:
+        return self.given or self.op.definition.meaning(self.op, Context(Clobber.new()))[self.result]
+
+    @functools.cached_property
+    def computes(self) -> bool:
+        """Whether it makes any element that is not a copy of another."""
+        return any(isinstance(primitive, Apply | Reduce | Select) for primitive in self.inner)
+
+    @functools.cached_property
+    def model(self) -> Composite | None:
+        """The op that this one is a repeat of, or itself. None unless it is static, pure and always defined."""
+        is_plain = not self.actions and not self.own_requirements and self.type.kind != "memref"
+        is_static = all(isinstance(index, int) for index in (*self.shape, *self.indices))
+        if is_plain and is_static and all(stand_in(operand) is not None for operand in self.operands):
+            return self if self.defined is True and self.validity is True else None
+        return None
+
+    def repeated(self, op: Instance, site: Site | None) -> Self:
+        """The same op on operands that have the same `stand_in`s. Only for an op that has a `model`."""
+        twin, operands = object.__new__(type(self)), op.operands
+        growth = self.depth - max([operand.depth for operand in self.operands], default=0)
+        twin.__dict__.update({name: getattr(self, name) for name in _SHARED_BY_REPEATS})
+        depth = max([operand.depth for operand in operands], default=0) + growth
+        twin.__dict__.update(
+            type=op.result_types[self.result], op=op, site=site, given=None, operands=operands, depth=depth
+        )
+        return twin
 
     @functools.cached_property
     def operands(self) -> tuple[Value, ...]:
@@ -56,7 +103,9 @@ class Composite(Value):
         return tuple(value for value in reached if value not in inner)
 
     def _depth(self) -> int:
-        return max(super()._depth(), self.expansion.depth + 1)
+        """Enough for any of its operands to be the deepest, as in a repeat."""
+        deepest = max([operand.depth for operand in self.operands], default=0)
+        return max(deepest + len(self.inner), self.expansion.depth) + 1
 
     def _shape(self) -> Shape:
         return declared_shape(self.type, self.expansion.shape) if self.type.ranked else self.expansion.shape
@@ -87,7 +136,10 @@ class Composite(Value):
 
     def mapped(self, operands: OperandMap, indices: IndexMap) -> Self:
         """Gives the op its meaning again. Its regions keep the values that they use from outside."""
-        return self._as(self.op.mapped(operands, indices), self.memory and operands(self.memory))
+        op = self.op.mapped(operands, indices)
+        if self.model and _stand_ins(op.operands) == _stand_ins(self.operands):
+            return self.repeated(op, self.site)
+        return self._as(op, self.memory and operands(self.memory))
 
     def changed(self, **fields: Any) -> Self:
         """With fields that stand for the same as the old ones, so that it need not be verified again."""
@@ -98,6 +150,23 @@ class Composite(Value):
         before = context.memory
         results = op.definition.meaning(op, context)
         return wrap(op, results, before, context)[self.result].named(self.site)  # type: ignore[return-value]
+
+
+def stand_in(operand: Value) -> Hashable | None:
+    """All that an op's meaning can depend on of a static operand. None for any other, and for a memref.
+
+    Definitions look into integer scalars, masks and constants, so each of those stands only for itself.
+    """
+    type_ = operand.type
+    if type_.kind == "memref" or None in type_.dims or type_.scalable or not type_.ranked:
+        return None
+    if not type_.element.startswith(("f", "bf")) and (type_.kind != "tensor" or isinstance(operand, Constant)):
+        return operand
+    return type_
+
+
+def _stand_ins(operands: Sequence[Value]) -> list[tuple[Hashable | None, int]]:
+    return [(stand_in(operand), operands.index(operand)) for operand in operands]
 
 
 def wrap(op: Instance, results: Sequence[Value], memory: Value, context: Context) -> list[Composite]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rewrite_core.ir.definition import OpDefinition
 
 T = TypeVar("T")
+_INDEX: Any = (int, Poly)
 
 
 def _reject_undefined_alias(attribute: object) -> None:
@@ -97,7 +98,7 @@ class Instance:
         return found if isinstance(found, Poly) else self.get(name, int)
 
     def indices(self, name: str) -> Shape:
-        return self.each(name, int | Poly)  # type: ignore[arg-type]
+        return self.each(name, _INDEX)  # type: ignore[arg-type]
 
     def integers(self, name: str) -> tuple[int, ...]:
         return self.each(name, int)
@@ -129,19 +130,21 @@ class Instance:
         require(len(blocks) == 1, f"its region must have 1 block, not {len(blocks)}")
         return blocks[0]
 
-    def _entries(self) -> Iterator[Any]:
+    def _entries(self) -> list[Any]:
+        entries: list[Any] = []
         for slot in self.definition.format.slots:
             found = self.fields.get(slot.name)
-            yield from found if isinstance(found, tuple) else (found,)
+            entries += found if isinstance(found, tuple) else (found,)
+        return entries
 
     @property
     def operands(self) -> tuple[Value, ...]:
-        return tuple(entry for entry in self._entries() if isinstance(entry, Value))
+        return tuple([entry for entry in self._entries() if isinstance(entry, Value)])
 
     @property
     def index_operands(self) -> Shape:
         """Static and dynamic."""
-        return tuple(entry for entry in self._entries() if isinstance(entry, int | Poly))
+        return tuple([entry for entry in self._entries() if isinstance(entry, _INDEX)])
 
     def changed(self, **fields: Any) -> Instance:
         return replace(self, fields={**self.fields, **fields})

@@ -53,6 +53,9 @@ class Type:
     attribute_spelling: str = field(default="", compare=False)
     spelling: str = field(default="", compare=False)  # the alias or affine map that the input used
 
+    def __hash__(self) -> int:
+        return hash((self.dims, self.element, self.layout))
+
     @property
     def rank(self) -> int:
         return len(self.dims)

@@ -90,7 +90,8 @@ class Release:
 
     def candidates(self, op: Value) -> Iterator[tuple[Pattern, Value]]:
         """The patterns for these kinds of op, each with the producer that it looks at."""
-        name = op_name(op)
+        if (name := op_name(op)) not in self._ops:
+            return
         for pattern in self._by_ops.get(name, ()):
             yield pattern, op
         for joint, producer in zip(("of", "into"), op.operands, strict=False):

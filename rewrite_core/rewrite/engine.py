@@ -6,13 +6,14 @@ held back for the sake of a producer's other users, and those have gone since.
 """
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rewrite_core.algebra.conditions import equal
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import symbols_in
 from rewrite_core.algebra.site import Site
+from rewrite_core.ir.forms import Forms
 from rewrite_core.ir.graph import nearby
 from rewrite_core.ir.primitives import Value
 from rewrite_core.limits import LimitError, Limits, check_time
@@ -64,6 +65,8 @@ class Engine:
     steps: list[Outcome] = field(default_factory=list)
     on_request: list[Request] = field(default_factory=list)  # `survey` finds them
     _held: dict[Site, Outcome] = field(default_factory=dict)  # the steps that `run` leaves, as they would repeat work
+    _forms: Forms = field(default_factory=Forms)
+    _unmatched: dict[Hashable, set[str]] = field(default_factory=dict)
     _refusals: dict[Site, list[Outcome]] = field(default_factory=dict)
 
     def run(self) -> None:
@@ -167,13 +170,24 @@ class Engine:
             return
         op = self.program.op(site)
         rules = [rule for rule in rules if isinstance(op, rule.consumers)]
-        facts = facts_at(op) if rules else Facts()
+        if not rules:
+            return
+        facts, unmatched = facts_at(op), self._known_not_to_match(op)
         for rule in rules:
-            if found := self._attempt(rule, site, op, facts):
+            if rule.name in unmatched:
+                continue
+            if not (found := self._attempt(rule, site, op, facts)):
+                unmatched.add(rule.name)
+            else:
                 if found.after and (obstacle := self.program.obstacle(site, found.after)):
                     found.refuse("unwritable", f"the result cannot be written: {obstacle}")
                 if not (found.refusal and rule.tidies and not self.program.entries[site].original):
                     yield found
+
+    def _known_not_to_match(self, op: Value) -> set[str]:
+        """Shared by the ops that have the same surroundings, as in a model's repeated layers."""
+        key = None if self.assumed.assumptions else self._forms.neighbourhood(op)
+        return set() if key is None else self._unmatched.setdefault(key, set())
 
     def _attempt(self, rule: Rule, site: Site, op: Value, facts: Facts) -> Attempt | None:
         """Leans on the user's assumptions only if it must, and then on no more of them than it needs."""

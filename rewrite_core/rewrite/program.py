@@ -38,6 +38,7 @@ class Entry:
     index_op: IndexOp | None = None
     attributes: str = ""
     live: bool = True
+    checked_at: int = 0  # the count of changes at which its operands were last found current
     text: str | None = None  # `value` as printed, once that was needed
     inner_names: dict[Site, str] = field(default_factory=dict)  # of what a new op's regions define
 
@@ -73,6 +74,7 @@ class Program:
         self._values = dict(document.values)
         self._names = Names(document.bindings)
         self._guards = Guards(document)
+        self._changes = 0
         taken_until = 0  # an op with a body is replaced whole or not at all
         for statement in document.statements:
             if statement.start >= taken_until and (entry := _entry_of(statement)):
@@ -110,6 +112,7 @@ class Program:
         return self._values[self.resolve(value.site)] if value.site and value.type is not MEMORY else value
 
     def _record(self, site: Site, value: Value) -> Value:
+        self._changes += 1
         if value.type != INDEX or site not in self._values:  # an index keeps its symbol
             self._values[site] = value
         return value
@@ -127,6 +130,9 @@ class Program:
         entry = self.entries[site]
         assert entry.value is not None
         value = entry.value
+        if entry.checked_at == self._changes:
+            return value
+        entry.checked_at = self._changes
         if any(self._current(operand) is not operand for operand in value.operands) or (
             self.forwarded and any(self._current_index(index) is not index for index in value.indices)
         ):
@@ -167,6 +173,7 @@ class Program:
 
     def replace(self, site: Site, after: Value) -> Replacement:
         old = self.entries[site]
+        self._changes += 1
         if after.type is MEMORY and after.site:
             old.live, result = False, Replacement(after, lines=[f"// the {old.statement.name} goes"])
             self._uses.pop(site)

@@ -1,5 +1,6 @@
 """Reads attributes into the Python values of `rewrite_core.ir.attributes`."""
 
+import json
 import re
 from typing import Any
 
@@ -20,7 +21,14 @@ _KEY = re.compile(rf"{STRING}|[A-Za-z_][\w$.]*")
 _HEAD = re.compile(r"[!#]?[A-Za-z_][\w$.-]*")
 _TYPE = re.compile(r"\(|!|(?:tensor|memref|vector|complex)\s*<|(?:index|[su]?i[0-9]+|b?f[0-9]+)\b")
 _LINE_BREAK = re.compile(r"\s*\n\s*")
+_PLAIN_LIST = r"\[(?:0|[1-9][0-9]{0,8})(?:, ?(?:0|[1-9][0-9]{0,8}))*+\]"
+_PLAIN_LISTS = re.compile(rf"{_PLAIN_LIST}|\[{_PLAIN_LIST}(?:, ?{_PLAIN_LIST})*+\]")
 MOST_DIGITS = 400
+
+
+def _plain_lists(text: str) -> tuple[Any, ...]:
+    """A list of small integers, or a list of such lists, as most permutations and reassociations are."""
+    return tuple([tuple(entry) if isinstance(entry, list) else entry for entry in json.loads(text)])
 
 
 class AttributeReader:
@@ -92,6 +100,8 @@ class AttributeReader:
         return self._other(cursor, typed)
 
     def _list(self, cursor: Cursor) -> tuple[Any, ...]:
+        if plain := cursor.match(_PLAIN_LISTS):
+            return _plain_lists(plain[0])
         self._depth += 1
         try:
             if self._depth > cursor.limits.nesting:

@@ -81,7 +81,11 @@ class Cursor:
             return False
         if literal[-1].isalpha() and _WORD_GOES_ON.match(self.text, after):
             return False
-        self.move_to(after)
+        # This is `move_to`, without its search for the usual case of no space at all.
+        if after < self.end and not self.text[after].isspace():
+            self.position = self.consumed = after
+        else:
+            self.move_to(after)
         return True
 
     def expect(self, literal: str) -> None:

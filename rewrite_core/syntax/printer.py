@@ -54,6 +54,8 @@ class Printer:
         return self.name_of(symbol.site) if symbol.site and symbol.dim is None else symbol.name
 
     def name(self, operand: Value | Index) -> str:
+        if isinstance(operand, int):
+            return str(operand)
         if isinstance(operand, Value):
             return self.name_of(operand.site) if operand.site else operand.name
         return show(operand, self._symbol_name)
@@ -71,6 +73,8 @@ class Printer:
         return ", ".join(map(self.type, types))
 
     def attribute(self, value: Any) -> str:
+        if type(value) is int:
+            return str(value)
         match value:
             case bool():
                 return "true" if value else "false"

@@ -1,6 +1,6 @@
 """Gives each parsed op its meaning: binds its operands to values, verifies it, and asks its definition."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,7 @@ from rewrite_core.limits import LimitError, OutOfTimeError, check_time
 from rewrite_core.syntax.cursor import Cursor, ParseError
 from rewrite_core.syntax.document import Document, FunctionEntry
 from rewrite_core.syntax.parsed import Parsed, Problem, Repairable
+from rewrite_core.syntax.repeats import repeat_key
 
 
 class _TypeClashError(Exception):
@@ -84,6 +85,7 @@ class _Translator:
         self.document, self.values = document, document.values
         self.enclosing: list[Operation] = []
         self.position = 0
+        self._firsts: dict[Hashable, Statement] = {}  # by `repeat_key`
 
     def body(self, block: Block, ranges: Sequence[LoopRange]) -> Body:
         for number, (site, type_, _) in enumerate(block.parameters):
@@ -110,7 +112,14 @@ class _Translator:
         try:
             if op.definition:
                 instance = Instance(op.definition, self._bound_fields(op), op.result_types or (), regions or Bodies())
-                return self._with_meaning(op, instance, memory, regions)
+                key = repeat_key(op, instance)
+                if first := self._firsts.get(key):
+                    return self._repeat(op, instance, memory, first)
+                problems = len(self.document.problems)
+                statement = self._with_meaning(op, instance, memory, regions)
+                if key is not None and _can_be_repeated(statement) and problems == len(self.document.problems):
+                    self._firsts[key] = statement
+                return statement
         except OutOfTimeError:
             raise
         except NotModelledError as error:
@@ -121,6 +130,19 @@ class _Translator:
             self._report(op, instance, error)
             effects = "any"
         return self._opaque(op, memory, Opaque(_actual(effects, op), regions.all() if regions else (), reason))
+
+    def _repeat(self, op: Operation, instance: Instance, memory: Value, first: Statement) -> Statement:
+        assert first.instance
+        (site,), model = op.results, first.value
+        types = op.result_types or first.instance.result_types
+        instance = Instance(instance.definition, instance.fields, types, first.instance.regions)
+        if isinstance(model, Composite):
+            value: Value = model.repeated(instance, site)
+        else:
+            value = instance.definition.meaning(instance, Context(memory))[0].named(site)
+            value.__dict__["defined"] = True
+        self.values[site] = value
+        return Statement(op, instance, (value,), (), memory, value)
 
     def _report(self, op: Operation, instance: Instance | None, error: Exception) -> None:
         problem = Problem("error", op.name_start, f"{op.name}: {error}")
@@ -233,6 +255,13 @@ class _Translator:
             if context.actions and isinstance(results[number], Number):
                 _note_facts(results[number], context)
         return tuple(results), memory_after
+
+
+def _can_be_repeated(statement: Statement) -> bool:
+    value = statement.value
+    if isinstance(value, Composite):
+        return value.model is not None
+    return bool(value and value.shape and not statement.actions and value.defined is True)
 
 
 def _stays_bare(value: Value, op: Operation, instance: Instance, context: Context) -> bool:

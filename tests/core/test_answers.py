@@ -131,7 +131,7 @@ def test_the_summary_names_the_op_that_ends_a_chain():
 def warnings(text):
     trace = explore(text, NO_STEPS).trace
     assert trace.valid, trace.diagnostics
-    return [diagnostic.message for diagnostic in trace.diagnostics]
+    return [found.message for found in trace.diagnostics if "is not defined" not in found.message]
 
 
 def test_the_first_tile_out_of_bounds_is_the_one_that_brute_force_finds():

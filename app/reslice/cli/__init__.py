@@ -6,6 +6,7 @@ import sys
 
 from reslice.cli import advice, audit, check, export, rewrite, serve, track
 from reslice.cli.common import BAD_INPUT, InputError
+from reslice.garbage import collect_garbage_rarely
 
 
 class _PrintVersion(argparse.Action):
@@ -22,6 +23,7 @@ def main(arguments: list[str] | None = None) -> int:
     """Without `arguments`, this is the process's own command."""
     if arguments is None:
         _end_on_signals()
+        collect_garbage_rarely()
     parser = argparse.ArgumentParser(
         prog="reslice", description="Explains, applies and proves MLIR reshape and slice rewrites."
     )

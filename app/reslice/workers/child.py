@@ -12,6 +12,7 @@ from collections.abc import Generator
 from contextlib import suppress
 from enum import Enum, auto
 
+from reslice.garbage import collect_garbage_rarely
 from reslice.privacy import describe_failure, forbid_core_dumps
 
 LENGTH = struct.Struct("!Q")
@@ -38,6 +39,7 @@ def fork_workers(memory_bytes: int) -> None:
     for module in PRELOADED_MODULES:
         importlib.import_module(module)
     gc.freeze()  # Scanning the preloaded modules would be slow, and would copy their shared pages.
+    collect_garbage_rarely()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel then reaps the workers.
     requests = socket.socket(fileno=0)
     while descriptors := socket.recv_fds(requests, 1, 1)[1]:

@@ -9,7 +9,7 @@ from typing import Self
 
 from rewrite_core.algebra.conditions import Condition, all_of, inside
 from rewrite_core.algebra.geometry import Shape, dot
-from rewrite_core.algebra.index import Index, Symbol, substitute, symbols_in
+from rewrite_core.algebra.index import Index, Monomial, Poly, Symbol, from_terms, substitute, symbols_in, terms_of
 from rewrite_core.ir.primitives.movement import Derived
 from rewrite_core.ir.primitives.sources import Leaf, sizes_not_negative
 from rewrite_core.ir.primitives.value import Addressing, Element, IndexMap, OperandMap, Read, Requirement, Value
@@ -30,6 +30,19 @@ def position(rank: int) -> Shape:
 def placed(formula: Index, at: Sequence[Index]) -> Index:
     """The formula's value at one position."""
     return substitute(formula, lambda symbol: at[POSITION_SYMBOLS[symbol]] if symbol in POSITION_SYMBOLS else None)
+
+
+def as_strides(address: Index, rank: int) -> Addressing | None:
+    """A formula of the position as `offset + dot(position, strides)`, if it is written so."""
+    parts: list[dict[Monomial, int]] = [{} for _ in range(rank + 1)]  # the last is the offset's
+    for monomial, coefficient in terms_of(address).items():
+        dims = [POSITION_SYMBOLS[atom] for atom in monomial if isinstance(atom, Symbol) and atom in POSITION_SYMBOLS]
+        rest = tuple([atom for atom in monomial if atom not in POSITION_SYMBOLS])
+        if len(dims) > 1 or (rest and not POSITION_SYMBOLS.keys().isdisjoint(symbols_in([Poly({rest: 1})]))):
+            return None
+        parts[dims[0] if dims else rank][rest] = coefficient
+    *strides, offset = map(from_terms, parts)
+    return Addressing(tuple(strides), offset)
 
 
 def _outer_symbols(formulas: Iterable[Index]) -> Shape:
@@ -58,11 +71,7 @@ class Gather(Derived):
         return self.sizes
 
     def _addressing_from(self, source: Addressing) -> Addressing | None:
-        address, rank = source.offset + dot(self.index_map, source.strides), len(self.sizes)
-        offset = placed(address, (0,) * rank)
-        units = ([int(other == dim) for other in range(rank)] for dim in range(rank))
-        strides = tuple(placed(address, unit) - offset for unit in units)
-        return Addressing(strides, offset) if offset + dot(position(rank), strides) == address else None
+        return as_strides(source.offset + dot(self.index_map, source.strides), len(self.sizes))
 
     def requirements(self) -> Iterable[Requirement]:
         return sizes_not_negative(self.sizes)

@@ -55,6 +55,13 @@ def within(part: Range, extent: Index, dim: int) -> Requirement:
     return Requirement(in_bounds(part, extent), "bounds", explain)
 
 
+def _is_static_and_inside(part: Range, extent: Index) -> bool:
+    offset, size, stride = part
+    if type(offset) is int and type(size) is int and type(stride) is int and type(extent) is int:
+        return 0 <= offset < extent and 0 <= offset + (size - 1) * stride < extent
+    return False
+
+
 def divisors_not_zero(indices: Shape) -> Iterator[Requirement]:
     for atom in atoms_in(indices):
         if isinstance(atom, Compound) and atom.kind == "floordiv":
@@ -111,7 +118,8 @@ class Windowed(Derived, abstract=True):
         yield from divisors_not_zero(self.indices)
         yield from sizes_not_negative(self.sizes)
         for dim, (part, extent) in enumerate(zip(self.window, self.extents, strict=True)):
-            yield within(part, extent, dim)
+            if not _is_static_and_inside(part, extent):
+                yield within(part, extent, dim)
 
     @property
     def strictly_defined(self) -> Condition:

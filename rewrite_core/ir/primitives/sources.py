@@ -19,12 +19,12 @@ _INTEGER = re.compile(r"-?[0-9]{1,20}|-?0x[0-9a-fA-F]{1,32}|true|false")
 
 def sizes_not_negative(shape: Shape) -> Iterator[Requirement]:
     for dim, size in enumerate(shape):
-        if (condition := at_least(size, 0)) is not True:
+        if not isinstance(size, int) or size < 0:
 
             def explain(number: IndexMap, dim: int = dim) -> str:
                 return f"dim {dim} has the negative size {show(number(shape[dim]))}"
 
-            yield Requirement(condition, "size", explain)
+            yield Requirement(at_least(size, 0), "size", explain)
 
 
 def unknown_addressing(type_: Type, shape: Shape, name: str) -> Addressing | None:

@@ -40,7 +40,7 @@ def only_moves(value: Value) -> bool:
     takes_a_tensor = bool(value.operands) and value.operands[0].type.kind == "tensor"
     if not takes_a_tensor or value.actions or _steers_bufferization(value.op) or repeated_scalar(value):
         return False
-    return all(isinstance(primitive, _MOVING) or not primitive.shape for primitive in value.inner)
+    return all(isinstance(primitive, _MOVING) or not primitive.shape for primitive in (value.model or value).inner)
 
 
 def _steers_bufferization(op: Instance) -> bool:
