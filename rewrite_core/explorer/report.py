@@ -9,6 +9,7 @@ from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_condition
 from rewrite_core.algebra.site import Site
 from rewrite_core.dialects import print_op
+from rewrite_core.ir.control import Statement
 from rewrite_core.limits import check_time
 from rewrite_core.rewrite.contiguity import GroupSlice
 from rewrite_core.rewrite.engine import Outcome, Request
@@ -51,8 +52,8 @@ def describe_group(group: GroupSlice) -> Group:
     )
 
 
-def _location(site: Site, program: Program) -> dict[str, Any]:
-    function = program.entries[site].statement.scope.function
+def _location(site: Site, program: Program, statement: Statement | None = None) -> dict[str, Any]:
+    function = (statement or program.entries[site].statement).scope.function
     return {
         "at": program.label(site),
         "line": program.document.source.line(site.position),
@@ -62,18 +63,19 @@ def _location(site: Site, program: Program) -> dict[str, Any]:
 
 def describe_defects(program: Program) -> Iterator[LlvmDefect]:
     """Ask before the first step, while the program is still the input."""
-    for site in program.sites():
+    for statement in program.document.statements:
         check_time()
-        for review in llvm.faulty_patterns(program.op(site), program.uses):
+        for review in llvm.faulty_patterns(statement, program.uses):
+            site, trigger = (statement.value or statement.results[0]).site, review.pattern.trigger
+            assert site
             assert review.harm
             assert review.defect
-            trigger = review.pattern.trigger
             yield LlvmDefect(
-                **_location(site, program),
+                **_location(site, program, statement),
                 pattern=review.pattern.name,
                 harm=review.harm,
                 defect=review.defect,
-                summary=llvm.describe_fault(review, site.name),
+                summary=llvm.describe_fault(review, site.name if statement.results else f"the {statement.name}"),
                 command=trigger.command(split=has_chunks(program)),
                 script=trigger.script,
             )

@@ -129,6 +129,8 @@ def _case(subject: Subject, limits: Limits) -> Case:
     """Tries the plainest function first; then one that keeps equal operands equal, or gives producers a second use."""
     if not LLVM_22.covers(subject.rule, subject.ops):
         raise UnexportableError("Reslice has no model of what LLVM 22 does with its ops")
+    if not LLVM_22.complete.covers(subject.rule, subject.ops):
+        raise UnexportableError("only reshapes, slices, inserts and casts are exported; its verdict has a command")
     for shared, by_value in itertools.product((False, True), repeat=2):
         isolation = Isolation(subject.ops, by_value)
         text = isolation.function(subject.name, subject.ops if shared else subject.ops[-1:])

@@ -6,18 +6,21 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from rewrite_core.dialects import op_name
+from rewrite_core.ir.control import Statement
 from rewrite_core.ir.primitives import Value
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD, Trigger
 from rewrite_core.rewrite.trace import Check, Harm
 
 Uses = Callable[[Value], int]
 Result = Literal["same", "offsets as constants", "different"]
+Conditions = Callable[[Any, Any, "Review"], None]
 Problem = str | Literal[False] | None
 
 
 class Pattern(NamedTuple):
-    """`ops` reads "consumer", "consumer of producer", or "consumer into producer" for an insert's destination.
+    """`ops` reads "consumer", "consumer of producer", or "consumer into producer" for its second operand.
 
+    A producer may be written `dialect.*`.
     `rules` names those of our rules that make the same rewrite. `conditions` takes the consumer, the producer and a
     review, and builds nothing. `result` says how the ops that LLVM writes compare with the rule's.
     """
@@ -26,8 +29,9 @@ class Pattern(NamedTuple):
     trigger: Trigger
     rules: str
     ops: str
-    conditions: Callable[[Any, Any, "Review"], None] | None = None
+    conditions: Conditions | None = None
     result: Result = "same"
+    repeats: bool = False  # it goes on to the producer's own producer, whatever it did to the op before
 
 
 @dataclass(slots=True)
@@ -64,38 +68,89 @@ class Review:
             self.harm, self.defect = harm, defect
 
 
+def _names(op: Value) -> tuple[str, str]:
+    """The op's name, and `dialect.*`."""
+    name = op_name(op)
+    return name, f"{name.partition('.')[0]}.*"
+
+
+def _shapes_around(op: Value) -> Iterator[tuple[str, Value]]:
+    """Each way to write the op and one producer as a pattern's `ops`."""
+    name = op_name(op)
+    yield name, op
+    for joint, producer in zip(("of", "into"), op.operands, strict=False):
+        for producer_name in _names(producer):
+            yield f"{name} {joint} {producer_name}", producer
+
+
+class CompleteTable:
+    """All of LLVM's patterns for the ops that they name, under the rules that they name and `rules_without_pattern`."""
+
+    def __init__(self, patterns: Sequence[Pattern], rules_without_pattern: Iterable[str]) -> None:
+        self.patterns = patterns
+        self._rules = {*rules_without_pattern, *(rule for pattern in patterns for rule in pattern.rules.split())}
+        self._ops = {name for pattern in patterns for name in pattern.ops.split()[::2]}
+
+    def covers(self, rule: str, ops: Sequence[Value]) -> bool:
+        """An empty `rule` asks of the ops alone."""
+        return (not rule or rule in self._rules) and all(op_name(op) in self._ops for op in ops)
+
+
+class TableOfPairs:
+    """LLVM's patterns for just the rules and ops that they name, and for the rules and ops in `without_pattern`."""
+
+    def __init__(self, patterns: Sequence[Pattern], without_pattern: Iterable[tuple[str, str]]) -> None:
+        self.patterns = patterns
+        self._known = {*without_pattern, *((rule, p.ops) for p in patterns for rule in p.rules.split())}
+        self._repeating = {(p.rules, *p.ops.split()[::2]): p for p in patterns if p.repeats}
+
+    def covers(self, rule: str, ops: Sequence[Value]) -> bool:
+        if len(ops) > 2:
+            return bool(self.in_turn(rule, ops))
+        if any(op.type.kind == "vector" and op_name(op).startswith(("arith.", "math.")) for op in ops):
+            return False  # the vector dialect has patterns of its own for those
+        return any((rule, shape) in self._known for shape, producer in _shapes_around(ops[-1]) if producer is ops[0])
+
+    def in_turn(self, rule: str, ops: Sequence[Value]) -> list[tuple[Pattern, Value]]:
+        """The pattern that takes the last op past each producer, nearest first. Empty unless each has one."""
+        name = op_name(ops[-1])
+        found = [(self._repeating.get((rule, name, op_name(producer))), producer) for producer in ops[-2::-1]]
+        known = [(pattern, producer) for pattern, producer in found if pattern]
+        return known if len(known) == len(found) else []
+
+
 class Release:
     """`cautions` takes a rule's name and the ops that it matched, and gives notes that belong to no one pattern.
 
-    The table is complete for the ops that it names, under the rules that it names and `rules_without_pattern`.
+    `other_faults` reviews an op for the defects of transformations that are not in the tables.
     """
 
     def __init__(
         self,
         name: str,
-        patterns: Iterable[Pattern],
-        rules_without_pattern: Iterable[str],
+        complete: CompleteTable,
+        pairs: TableOfPairs,
         cautions: Callable[[str, Sequence[Value]], Iterable[str]],
+        other_faults: Callable[[Statement, Uses], Iterable[Review]],
     ) -> None:
-        self.name, self.patterns, self.cautions = name, tuple(patterns), cautions
-        self._rules = {*rules_without_pattern, *(rule for pattern in self.patterns for rule in pattern.rules.split())}
-        self._ops = {name for pattern in self.patterns for name in pattern.ops.split()[::2]}
+        self.other_faults = other_faults
+        self.name, self.complete, self.pairs, self.cautions = name, complete, pairs, cautions
+        self.patterns = (*complete.patterns, *pairs.patterns)
+        self._consumers = {pattern.ops.split()[0] for pattern in self.patterns}
         self._by_ops: dict[str, list[Pattern]] = defaultdict(list)
         for pattern in self.patterns:
             self._by_ops[pattern.ops].append(pattern)
 
     def covers(self, rule: str, ops: Sequence[Value]) -> bool:
-        """Whether it is known that LLVM does no more than the table says. An empty `rule` asks of the ops alone."""
-        return (not rule or rule in self._rules) and all(op_name(op) in self._ops for op in ops)
+        """Whether it is known what LLVM does with these ops in the rule's place."""
+        return self.complete.covers(rule, ops) or self.pairs.covers(rule, ops)
 
     def candidates(self, op: Value) -> Iterator[tuple[Pattern, Value]]:
         """The patterns for these kinds of op, each with the producer that it looks at."""
-        if (name := op_name(op)) not in self._ops:
+        if op_name(op) not in self._consumers:
             return
-        for pattern in self._by_ops.get(name, ()):
-            yield pattern, op
-        for joint, producer in zip(("of", "into"), op.operands, strict=False):
-            for pattern in self._by_ops.get(f"{name} {joint} {op_name(producer)}", ()):
+        for shape, producer in _shapes_around(op):
+            for pattern in self._by_ops.get(shape, ()):
                 yield pattern, producer
 
     def firing(self, op: Value, uses: Uses, neighbours: Sequence[Value] = ()) -> list[Review]:

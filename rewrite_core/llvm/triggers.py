@@ -5,22 +5,32 @@ from dataclasses import dataclass
 INPUT_FILE = "input.mlir"
 _SEQUENCE = """\
   transform.named_sequence @{name}(%root: !transform.any_op {{transform.readonly}}) {{
-    %funcs = transform.structured.match ops{{["func.func"]}} in %root : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %funcs {{
-      transform.apply_patterns.tensor.{patterns}
-    }} : !transform.any_op
+    %ops = transform.structured.match ops{{["{target}"]}} in %root : (!transform.any_op) -> !transform.any_op
+{action}
     transform.yield
   }}
 """
+_APPLY_PATTERNS = """\
+    transform.apply_patterns to %ops {{
+      {}
+    }} : !transform.any_op"""
 
 
 @dataclass(frozen=True, eq=False)
 class Trigger:
-    """A pass's flag, or else the set of patterns that a transform script applies. `name` labels it in tests."""
+    """A pass's flag, a set of patterns that a transform script applies, or the op that a script vectorizes.
+
+    `name` labels it in tests.
+    """
 
     name: str
     flag: str = ""
     patterns: str = ""
+    vectorizes: str = ""
+
+    @property
+    def transform_op(self) -> str:
+        return f"transform.apply_patterns.tensor.{self.patterns}" if self.patterns else "transform.structured.vectorize"
 
     @property
     def script_file(self) -> str:
@@ -38,7 +48,7 @@ class Trigger:
 
     @property
     def script(self) -> str | None:
-        return transform_module({self.entry_point: self}) if self.patterns else None
+        return transform_module({self.entry_point: self}) if not self.flag else None
 
     def command(self, file: str = INPUT_FILE, canonicalize_first: bool = False, split: bool = False) -> str:
         """`split` is for a file of several chunks."""
@@ -50,8 +60,15 @@ class Trigger:
         return " ".join([*words, self.flags])
 
 
+def _sequence(name: str, trigger: Trigger) -> str:
+    if trigger.vectorizes:
+        action = f"    {trigger.transform_op} %ops : !transform.any_op"
+        return _SEQUENCE.format(name=name, target=trigger.vectorizes, action=action)
+    return _SEQUENCE.format(name=name, target="func.func", action=_APPLY_PATTERNS.format(trigger.transform_op))
+
+
 def transform_module(sequences: dict[str, Trigger]) -> str:
-    body = "".join(_SEQUENCE.format(name=name, patterns=trigger.patterns) for name, trigger in sequences.items())
+    body = "".join(_sequence(name, trigger) for name, trigger in sequences.items())
     return f"module attributes {{transform.with_named_sequence}} {{\n{body}}}\n"
 
 
@@ -66,3 +83,10 @@ ALIAS = Trigger("alias", "--fold-memref-alias-ops")
 RESOLVE_DIMS = Trigger("resolve_dims", "--resolve-ranked-shaped-type-result-dims")
 COMPOSE_SUBVIEW = Trigger("compose_subview", "--test-compose-subview")
 SWAP = Trigger("swap", "--test-tensor-transform-patterns=test-expand-shape-bubbling")
+AFFINE_ALIAS = Trigger("affine_alias", "--affine-fold-memref-alias-ops")
+FOLD_PACKS = Trigger("fold_packs", patterns="fold_into_pack_and_unpack")
+SIMPLIFY_PACKS = Trigger("simplify_packs", "--test-linalg-transform-patterns=test-simplify-pack-unpack-patterns")
+BUBBLE_LINALG = Trigger("bubble_linalg", "--test-linalg-transform-patterns=test-bubble-up-extract-slice-op-pattern")
+SWAP_FILL = Trigger("swap_fill", "--test-linalg-transform-patterns=test-swap-extract-slice-with-fill-pattern")
+SWAP_PAD = Trigger("swap_pad", "--test-linalg-transform-patterns=test-swap-subtensor-padtensor")
+VECTORIZE_INSERTS = Trigger("vectorize_inserts", vectorizes="tensor.insert_slice")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rewrite_core.dialects import op_name
+from rewrite_core.ir.control import Statement
 from rewrite_core.ir.primitives import Cast, Value
 from rewrite_core.llvm.pattern import Release, Review, Uses, review
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD
@@ -26,7 +27,7 @@ def verdict(
     With `split`, the input has several chunks.
     """
     rule, ops, op = attempt.rule.name, attempt.ops, attempt.op
-    found = closest(rule, ops, uses, release)
+    found = closest(rule, ops, uses, release) if release.covers(rule, ops) else None
     result = describe(rule, found, ops, release)
     as_written = written is None or written is op
     if not result.applies:
@@ -40,9 +41,11 @@ def verdict(
     return result
 
 
-def faulty_patterns(op: Value, uses: Uses, release: Release = LLVM_22) -> list[Review]:
-    """The patterns that go wrong on the op, each once."""
-    return list({found.pattern.name: found for found in release.firing(op, uses) if found.harm}.values())
+def faulty_patterns(statement: Statement, uses: Uses, release: Release = LLVM_22) -> list[Review]:
+    """The patterns that go wrong on an op of the input, each once."""
+    firing = release.firing(statement.value, uses) if statement.value else []
+    reviews = [*firing, *release.other_faults(statement, uses)]
+    return list({found.pattern.name: found for found in reviews if found.harm}.values())
 
 
 def describe_fault(found: Review, subject: str, release: Release = LLVM_22) -> str:
@@ -51,6 +54,9 @@ def describe_fault(found: Review, subject: str, release: Release = LLVM_22) -> s
 
 def closest(rule: str, ops: Sequence[Value], uses: Uses, release: Release = LLVM_22) -> Review | None:
     """Among the patterns that do what the rule does: the first that fires soundly, or else the nearest."""
+    if len(ops) > 2 and (turns := release.pairs.in_turn(rule, ops)):
+        reviews = [review(pattern, ops[-1], producer, uses) for pattern, producer in turns]
+        return next((found for found in reviews if found.failures or found.harm), reviews[0])
     best = None
     for pattern, producer in release.candidates(ops[-1]):
         if rule in pattern.rules.split() and (producer in ops or len(ops) == 1):
@@ -63,7 +69,7 @@ def closest(rule: str, ops: Sequence[Value], uses: Uses, release: Release = LLVM
 
 
 def describe(rule: str, found: Review | None, ops: Sequence[Value], release: Release = LLVM_22) -> LlvmVerdict:
-    if not (found and found.fires) and not release.covers(rule, ops):
+    if not release.covers(rule, ops):
         summary = f"Reslice has no model of what {release.name} does with {_subject(ops)}."
         return LlvmVerdict(None, False, summary, modelled=False)
     if not found:
@@ -82,7 +88,7 @@ def describe(rule: str, found: Review | None, ops: Sequence[Value], release: Rel
         notes.append("A plain --canonicalize does not run this pattern.")
     if trigger.flag.startswith("--test-"):
         notes.append("Only a test pass runs it, so mlir-opt must be built with its tests.")
-    if trigger.patterns:
+    if trigger.script:
         notes.append(f"Save the transform script as {trigger.script_file}.")
     return LlvmVerdict(name, found.fires, summary, found.checks, trigger.command(), trigger.script, notes, found.defect)
 
@@ -98,7 +104,7 @@ def _fault(found: Review, subject: str) -> str:
 
 def mention(found: Review) -> str:
     trigger = found.pattern.trigger
-    how = trigger.flag or f"transform.apply_patterns.tensor.{trigger.patterns}"
+    how = trigger.flag or trigger.transform_op
     if found.defect:
         return f"{found.pattern.name} ({how}), which is faulty here: {found.defect}"
     return f"{found.pattern.name} ({how})"

@@ -21,17 +21,14 @@ from rewrite_core.check import check
 from tests.support import native
 from tests.support.oracle import run
 
-KNOWN_TO_FAIL = {"llvm-verdict-index-constant"}
-
 
 def cases(pairs):
     for path in sorted(Path(__file__).parent.glob("*/*.mlir")):
         lines = path.read_text().splitlines(keepends=True)
         header = list(itertools.takewhile(lambda line: line.startswith("//"), lines))
         directives = dict(re.findall(r"^// ([A-Z ]+): (.*)", "".join(header), re.MULTILINE))
-        marks = [pytest.mark.xfail] if path.stem in KNOWN_TO_FAIL else []
         if ("// AFTER\n" in lines) == pairs:
-            yield pytest.param(directives, "".join(lines[len(header) :]), id=path.stem, marks=marks)
+            yield pytest.param(directives, "".join(lines[len(header) :]), id=path.stem)
 
 
 @pytest.mark.parametrize(("directives", "text"), list(cases(pairs=True)))

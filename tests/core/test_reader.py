@@ -59,8 +59,8 @@ REWRITES = {
     "a region's argument that hides a name": (f"{FIRST}\nd.isolated = (%a: tensor<8xf32>) {{ {SECOND} }}",) * 2,
     "a block's argument that hides a name": (f'{FIRST}\n"d.op"() ({{\n^bb0(%a: tensor<8xf32>):\n{SECOND} }})',) * 2,
     "a use in an earlier block": (
-        f"func.func @f() {{\n^bb1:\nd.use %a\n^bb2:\n{PAIR}}}",
-        f"func.func @f() {{\n^bb1:\nd.use %a\n^bb2:\n{FIRST}\n{MERGED}\n}}",
+        f"func.func @f(%x: tensor<16xf32>) {{\n^bb1:\nd.use %a\n^bb2:\n{PAIR}}}",
+        f"func.func @f(%x: tensor<16xf32>) {{\n^bb1:\nd.use %a\n^bb2:\n{FIRST}\n{MERGED}\n}}",
     ),
     "a fold renames uses, and only those": (
         "%a = tensor.cast %x : tensor<*xf32> to tensor<4xf32>\n%b = tensor.cast %a : tensor<4xf32> to tensor<4xf32>\n"

@@ -103,7 +103,7 @@ def test_diagrams_stand_alone(client, tmp_path):
         root = ElementTree.fromstring(file["text"])
         assert root.tag == "{http://www.w3.org/2000/svg}svg"
         assert not [node for node in root.iter() if node.tag.endswith(("img", "script"))]
-    (tmp_path / "in.mlir").write_bytes(HOSTILE.encode())
+    (tmp_path / "in.mlir").write_bytes(HOSTILE.replace("\r", "").encode())
     assert main(["export", str(tmp_path / "in.mlir"), "--format", "svg", "--output", str(tmp_path / "out")]) == 0
     assert {path.name for path in (tmp_path / "out").iterdir()} == {file["name"] for file in files}
 

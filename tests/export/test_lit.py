@@ -10,6 +10,7 @@ from reslice.examples import gallery
 from rewrite_core import Limits, Move, Options, explore
 from rewrite_core.export import export
 from rewrite_core.export.cases import MOST_FINDINGS
+from rewrite_core.llvm.v22 import LLVM_22
 from tests.export.runner import failing_functions, functions, is_negative, name_of, run_lines
 from tests.llvm.random_pairs import FAMILIES, OPS, random_functions
 
@@ -51,9 +52,13 @@ def assert_sound(mlir_opt, filecheck, tmp_path):
 @pytest.mark.parametrize("name", REQUESTS)
 def test_gallery(name, assert_sound):
     exploration = RewriteRequest(**REQUESTS[name]).explore(Limits())
-    result, findings = export(exploration, "lit"), [*exploration.trace.steps, *exploration.trace.refusals]
-    if findings and not any(finding.llvm.modelled for finding in findings):
-        assert "no model of what LLVM 22 does" in result.refusal
+    result = export(exploration, "lit")
+    subjects = [
+        (outcome.attempt.rule.name, outcome.attempt.ops) for outcome in (*exploration.steps, *exploration.refusals)
+    ]
+    subjects = subjects or [("", [exploration.program.op(site) for site in exploration.program.sites()])]
+    if result.refusal and not any(LLVM_22.complete.covers(rule, ops) for rule, ops in subjects):
+        assert "is left out" in result.refusal
     else:
         assert_sound(result)
 

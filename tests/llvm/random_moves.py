@@ -22,11 +22,12 @@ class Pair:
     """Each op method works on the latest value: its `name`, `shape` and `type`."""
 
     def __init__(self, rng, kind):
-        self.rng, self.kind, self.arguments, self.lines, self.results = rng, kind, [], [], []
+        self.rng, self.kind, self.arguments, self.lines = rng, kind, [], []
         self.shape = rng.choices([1, 2, 3, 4, 4, 6], k=rng.randint(1, 3))
         self.type = spelled(kind, self.shape)
-        self.name = self.root = self.argument(self.type)
-        self.root_shape, self.tiling, self.padding, self.window = self.shape, None, None, None
+        self.name = self.argument(self.type)
+        self.root_shape, self.tiling, self.padding = self.shape, None, None
+        self.strides = row_major(self.shape)
 
     def chance(self, probability):
         return self.rng.random() < probability
@@ -56,6 +57,11 @@ class Pair:
         if self.padding is None or self.chance(0.2):
             self.padding = self.line(f"arith.constant {-len(self.lines) - 1} : i32")
         return self.padding
+
+    def mask(self, lanes):
+        return self.line(
+            f"vector.create_mask {', '.join(self.argument('index') for _ in lanes)} : {spelled('vector', lanes, 'i1')}"
+        )
 
     def order(self, count):
         return self.rng.sample(range(count), count)
@@ -113,7 +119,7 @@ class Pair:
         order, shape = self.permutation()
         if self.kind == "memref":
             dims = [", ".join(f"d{dim}" for dim in dims) for dims in (sorted(order), order)]
-            strides = self.strides = [getattr(self, "strides", row_major(self.shape))[dim] for dim in order]
+            strides = self.strides = [self.strides[dim] for dim in order]
             type_ = spelled("memref", shape, f"i32, strided<{strides}>")
             self.define(f"memref.transpose {self.name} ({dims[0]}) -> ({dims[1]}) : {self.type} to {{}}", shape, type_)
             return
@@ -145,8 +151,8 @@ class Pair:
         maps = ", ".join(2 * [f"affine_map<({dims}) -> ({dims})>"])
         kinds = ", ".join(['"parallel"'] * len(self.shape))
         other = "%y = arith.muli %x, %x : i32"
-        if self.chance(0.5):
-            loop = self.rng.randrange(len(self.shape))
+        loop = self.rng.randrange(len(self.shape))
+        if self.shape[loop] > 1 and self.chance(0.7):
             other = f"%i = linalg.index {loop} : index\n%y = arith.index_cast %i : index to i32"
         body = f"^bb0(%x: i32, %out: i32):\n{other}\n%z = arith.addi %x, %y : i32\nlinalg.yield %z : i32"
         operands = f"ins({self.name} : {{}}) outs({self.destination(self.shape)} : {{}})"
@@ -206,15 +212,12 @@ class Pair:
         shape = [self.shape[order.index(dim)] for dim in range(len(order))]
         for dim, tile in zip(positions, tiles, strict=True):
             shape[dim] = shape[dim] * tile - (self.rng.randrange(tile) if self.chance(0.3) else 0)
-        if self.root_shape != self.shape and [math.prod(self.shape) >= math.prod(self.root_shape), len(shape)] == [
-            1,
-            len(self.root_shape),
-        ]:
-            fits = all(
-                0 <= a - b < dict(zip(positions, tiles, strict=True)).get(d, 1)
-                for d, (a, b) in enumerate(zip(shape, self.root_shape, strict=True))
-            )
-            shape = self.root_shape if fits and self.chance(0.7) else shape
+        if len(shape) == len(self.root_shape) and self.chance(0.7):  # undo a pack, where the tiles allow it
+            tile_of, pairs = dict(zip(positions, tiles, strict=True)), zip(shape, self.root_shape, strict=True)
+            if all(
+                math.ceil(a / tile_of.get(d, 1)) == math.ceil(b / tile_of.get(d, 1)) for d, (a, b) in enumerate(pairs)
+            ):
+                shape = self.root_shape
         self.define(
             f"linalg.unpack {self.name} {self.tiling_text()} into {self.destination(shape)} : {self.type} -> {{}}",
             shape,
@@ -245,9 +248,7 @@ class Pair:
         if name in TRANSFERS:
             operands = [place, self.scalar()] if reads else [self.argument(value), place]
             if self.chance(0.15):
-                operands.append(
-                    self.argument(spelled("vector", [n for _, n in sorted(zip(dims, lanes, strict=True))], "i1"))
-                )
+                operands.append(self.mask([n for _, n in sorted(zip(dims, lanes, strict=True))]))
             results = [", ".join(f"d{dim}" for dim in listed) for listed in (range(rank), dims)]
             attributes = (
                 f"{{in_bounds = {str(inside).lower()}, permutation_map = affine_map<({results[0]}) -> ({results[1]})>}}"
@@ -257,7 +258,7 @@ class Pair:
             )
         elif "masked" in name:
             mask = spelled("vector", lanes, "i1")
-            text = f"{place}, {self.argument(mask)}, {self.argument(value)} : {self.type}, {mask}, {value}"
+            text = f"{place}, {self.mask(lanes)}, {self.argument(value)} : {self.type}, {mask}, {value}"
             text += f" into {value}" if reads else ""
         else:
             text = (

@@ -9,6 +9,7 @@ import numpy as np
 RETURNED, PRINTED = "<returned>", "<printed>"
 UNUSED_ELEMENT = 111
 DYNAMIC_OFFSET = 3
+SLACK = 128  # elements after each buffer, so that a stray write spares the next one
 
 
 def split_types(text, separator):
@@ -118,7 +119,7 @@ class Harness:
     def _memref(self, type_, array):
         strides, offset = type_.layout(array.shape)
         places = offset + np.tensordot(np.array(strides, int), np.indices(array.shape), 1)
-        flat = np.full(places.max(initial=0) + 1, UNUSED_ELEMENT, array.dtype)
+        flat = np.full(places.max(initial=0) + 1 + SLACK, UNUSED_ELEMENT, array.dtype)
         flat[places] = array
         symbol, buffer_type = f"@native_buffer{len(self.globals)}", _static("memref", flat.shape, type_.element)
         self.globals.append(f'memref.global "private" {symbol} : {buffer_type} = {_dense(flat, type_.element)}')

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rewrite_core.llvm.pattern import Pattern, Release, Result
+from rewrite_core.llvm.pattern import CompleteTable, Pattern, Release, Result, TableOfPairs
 from rewrite_core.llvm.triggers import (
     ALIAS,
     BUBBLE,
@@ -16,7 +16,8 @@ from rewrite_core.llvm.triggers import (
     SUBSET,
     SWAP,
 )
-from rewrite_core.llvm.v22 import bubble, casts, cautions, extracts, inserts, reshapes, slices, vectors
+from rewrite_core.llvm.v22 import bubble, casts, cautions, extracts, inserts, movement, reshapes, slices, vectors
+from rewrite_core.llvm.v22.other_faults import other_faults
 
 
 # fmt: off
@@ -180,4 +181,10 @@ _RULES_WITHOUT_PATTERN = [
     "hoist-expand-above-slice",
     "hoist-collapse-above-slice",
 ]
-LLVM_22 = Release("LLVM 22", _PATTERNS, _RULES_WITHOUT_PATTERN, cautions.cautions)
+LLVM_22 = Release(
+    "LLVM 22",
+    CompleteTable(_PATTERNS, _RULES_WITHOUT_PATTERN),
+    TableOfPairs(movement.PATTERNS, movement.WITHOUT_PATTERN),
+    cautions.cautions,
+    other_faults,
+)

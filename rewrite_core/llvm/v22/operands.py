@@ -39,6 +39,11 @@ def need_unit_strides(review: Review, *ops: Windowed) -> None:
     review.need("unit strides", first(strided))
 
 
+def need_zero_offsets(review: Review, op: Windowed) -> None:
+    offsets = (f"dim {dim} has {show(p.offset)}" for dim, p in enumerate(op.window) if constant(p.offset) != 0)
+    review.need("zero offsets", first(offsets))
+
+
 def need_full_rank(review: Review, op: Slice, what: str = "a slice") -> None:
     reduced = len(op.kept) < len(op.window)
     review.need(

@@ -119,13 +119,13 @@ def expand_of_collapse(op: Expand, collapse: Collapse, review: Review) -> None:
         first(
             f"group {number} goes from {show_dims(before)} to {show_dims(after)}"
             for number, (before, after) in enumerate(sides)
-            if not _merges(*((before, after) if source.rank > result.rank else (after, before)))
+            if not merges_in_one_way(*((before, after) if source.rank > result.rank else (after, before)))
         ),
     )
     _size_beside_zero(op, collapse, review)
 
 
-def _merges(large: Dims, small: Dims) -> bool:
+def merges_in_one_way(large: Dims, small: Dims) -> bool:
     """LLVM matches from each end without going back, and gives up unless the two agree on all but unit dims."""
     if min(large.count(None), small.count(None)) > 1:
         return False

@@ -19,18 +19,14 @@ from rewrite_core.llvm.v22.operands import (
     need_only_unit_dims_between,
     need_same_type,
     need_unit_strides,
+    need_zero_offsets,
     rejection,
     static_sizes,
 )
 
 
-def _need_zero_offsets(review: Review, op: Windowed) -> None:
-    offsets = (f"dim {dim} has {show(p.offset)}" for dim, p in enumerate(op.window) if constant(p.offset) != 0)
-    review.need("zero offsets", first(offsets))
-
-
 def need_whole_window(review: Review, op: Windowed, dims: tuple[Static, ...]) -> None:
-    _need_zero_offsets(review, op)
+    need_zero_offsets(review, op)
     need_unit_strides(review, op)
     review.need(
         "constant sizes that equal the static shape",
@@ -58,7 +54,7 @@ def static_subview(op: Slice, _: Slice, review: Review) -> None:
 
 def whole_subview_of_subview(op: Slice, inner: Slice, review: Review) -> None:
     need_same_type(review, "the same type before and after", inner.type, op.type)
-    _need_zero_offsets(review, op)
+    need_zero_offsets(review, op)
     need_unit_strides(review, op)
     same = len(op.window) == len(inner.window) and all(map(identical, op.sizes, inner.sizes))
     review.need("identical sizes", not same and f"they are {show_shape(inner.sizes)} and {show_shape(op.sizes)}")
