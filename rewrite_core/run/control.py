@@ -23,6 +23,7 @@ from rewrite_core.run.together import NotTogetherError
 MOST_CALLS_DEEP = 32
 MOST_LEVELS = 16
 MOST_SPLITS = 4
+ITERATIONS_TO_JUDGE_BY = 2
 (VSCALE_SYMBOL,) = symbols_in([VSCALE])
 
 
@@ -129,8 +130,7 @@ def run_loop(loop: Loop, body: Prepared, results: Sequence[Receiver], frame: Fra
         elif list(loop.body.results) == variables[len(ranges) :]:  # no iteration hands anything new to the next
             _run_together(machine, variables[dim], ranges[dim], lambda variable: nest([*outer, variable]))
         else:
-            for iteration in ranges[dim]:
-                nest([*outer, _variable(iteration)])
+            _run_in_order(machine, ranges[dim], lambda variable: nest([*outer, variable]))
 
     nest([])
     receive(frame, results, carried)
@@ -140,6 +140,17 @@ def _variable(iteration: Lanes) -> Handed:
     return Handed(Array(np.asarray(iteration), ()))
 
 
+def _run_in_order(machine: Machine, iterations: range, run: Callable[[Handed], None]) -> None:
+    """Gives up early if the rest would pass the budget even at half the work of the cheapest iteration so far."""
+    least = machine.mode.budget
+    for done, iteration in enumerate(iterations, 1):
+        work = machine.work
+        run(_variable(iteration))
+        least = min(least, machine.work - work)
+        if done == ITERATIONS_TO_JUDGE_BY:
+            machine.expect(least * (len(iterations) - done) // 2)
+
+
 def _run_together(machine: Machine, variable: Value, iterations: range, run: Callable[[Handed], None]) -> None:
     """Runs as many iterations at once as is certainly the same as running them in order."""
     waiting, splits = [iterations], 0
@@ -147,8 +158,7 @@ def _run_together(machine: Machine, variable: Value, iterations: range, run: Cal
         part = waiting.pop()
         most = machine.most_together.get(variable, MOST_ELEMENTS_TOGETHER)
         if len(part) < 2 or most < 2 or variable in machine.in_order or len(machine.together.levels) == MOST_LEVELS:
-            for iteration in part:
-                run(_variable(iteration))
+            _run_in_order(machine, part, run)
         elif len(part) > most:
             waiting += part[most:], part[:most]
         elif failure := _attempt(machine, part, run):

@@ -55,12 +55,13 @@ def has_few_values(element: str) -> bool:
 
 
 def seeded(sample: Sample, name: int | str, element: str, count: int) -> Data:
-    """Neighbours differ as far as the pool allows, and a larger count only adds elements at the end."""
+    """Neighbours mostly differ, and a larger count only adds elements at the end."""
     dtype_of(element)
     pool = _pool(element, sample.style)
     generator = np.random.default_rng([sample.seed, zlib.crc32(str(name).encode())])
-    rounds = np.broadcast_to(pool, (math.ceil(count / len(pool)), len(pool)))
-    return generator.permuted(rounds, axis=1).reshape(-1)[:count]
+    drawn = (len(pool) + 1) // 2  # Drawing the whole pool in each round would give all rounds one sum.
+    rounds = np.broadcast_to(pool, (math.ceil(count / drawn), len(pool)))
+    return generator.permuted(rounds, axis=1)[:, :drawn].reshape(-1)[:count]
 
 
 def placement(type_: Type, shape: Sizes, padded: bool) -> Placement:

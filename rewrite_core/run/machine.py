@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from rewrite_core.run.program import Program
 
 # Work counts elements. One operation costs as much as STEP_WORK of them, however few it has.
-STEP_WORK = 1000
+STEP_WORK = 2000
 MOST_WORK = 400_000_000
 MOST_ELEMENTS = 2**22  # in one array
-MOST_ELEMENTS_TOGETHER = 2**20
+MOST_ELEMENTS_TOGETHER = 2**18
 
 
 class Mode(NamedTuple):
@@ -67,6 +67,11 @@ class Machine:
             if elements > MOST_ELEMENTS:
                 raise OverBudgetError(f"it needs an array of {elements:,} elements, and the limit is {MOST_ELEMENTS:,}")
         if self.work > self.mode.budget:
+            self.expect(0)
+
+    def expect(self, work: int) -> None:
+        """Refuses at once if that much more work would pass the budget."""
+        if self.work + work > self.mode.budget:
             raise OverBudgetError(f"it needs more than the budget of {self.mode.budget:,} units of work")
 
     def traced(self, array: Array) -> Array:

@@ -13,7 +13,9 @@ from rewrite_core.run.errors import NotRunnableError, UndefinedError
 from rewrite_core.run.machine import MOST_ELEMENTS, Frame, Machine, without_values
 from rewrite_core.run.marks import POISON
 from rewrite_core.run.numbers import Data
-from rewrite_core.run.together import NOBODY, NotTogetherError, Touch
+from rewrite_core.run.together import NOBODY, NotTogetherError
+
+ACCESS_WORK = 2  # for each element, beyond finding its cell
 
 
 class Buffer:
@@ -153,6 +155,7 @@ def _cells(frame: Frame, access: Access) -> tuple[Buffer, Data, Data | None]:
     origin = widened(memref.buffer.origin, len(memref.shape))
     machine.charge(joint_size(memref.data, origin, 0 if chosen is None else chosen))
     cells = memref.data + origin
+    machine.work += ACCESS_WORK * cells.size
     return memref.buffer, cells if chosen is None else np.where(chosen, cells, 0), chosen
 
 
@@ -160,7 +163,7 @@ def load(frame: Frame, access: Load) -> Array:
     machine, shape = frame.machine, frame.arrays[access.view].shape
     buffer, cells, chosen = _cells(frame, access)
     if machine.together.levels:
-        machine.together.log(Touch(buffer, cells, len(shape), None))
+        machine.together.log(access, buffer, cells, len(shape), writes=False)
     data, marks, error = buffer.get(cells)
     if marks is not None and not marks.any():
         marks = None
@@ -179,7 +182,7 @@ def write(frame: Frame, access: Write) -> None:
         return
     if machine.together.levels:
         machine.together.require_distinct(cells, len(value.shape))
-        machine.together.log(Touch(buffer, cells, len(value.shape), buffer.get(cells)))
+        machine.together.log(access, buffer, cells, len(value.shape), writes=True)
     buffer.put(cells, value.data, value.marks, value.error)
 
 

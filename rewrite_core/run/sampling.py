@@ -64,6 +64,7 @@ class Sampler:
 
     def __init__(self, before: Program, after: Program, assumed: Sequence[Condition]) -> None:
         self._arguments, self._tile = before.arguments, _tile([before, after])
+        self._has_layouts = any(value.type.layout for value in (*before.arguments, *after.arguments))
         self._dims = [
             size
             for size in symbols_in(size for value in self._arguments for size in value.shape)
@@ -170,7 +171,7 @@ class Sampler:
             return None
         shapes = tuple(tuple(evaluate(size, model) for size in value.shape) for value in self._arguments)
         numbers = tuple((key, model[symbol]) for key, symbol in self._numbers.items())
-        padded = wish.padded and any(value.type.layout for value in self._arguments)
+        padded = wish.padded and self._has_layouts
         return Sample(shapes, numbers, padded, style, wish.seed)
 
     def _model(self, wanted: Model, generator: random.Random) -> Model | None:

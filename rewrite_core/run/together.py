@@ -36,6 +36,7 @@ class NotTogetherError(Exception):
 class Touch(NamedTuple):
     """An access to `cells`, which end in `rank` axes that are not lanes. A write keeps what the cells held."""
 
+    access: object
     buffer: Buffer
     cells: Data
     rank: int
@@ -54,6 +55,7 @@ class Together:
     def __init__(self) -> None:
         self.levels: list[Level] = []
         self._touches: list[Touch] = []
+        self._latest: dict[object, int] = {}  # the position of each access's last touch
         self._logged = 0
 
     @property
@@ -84,8 +86,15 @@ class Together:
     def too_large(self) -> NotTogetherError:
         return NotTogetherError(0, too_large=True)
 
-    def log(self, touch: Touch) -> None:
-        self._touches.append(touch)
+    def log(self, access: object, buffer: Buffer, cells: Data, rank: int, writes: bool) -> None:
+        """Called before the access. One that touches the same cells as last time, as a sum's does, adds nothing."""
+        position = self._latest.get(access, -1)
+        if self.levels[-1].first_touch <= position < len(self._touches):
+            earlier = self._touches[position]
+            if earlier.access is access and earlier.buffer is buffer and np.array_equal(earlier.cells, cells):
+                return
+        self._latest[access] = len(self._touches)
+        self._touches.append(touch := Touch(access, buffer, cells, rank, buffer.get(cells) if writes else None))
         self._logged += touch.cells.size
         if self._logged > MOST_LOGGED:
             raise self.too_large()

@@ -19,7 +19,7 @@ from rewrite_core.run.sampling import Sampler, Wish
 
 NEEDED_RUNS, MOST_RUNS = 3, 12
 RUNS_WITH_FEW_VALUES = 4
-SPARE_WORK = 4_000_000  # more than the needed runs are made only while the work stays below this
+SPARE_WORK = 8_000_000  # more than the needed runs are made only while the work stays below this
 FIRST_TRY_WORK = MOST_WORK // 8  # for sizes that were chosen, and could be smaller
 MOST_NOT_FINITE = 0.25
 STYLES: tuple[Style, ...] = ("signed", "positive", "small")
@@ -88,6 +88,7 @@ class Trial:
         self._before, self._after, self._sampler = before, after, Sampler(before, after, assumed)
         self._names = [value.name for value in before.arguments]
         self._tried: set[Sample] = set()
+        self._compared: set[Sample] = set()
         self._work = 0
         self._style = STYLES[0]
         # Such as a workgroup's id. A pass may know which values they take, or split the work by them.
@@ -137,7 +138,9 @@ class Trial:
                 continue
             if self._one_sided:
                 wish = wish._replace(number=0, number_spread=0)  # noqa: PLW2901
-            if (sample := self._sampler.sample(wish, style)) is None or sample in self._tried:
+            if (sample := self._sampler.sample(wish, style)) in self._compared:
+                return found if too_large else None
+            if sample is None or sample in self._tried:
                 continue
             self._tried.add(sample)
             latest = self.compare(sample, MOST_WORK if wish.size == wishes[-1].size else FIRST_TRY_WORK)
@@ -147,6 +150,7 @@ class Trial:
                 found = found or latest
             else:
                 self._style = style
+                self._compared.add(sample)
                 return latest
         return found
 
