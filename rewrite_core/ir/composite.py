@@ -125,6 +125,8 @@ class Composite(Value):
 
     @property
     def formula(self) -> Index | None:
+        if self.type.kind != "scalar":
+            return None
         return self.expansion.number if self.expansion.site else self.expansion.formula
 
     @property
