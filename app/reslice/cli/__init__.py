@@ -4,7 +4,7 @@ import argparse
 import signal
 import sys
 
-from reslice.cli import advice, audit, check, export, rewrite, serve, track
+from reslice.cli import advice, audit, check, export, rewrite, serve, track, views
 from reslice.cli.common import BAD_INPUT, InputError
 from reslice.garbage import collect_garbage_rarely
 
@@ -29,7 +29,7 @@ def main(arguments: list[str] | None = None) -> int:
     )
     parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (rewrite, check, audit, track, advice, export, serve):
+    for command in (rewrite, views, check, audit, track, advice, export, serve):
         command.add_to(commands)
     options = parser.parse_args(arguments)
     try:

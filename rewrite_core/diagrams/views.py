@@ -1,0 +1,87 @@
+"""The diagrams of a NumPy or PyTorch step: where its result lies, or the runs and gaps that stop it being a view."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from rewrite_core.algebra.conditions import any_of, less
+from rewrite_core.algebra.decide import decide
+from rewrite_core.algebra.index import Index, Symbol, evaluate, symbols_in
+from rewrite_core.diagrams.addresses import draw_addresses
+from rewrite_core.diagrams.canvas import Canvas, Diagram
+from rewrite_core.diagrams.strip import Span, Strip, show_span, span_between
+from rewrite_core.limits import LimitError
+from rewrite_core.views import memrefs
+from rewrite_core.views.merging import GroupRuns, describe_runs
+from rewrite_core.views.step import ArrayStep
+
+
+class StepPicture(NamedTuple):
+    """`values` are the numbers that the names have in the diagram."""
+
+    diagram: Diagram
+    caption: str
+    values: dict[str, int]
+
+
+def draw_step(step: ArrayStep) -> StepPicture | None:
+    """None where there is nothing to draw, or no time left to."""
+    try:
+        if step.runs and step.previous:
+            return _draw_runs(step, step.runs, step.previous)
+        return None if step.always_raises else _draw_result(step)
+    except LimitError:
+        return None
+
+
+def _sample(step: ArrayStep, operand: ArrayStep, indices: list[Index]) -> Mapping[Symbol, int] | None:
+    """Small numbers for the names, above 1 if they can be. `operand` is the step before, where the step must fail."""
+    symbols = symbols_in(indices)
+    if not symbols:
+        return {}
+    facts, avoided = operand.facts.assuming(*step.assumptions), operand is not step and step.condition
+    for lowest in (2, 0):
+        found = decide(any_of((avoided, *(less(symbol.value, lowest) for symbol in symbols))), facts, smallest=True)
+        if found.status == "refuted":
+            return {symbol: found.model.get(symbol, lowest) for symbol in symbols}
+    return None
+
+
+def _named(values: Mapping[Symbol, int]) -> dict[str, int]:
+    return {symbol.name: value for symbol, value in sorted(values.items(), key=lambda item: item[0].order)}
+
+
+def _draw_result(step: ArrayStep) -> StepPicture | None:
+    strides, offset = step.addressing
+    values = _sample(step, step, [*step.shape, *strides, offset])
+    if values is None:
+        return None
+    shape, strides = (tuple(evaluate(index, values) for index in part) for part in (step.shape, strides))
+    diagram = draw_addresses("[i0, …]", memrefs.given(shape, strides, evaluate(offset, values), "f32"))
+    return StepPicture(diagram, "Where its elements lie in the buffer", _named(values)) if diagram else None
+
+
+def _draw_runs(step: ArrayStep, runs: GroupRuns, operand: ArrayStep) -> StepPicture | None:
+    values = _sample(step, operand, list(runs))
+    if values is None:
+        return None
+    offset, count, length, stride, jump = numbers = [evaluate(index, values) for index in runs]
+    if count < 2 or length < 1:
+        return None
+    reach, second, needed = (length - 1) * stride, offset + jump, offset + length * stride
+    spans = [
+        span_between(offset, offset + reach, "run 1", stride),
+        span_between(second, second + reach, f"run 2 of {count}" if count > 2 else "run 2", stride),
+    ]
+    low, high = sorted(spans, key=lambda span: span.first)
+    if abs(stride) == 1 and low.last + 1 < high.first:
+        spans.append(Span(low.last + 1, high.first - 1, f"gap: {show_span(low.last + 1, high.first - 1)}", "gap"))
+
+    def is_taken(address: int) -> bool:
+        distances = address - offset, address - second
+        return any(d % stride == 0 and 0 <= d // stride < length if stride else d == 0 for d in distances)
+
+    landmarks = [start + stride * n for n in (1, 2) for start in (offset, second) if n < length]
+    canvas = Canvas()
+    Strip(range(low.first, max(low.last, high.last) + 1), is_taken, "accent", spans, landmarks=landmarks).draw(canvas)
+    caption = f"The first two runs in the buffer. For a view, run 2 must start at {needed}, but it starts at {second}"
+    return StepPicture(canvas.finish(f"{describe_runs(GroupRuns(*numbers))}. {caption}"), caption, _named(values))
