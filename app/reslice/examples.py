@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from rewrite_core.rewrite.rules import RULES
 
-_FILES = ("basics", "refusals", "loops", "miscompiles", "shapes", "rules", "tensors")
+_FILES = ("basics", "refusals", "views", "loops", "miscompiles", "shapes", "rules", "tensors")
 
 
 @dataclass
@@ -20,9 +20,14 @@ class Example:
     title: str
     description: str
     request: dict[str, Any]
-    endpoint: Literal["rewrite", "check", "track"] = "rewrite"
+    endpoint: Literal["rewrite", "views", "check", "track"] = "rewrite"
     rule: str | None = None
     applies: bool | None = None
+
+    @property
+    def tool_endpoint(self) -> str:
+        """That of the page which opens it. The explorer opens expressions too."""
+        return "rewrite" if self.endpoint == "views" else self.endpoint
 
 
 @dataclass

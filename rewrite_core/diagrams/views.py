@@ -22,6 +22,11 @@ class StepPicture(NamedTuple):
     caption: str
     values: dict[str, int]
 
+    @property
+    def full_caption(self) -> str:
+        numbers = ", ".join(f"{name} = {value}" for name, value in self.values.items())
+        return f"{self.caption}. Drawn for {numbers}." if numbers else f"{self.caption}."
+
 
 def draw_step(step: ArrayStep) -> StepPicture | None:
     """None where there is nothing to draw, or no time left to."""

@@ -52,6 +52,9 @@ class Exploration:
     played: list[PlayedMove]  # what became of the moves of a `Plan`
     answers: Answers
 
+    def __repr__(self) -> str:
+        return f"Exploration({self.trace!r})"
+
 
 def explore(source: str | Chain, options: Options | None = None) -> Exploration:
     """`source` is MLIR text, or shape and slice definitions."""

@@ -253,3 +253,7 @@ class Trace:
     defects: list[LlvmDefect] = field(default_factory=list)
     on_request: list[OptionalMove] = field(default_factory=list)
     answers: AnswerList = field(default_factory=AnswerList)
+
+    def __repr__(self) -> str:
+        """The fields run to pages, even for one step."""
+        return f"Trace({self.summary!r}, steps={len(self.steps)}, refusals={len(self.refusals)})"

@@ -84,7 +84,9 @@ def _number(index: Index) -> Number:
 
 
 def _describe_step(array: ArrayStep) -> ViewStep:
-    step = ViewStep(array.code, None, None, None, array.kind in ("source", "view"), array.reason, array.kind, array.line)
+    step = ViewStep(
+        array.code, None, None, None, array.kind in ("source", "view"), array.reason, array.kind, array.line
+    )
     step.blame, step.suggestions = list(array.blame), array.suggestions
     step.assumptions = list(map(spell_condition, array.assumptions))
     if array.condition is not False:

@@ -31,7 +31,9 @@ def find_op(library: Library, name: str, is_method: bool) -> Op:
         return known[name]
     kind = "method" if is_method else "function"
     if name not in ops.INSTEAD:
-        raise UnsupportedError(f"the {kind} {name} is not read; those of {LIBRARY_NAMES[library]} are {', '.join(sorted(known))}")
+        raise UnsupportedError(
+            f"the {kind} {name} is not read; those of {LIBRARY_NAMES[library]} are {', '.join(sorted(known))}"
+        )
 
     def missing(*_arguments: object, **_keywords: object) -> Value:
         raise RaisesError(f"{LIBRARY_NAMES[library]} has no {kind} {name}; write {ops.INSTEAD[name]}")

@@ -1,11 +1,11 @@
 """Python source as people paste it, and places in it."""
 
 import ast
-import os
 import re
 import warnings
 
 LONGEST_CODE = 100_000
+ONLY_SIMPLE_STATEMENTS = "only imports, assignments and expressions are read"
 _NEWLINE = re.compile(r"\r\n|\r|\n")
 _PROMPT = re.compile(r"\s*(?:>>>|\.\.\.|In \[[0-9]*\]:|\.\.\.:)(?: |$)")
 _FIRST_PROMPT = re.compile(r"\s*(?:>>>|In \[[0-9]*\]:)")
@@ -19,7 +19,7 @@ class CodeError(Exception):
 
 
 class Code:
-    """The text without its common indentation. Of a session with prompts, only what was typed counts."""
+    """The text without indentation, which no statement that is read needs. Of a session with prompts, only what was typed counts."""
 
     def __init__(self, text: str) -> None:
         if len(text) > LONGEST_CODE:
@@ -28,18 +28,20 @@ class Code:
         lines = given
         if any(map(_FIRST_PROMPT.match, given)):
             lines = [line[prompt.end() :] if (prompt := _PROMPT.match(line)) else "" for line in given]
-        written = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
-        margin = os.path.commonprefix([line.removesuffix(line.lstrip()) for line in written])
-        self._lines = [line.removeprefix(margin) for line in lines]
+        self._lines = [line.lstrip() for line in lines]
         self._removed = [len(before) - len(after) for before, after in zip(given, self._lines, strict=True)]
 
     def parse(self) -> ast.Module:
         try:
             with warnings.catch_warnings(action="ignore"):
                 return ast.parse("\n".join(self._lines))
+        except IndentationError as error:
+            raise CodeError(ONLY_SIMPLE_STATEMENTS, max((error.lineno or 2) - 1, 1), 1) from None
         except SyntaxError as error:
             line = min(error.lineno or 1, len(self._lines))
-            raise CodeError(f"this is not Python: {error.msg}", line, max(error.offset or 1, 1) + self._removed[line - 1]) from None
+            raise CodeError(
+                f"this is not Python: {error.msg}", line, max(error.offset or 1, 1) + self._removed[line - 1]
+            ) from None
         except (ValueError, MemoryError) as error:
             raise CodeError(f"this is not Python: {str(error) or 'it is nested too deeply'}", 1, 1) from None
 
@@ -79,5 +81,8 @@ class Code:
 
     def without(self, operand: ast.expr, node: ast.expr) -> str:
         """`np.ravel(…)` of `np.ravel(x.T)`."""
-        head, tail = self._between(self._start(node), self._start(operand)), self._between(self._end(operand), self._end(node))
+        head, tail = (
+            self._between(self._start(node), self._start(operand)),
+            self._between(self._end(operand), self._end(node)),
+        )
         return f"{head}…{tail}"

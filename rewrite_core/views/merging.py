@@ -76,7 +76,11 @@ def reshape_faults(step: ArrayStep, target: Shape) -> list[Fault]:
     for outer, inner in _neighbours(step):
         check_time()
         needed, above = shape[inner] * strides[inner], product(shape[: outer + 1])
-        ways = [same(step, shape[outer], 1), same(step, shape[inner], 1), *(at_least(size, 2) for size in shape[outer + 1 : inner])]
+        ways = [
+            same(step, shape[outer], 1),
+            same(step, shape[inner], 1),
+            *(at_least(size, 2) for size in shape[outer + 1 : inner]),
+        ]
         ways += (same(step, strides[outer], needed), *(same(step, above, border) for border in borders))
         excuse = _possible_ways(step, [*ways, *(equal(size, 0) for size in shape)])
         if excuse is not True and not any(_follows(step, fault.excuse, excuse) for fault in faults):

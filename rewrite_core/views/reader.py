@@ -13,7 +13,7 @@ from rewrite_core.limits import LimitError, Limits, OutOfTimeError, check_time
 from rewrite_core.views import memrefs
 from rewrite_core.views.arithmetic import combine, negate
 from rewrite_core.views.calls import PROPERTIES, bound, find_op, following, run
-from rewrite_core.views.code import Code, CodeError
+from rewrite_core.views.code import ONLY_SIMPLE_STATEMENTS, Code, CodeError
 from rewrite_core.views.indexing import index
 from rewrite_core.views.report import Library
 from rewrite_core.views.sources import SOURCES, new_array
@@ -77,7 +77,7 @@ class Reader:
             case ast.Expr(value=value) | ast.Return(value=ast.expr() as value):
                 self._value(value)
             case _:
-                raise UnsupportedError("only imports, assignments and expressions are read")
+                raise UnsupportedError(ONLY_SIMPLE_STATEMENTS)
 
     def _assign(self, target: ast.expr, value: object) -> None:
         if isinstance(target, ast.Name):
@@ -134,7 +134,9 @@ class Reader:
     def _name(self, name: str, lowest: int) -> object:
         """A name that nothing defines is a number that is not known, but is at least `lowest`."""
         if name not in self._names:
-            self._names[name] = bounded_symbol(name, lowest, Site(f"%{name if name.isascii() else f'n{len(self._names)}'}", 0))
+            self._names[name] = bounded_symbol(
+                name, lowest, Site(f"%{name if name.isascii() else f'n{len(self._names)}'}", 0)
+            )
         return self._names[name]
 
     def _owner(self, node: ast.expr) -> object:
@@ -162,7 +164,9 @@ class Reader:
             return self._run(self._after(owner, node.value, node), PROPERTIES[name])
         measures = {"shape": owner.shape, "ndim": owner.rank, "size": product(owner.shape), "strides": None}
         if name not in measures:
-            raise UnsupportedError(f"the attribute {name} is not read; those of an array are T, mT, shape, ndim and size")
+            raise UnsupportedError(
+                f"the attribute {name} is not read; those of an array are T, mT, shape, ndim and size"
+            )
         return measures[name]
 
     def _subscript(self, node: ast.Subscript) -> object:
@@ -197,7 +201,11 @@ class Reader:
 
     def _keyword(self, keyword: ast.keyword) -> object:
         """What does not bear on the layout may be anything."""
-        return self._code.text(keyword.value).strip("'\"") if keyword.arg in ("dtype", "device") else self._value(keyword.value)
+        return (
+            self._code.text(keyword.value).strip("'\"")
+            if keyword.arg in ("dtype", "device")
+            else self._value(keyword.value)
+        )
 
     def _function(
         self, node: ast.Call, library: Library, path: str, arguments: tuple[object, ...], keywords: dict[str, object]

@@ -38,11 +38,15 @@ def resolved(step: ArrayStep, wanted: Shape, count: Index) -> Shape:
         step.raises_unless(at_least(size, 0), f"the shape {shown} has a negative size")
     known = product(given)
     if not unknown:
-        step.raises_unless(same(step, count, known), f"{shown} holds {spell(known)} elements, but there are {spell(count)}")
+        step.raises_unless(
+            same(step, count, known), f"{shown} holds {spell(known)} elements, but there are {spell(count)}"
+        )
         return wanted
     step.raises_unless(at_least(known, 1), f"beside a size of 0, the -1 in {shown} could be anything")
     missing = step.facts.normal(floordiv(count, known))
-    step.raises_unless(same(step, count, missing * known), f"{spell(count)} elements are not a multiple of {spell(known)}")
+    step.raises_unless(
+        same(step, count, missing * known), f"{spell(count)} elements are not a multiple of {spell(known)}"
+    )
     return tuple(missing if dim in unknown else size for dim, size in enumerate(wanted))
 
 
@@ -168,7 +172,9 @@ def with_unit_dims(step: ArrayStep, array: Value, places: list[int]) -> Value:
 def broadcast(step: ArrayStep, target: Shape) -> Value:
     added = len(target) - step.rank
     if added < 0:
-        raise RaisesError(f"{spell_tuple(step.shape)} cannot be broadcast to {spell_tuple(target)}, which has fewer dims")
+        raise RaisesError(
+            f"{spell_tuple(step.shape)} cannot be broadcast to {spell_tuple(target)}, which has fewer dims"
+        )
     strides: list[Index] = [0] * added
     for size in target:
         step.raises_unless(at_least(size, 0), f"the shape {spell_tuple(target)} has a negative size")

@@ -86,7 +86,9 @@ class ArrayStep:
         if not isinstance(given, int):
             raise UnsupportedError("a dim must be given as a number")
         if not -count <= given < count:
-            raise RaisesError(f"there is no dim {given}" + (f": it must be from {-count} to {count - 1}" if count else ""))
+            raise RaisesError(
+                f"there is no dim {given}" + (f": it must be from {-count} to {count - 1}" if count else "")
+            )
         return given % count
 
     def axes(self, given: object, rank: int | None = None) -> list[int]:

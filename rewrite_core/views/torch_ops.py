@@ -100,7 +100,9 @@ def _narrow(step: ArrayStep, dim: object, start: object, length: object) -> Valu
 def _with_tuple(method: Callable[..., Value]) -> Callable[..., Value]:
     """As a function, the op takes one tuple where the method also takes several numbers."""
 
-    def function(step: ArrayStep, *arguments: object, shape: object = None, size: object = None, dims: object = None) -> Value:
+    def function(
+        step: ArrayStep, *arguments: object, shape: object = None, size: object = None, dims: object = None
+    ) -> Value:
         given = _given(_given(_given(arguments, shape), size), dims)
         if len(given) != 1 or not isinstance(given[0], tuple):
             raise RaisesError("as a function, it takes the tensor and one tuple")

@@ -2,6 +2,7 @@
 import * as cm from "../vendor/codemirror.js";
 import { marks, showLines, showMarks } from "./marks.js";
 import { mlir } from "./mlir.js";
+import { python } from "./python.js";
 import { fail, isPending, lastReply, opened, send, typed, verbOf } from "./requests.js";
 import { announce, editors, form, on } from "./state.js";
 
@@ -55,6 +56,7 @@ class Editor {
   }
 
   extensions(label) {
+    const isPython = this.name === "code";
     return [
       cm.EditorView.cspNonce.of(document.querySelector("meta[name=style-nonce]").content),
       cm.EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
@@ -62,10 +64,10 @@ class Editor {
       cm.EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       cm.EditorView.updateListener.of((update) => this.updated(update)),
       cm.keymap.of([...cm.defaultKeymap, ...cm.searchKeymap, ...cm.lintKeymap]),
-      cm.placeholder("Paste a function, a fragment or a whole dump"),
+      cm.placeholder(isPython ? "np.zeros((8, 16))[:, :12].reshape(-1)" : "Paste a function, a fragment or a whole dump"),
       cm.syntaxHighlighting(cm.classHighlighter),
       ...[cm.lineNumbers(), cm.lintGutter(), cm.bracketMatching(), cm.highlightSelectionMatches()],
-      ...[mlir, marks],
+      ...[isPython ? python : mlir, marks],
     ];
   }
 
@@ -178,7 +180,7 @@ form.addEventListener("click", ({ target: { dataset } }) => {
   if (dataset.editor) editors.get(dataset.editor).goTo(Number(dataset.line), Number(dataset.column ?? 1));
 });
 
-// A file dropped anywhere opens in the editor under it, or in the first.
+// A file dropped anywhere opens in the editor under it, or in the first that is shown.
 const hasFiles = (event) => editors.size && event.dataTransfer.types.includes("Files");
 addEventListener("dragover", (event) => hasFiles(event) && event.preventDefault());
 addEventListener(
@@ -187,7 +189,8 @@ addEventListener(
     if (!hasFiles(event)) return;
     event.preventDefault();
     event.stopPropagation();
-    const [first] = editors.values();
+    const all = [...editors.values()];
+    const first = all.find((editor) => editor.isShown) ?? all[0];
     (editors.get(event.target.closest(".editor")?.dataset.name) ?? first).open(event.dataTransfer.files[0]);
   },
   { capture: true },

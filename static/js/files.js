@@ -19,7 +19,8 @@ async function copy(button, text, byHand) {
 }
 
 function saveInput() {
-  for (const [name, { text }] of editors) save({ name: `${name}.mlir`, text });
+  for (const [name, { text, isShown }] of editors)
+    if (isShown) save({ name: name === "code" ? "code.py" : `${name}.mlir`, text });
 }
 
 async function share(button) {

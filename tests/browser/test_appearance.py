@@ -42,7 +42,7 @@ def test_the_chosen_theme_outlasts_a_reload(open_tab):
 
 def test_no_label_in_the_gallery_overlaps_or_is_cut_off(open_tab):
     tab, faults = open_tab(), []
-    for path in [*PAGES[-3:], *(f"{PATHS[example.endpoint]}?example={example.id}" for example in gallery())]:
+    for path in [*PAGES[-3:], *(f"{PATHS[example.tool_endpoint]}?example={example.id}" for example in gallery())]:
         tab.revisit(path)
         for width in (375, 1024, 1440):
             tab.page.set_viewport_size({"width": width, "height": 900})

@@ -19,7 +19,7 @@ TRAPS = Path(__file__).parents[1] / "traps"
 REQUESTS = {
     example.id: example.request if example.endpoint == "rewrite" else {"mlir": example.request["before"]}
     for example in gallery()
-    if example.endpoint != "track"
+    if example.endpoint not in ("track", "views")
 }
 PAIR = """
 %a = tensor.expand_shape %x [[0, 1]] output_shape [5, 7] : tensor<35xf32> into tensor<5x7xf32>

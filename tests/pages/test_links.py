@@ -48,7 +48,7 @@ def test_the_decompressed_size_is_limited():
 
 @pytest.mark.parametrize("example", gallery(), ids=lambda example: example.id)
 def test_an_example_and_its_link_open_the_same_page(example):
-    tool = next(tool.name for tool in TOOLS.values() if tool.endpoint == example.endpoint)
+    tool = next(tool.name for tool in TOOLS.values() if tool.endpoint == example.tool_endpoint)
     visit = Visit(tool, example.id)
     link, shown = visit.link, visit.do("show").text
     assert Visit(tool).do(f"link:{link}").text == shown

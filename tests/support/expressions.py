@@ -63,7 +63,9 @@ def random_step(library, shape, rng):
     rank, count = len(shape), math.prod(shape)
 
     def dim(extra=0):
-        return rng.randint(-rank - extra - 1, rank + extra) if rng.random() < 0.15 else rng.randrange(max(rank + extra, 1))
+        return (
+            rng.randint(-rank - extra - 1, rank + extra) if rng.random() < 0.15 else rng.randrange(max(rank + extra, 1))
+        )
 
     order, target = tuple(n - rank * rng.randrange(2) for n in rng.sample(range(rank), rank)), _shape_of(count, rng)
     wider = (*[2] * rng.randrange(2), *(3 if n == 1 or rng.random() < 0.04 else n for n in shape))
@@ -72,12 +74,18 @@ def random_step(library, shape, rng):
     steps += [f"x.reshape({target})", "x.T"] * 5
     steps += ["x.flatten()", "x.squeeze()", f"x.squeeze({dim()})", f"x.squeeze(({dim()}, {dim()}))"]
     steps += [f"x.swapaxes({dim()}, {dim()})"]
-    steps += [f"{library}.{call}" for call in (f"reshape(x, {target})", "ravel(x)", "squeeze(x)", f"broadcast_to(x, {wider})")]
+    steps += [
+        f"{library}.{call}" for call in (f"reshape(x, {target})", "ravel(x)", "squeeze(x)", f"broadcast_to(x, {wider})")
+    ]
     if library == "np":
         steps += [f"x.transpose({turned})", "x.transpose()", f"np.transpose(x, axes={order})", "x.copy()", "np.copy(x)"]
         steps += [f"np.expand_dims(x, {dim(1)})", f"np.expand_dims(x, axis=({dim(2)}, {dim(2)}))", "x.view()"]
         steps += ["np.ascontiguousarray(x)", f"x.reshape({target}, order='F')", "x.ravel('F')", "x.copy(order='F')"]
-        steps += [f"np.swapaxes(x, {dim()}, {dim()})", rng.choice(["x.permute(0)", "x.contiguous()", "x.view(2, 2)"])]
+        steps += [
+            f"np.permute_dims(x, {order})",
+            f"np.swapaxes(x, {dim()}, {dim()})",
+            rng.choice(["x.permute(0)", "x.contiguous()", "x.view(2, 2)"]),
+        ]
         return rng.choice(steps)
     split = dim()
     size = shape[split] if -rank <= split < rank else 1
@@ -95,7 +103,9 @@ def random_step(library, shape, rng):
 def random_source(library, rng):
     shape = tuple(rng.choices([1, 2, 3, 4, 6], k=rng.randint(1, 4)))
     choices = [f"{library}.{name}({shape})" for name in ("zeros", "ones", "empty")]
-    choices += [f"{'np.random' if library == 'np' else library}.{name}({str(shape)[1:-1]})" for name in ("rand", "randn")]
+    choices += [
+        f"{'np.random' if library == 'np' else library}.{name}({str(shape)[1:-1]})" for name in ("rand", "randn")
+    ]
     choices += [f"{library}.arange({math.prod(shape)})", f"{library}.arange({shape[0]}, 30, {shape[-1]})"]
     return rng.choice([*choices, *[f"np.zeros({shape}, order='F')"] * (library == "np")])
 
@@ -124,12 +134,12 @@ def programs(library, module, seed, count):
     rng, observe = random.Random(seed), _numpy_fate if library == "np" else _torch_fate
     for _ in range(count):
         lines, fates = [random_source(library, rng)], []
-        array = eval(lines[0], {library: module})  # noqa: S307
+        array = eval(lines[0], {library: module})
         while len(fates) < 5 and hasattr(array, "__len__") and array.ndim < 7:
             lines.append(random_step(library, tuple(array.shape), rng))
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    operand, array = array, eval(lines[-1], {library: module, "x": array})  # noqa: S307
+                    operand, array = array, eval(lines[-1], {library: module, "x": array})
             except (AttributeError, IndexError, RuntimeError, TypeError, ValueError):
                 fates.append(Fate("error"))
                 break

@@ -28,7 +28,7 @@ def _covers() -> dict[str, Diagram | None]:
 
 def _cover(example: Example) -> Diagram | None:
     """For a tool that draws nothing itself, the explorer draws the example's MLIR."""
-    tool, site = _TOOLS_BY_ENDPOINT[example.endpoint], Site("", "", Limits(), 0)
+    tool, site = _TOOLS_BY_ENDPOINT[example.tool_endpoint], Site("", "", Limits(), 0)
     picture = tool.respond(tool.start(example), Action(), site).picture
     if not picture and "mlir" in example.request:
         picture = EXPLORE.respond(ExploreState(mlir=example.request["mlir"]), Action(), site).picture

@@ -94,7 +94,7 @@ def _state(tool: Tool[State], action: Action, fields: dict[str, Any], site: Site
 
 def _example(tool: Tool[State], name: str) -> Example | None:
     """Without a name, the tool's first example."""
-    example = next((e for e in gallery() if e.endpoint == tool.endpoint and name in ("", e.id)), None)
+    example = next((e for e in gallery() if e.tool_endpoint == tool.endpoint and name in ("", e.id)), None)
     if name and not example:
         raise FormError("The gallery has no such example.")
     return example
@@ -114,5 +114,6 @@ def _render(
     }
     regions = tool.regions if view.regions is None else view.regions
     shared = {"tool": tool, "site": site, "reply": reply, "state": view.state, "sheet": view.sheet}
+    shared["folder"] = view.folder or tool.name
     shown = [region for region in regions if not (stale and region == "results")]
     return render(template, **view.context, **shared, editors=view.editors, regions=shown)

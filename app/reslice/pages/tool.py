@@ -112,6 +112,7 @@ class View(Generic[State]):
     download: File | None = None
     parcels: list[Parcel] = field(default_factory=list)
     regions: tuple[str, ...] | None = None  # None stands for all the tool's regions
+    folder: str | None = None  # of its regions' templates, if that is not the tool's own
     data: dict[str, Any] = field(default_factory=dict)  # more fields of the reply, for the tool's own scripts
 
     def save_diagram(self, name: str) -> None:

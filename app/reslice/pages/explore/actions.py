@@ -3,7 +3,7 @@
 from reslice.pages.editors import Editor
 from reslice.pages.explore import builder
 from reslice.pages.explore.dragging import move_slice
-from reslice.pages.explore.modes import open_in_builder, open_in_editor
+from reslice.pages.explore.modes import switch_mode
 from reslice.pages.explore.moves import change_moves
 from reslice.pages.explore.state import MOST_OPS, ExploreState
 from reslice.pages.explore.suggestions import apply_suggestion
@@ -30,7 +30,9 @@ def change_input(state: ExploreState, action: Action, limits: Limits) -> str | N
         case "slice" | "nudge":
             move_slice(state, action, limits)
         case "mode":
-            notice = _switch_mode(state, action.argument, limits)
+            notice = switch_mode(state, action.argument, limits)
+        case "file" if state.mode == "python":
+            pass
         case "file":
             state.mode, state.rules, state.finding, state.values = "mlir", None, "", {}
             state.choose_moves(None)
@@ -48,14 +50,6 @@ def change_input(state: ExploreState, action: Action, limits: Limits) -> str | N
             change_moves(state, action, limits)
     builder.tidy(state)
     return notice
-
-
-def _switch_mode(state: ExploreState, mode: str, limits: Limits) -> str | None:
-    if (state.mode, mode) == ("builder", "mlir"):
-        open_in_editor(state, limits)
-    elif (state.mode, mode) == ("mlir", "builder") and (obstacle := open_in_builder(state, limits)):
-        return f"The builder cannot show this input: {obstacle}."
-    return None
 
 
 def change_view(state: ExploreState, action: Action) -> int:

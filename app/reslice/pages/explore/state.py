@@ -21,8 +21,9 @@ class ExploreState(ToolState):
     KEPT = {"mode", "rules", "moves", "finish"}  # noqa: RUF012 - declared a class variable in the base
     VIEWED = {"finding", "values"}  # noqa: RUF012
 
-    mode: Literal["builder", "mlir"] = "mlir"
+    mode: Literal["builder", "mlir", "python"] = "mlir"
     mlir: EditorText = ""
+    code: EditorText = ""
     source: SourceForm = SourceForm()
     ops: list[OpForm] = Field([], max_length=MOST_OPS)
     assume: str = ""
@@ -65,6 +66,8 @@ class ExploreState(ToolState):
 
 def state_of_example(example: Example | None) -> ExploreState:
     assert example
+    if example.endpoint == "views":
+        return ExploreState(mode="python", code=example.request["code"])
     request = RewriteRequest.model_validate(example.request)
     state = ExploreState(
         mlir=request.mlir or "",

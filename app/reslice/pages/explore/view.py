@@ -5,7 +5,7 @@ from typing import Any
 
 from reslice.pages.diff import diff_of
 from reslice.pages.editors import Editor, Mark
-from reslice.pages.explore import moves
+from reslice.pages.explore import moves, python
 from reslice.pages.explore.accesses import describe_accesses
 from reslice.pages.explore.actions import change_input, change_view
 from reslice.pages.explore.builder import describe_builder, dim_names
@@ -30,6 +30,8 @@ from rewrite_core.rewrite.rules import RULES_BY_NAME
 def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreState]:
     with site.limits.running():
         notice = change_input(state, action, site.limits)
+        if state.mode == "python":
+            return python.respond(state, action, site, notice)
         exploration = state.explore(site.limits)
     moves.remember_places(state, exploration)
     direction = change_view(state, action)
@@ -59,6 +61,7 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
         "accesses": accesses,
         "trace": trace,
         "notice": notice,
+        "is_python": not in_builder and not trace.operations and python.looks_like_python(state.mlir),
         "builder": builder,
         "timeline": timeline,
         "defects": defects,
@@ -77,7 +80,13 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
         marks = [entry.mark for group in timeline.groups for entry in group]
         marks += (Mark(defect.line, "bad", defect.summary, "") for group in defects for defect in group)
         editor = Editor(state.mlir, trace.diagnostics, selected.finding.lines if selected else (), marks)
-    view = View(state, context, {"mlir": editor}, failed, export_sheet(state, action, exploration, site))
+    view = View(
+        state,
+        context,
+        {"mlir": editor, "code": Editor(state.code)},
+        failed,
+        export_sheet(state, action, exploration, site),
+    )
     view.picture = drawing.picture if drawing else None
     with site.drawing(), suppress(LimitError):
         view.parcels = parcels_of(timeline, exhibit_of, surroundings)
