@@ -19,7 +19,7 @@ class CodeError(Exception):
 
 
 class Code:
-    """The text without indentation, which no statement that is read needs. Of a session with prompts, only what was typed counts."""
+    """The text without its indentation. Of a session with prompts, only what was typed counts."""
 
     def __init__(self, text: str) -> None:
         if len(text) > LONGEST_CODE:

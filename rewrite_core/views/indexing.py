@@ -80,7 +80,7 @@ def _range_of(step: ArrayStep, part: slice, extent: Index) -> Range:
         distance = max(distance, 0)
     else:
         step.assume(at_least(distance, 0))
-    return Range(start, ceildiv(distance, pace), stride)
+    return Range(0 if distance == 0 else start, ceildiv(distance, pace), stride)
 
 
 def _clamped(step: ArrayStep, position: Index, lowest: Index, highest: Index) -> Index:

@@ -71,7 +71,8 @@ def _neighbours(step: ArrayStep) -> Iterator[tuple[int, int]]:
 
 def reshape_faults(step: ArrayStep, target: Shape) -> list[Fault]:
     """Two dims must merge unless the target has a border between dims at the same place."""
-    shape, strides, faults = step.shape, step.addressing.strides, []
+    shape, strides = step.shape, step.addressing.strides
+    faults: list[Fault] = []
     borders = list(itertools.accumulate(target[:-1], lambda left, right: left * right))
     for outer, inner in _neighbours(step):
         check_time()

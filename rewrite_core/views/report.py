@@ -44,7 +44,7 @@ class ViewStep:
 
 @dataclass
 class ViewsReport:
-    """`valid` is false if the code cannot be read; code that would raise is valid. `mlir` is the same as a memref chain."""
+    """`valid` is false if the code cannot be read; code that would raise is valid. `mlir` has the steps as ops."""
 
     valid: bool
     summary: str

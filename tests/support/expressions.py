@@ -47,7 +47,8 @@ def _index(shape, rng):
     def part(size):
         if rng.random() < 0.2:
             return str(rng.randint(-size, size - (rng.random() < 0.9)) if size else 0)
-        return f"{bound(size)}:{bound(size)}:{rng.choice(['', '', '', '', 1, 2, 2, 3, -1, -2, *[0] * (rng.random() < 0.1)])}"
+        step = 0 if rng.random() < 0.01 else rng.choice(["", "", "", "", 1, 2, 2, 3, -1, -2])
+        return f"{bound(size)}:{bound(size)}:{step}"
 
     start = rng.randint(0, len(shape))
     end = rng.randint(start, len(shape))

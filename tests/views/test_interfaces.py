@@ -1,6 +1,7 @@
 """Expressions through the endpoint, the command, the page and `import reslice`."""
 
 import json
+import re
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -13,6 +14,7 @@ import pytest
 import reslice
 from reslice.cli import main
 from tests.pages.driving import Visit
+from tests.processes import ROOT
 
 COLUMNS = "np.zeros((8, 16))[:, :12].reshape(-1)"
 FUNCTION = """func.func @f(%x: tensor<16xf32>) -> tensor<1x4xf32> {{
@@ -130,3 +132,12 @@ def test_a_notebook_shows_the_diagrams(tmp_path, monkeypatch):
     for cell, drawn in zip(notebook.cells, calls.values(), strict=True):
         assert drawn in cell.outputs[-1].data["text/html"]
     assert "<svg" in notebook.cells[0].outputs[-1].data["text/html"]
+
+
+def test_the_manual_shows_what_happens(capsys):
+    page = (ROOT / "docs" / "views.md").read_text()
+    main(["views", COLUMNS])
+    assert f"$ reslice views '{COLUMNS}'\n{capsys.readouterr().out}```" in page
+    heads, library = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert "raises an error unless batch == 1" in reslice.views(heads).summary
+    exec(library, {})

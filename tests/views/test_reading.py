@@ -8,6 +8,8 @@ from rewrite_core.diagrams.views import draw_step
 from rewrite_core.views import read_views
 
 HEADS = "x = torch.empty(batch, 128, 768)\nx.view(batch, 128, 12, 64).transpose(1, 2).view(batch * 12, 128, 64)"
+PIECES = """( ) [ ] , : ... None -1 0 1 2 n k // * - % ** = . x T 'F' True () 2**62 .shape .size .size() .squeeze(
+.view( .expand( .flatten( .narrow( .unflatten( .transpose( .copy( np. torch. order= dim="""
 
 
 def last(code):
@@ -47,7 +49,7 @@ def test_a_diagram_has_numbers_for_which_the_step_fails():
         "\ufeffimport numpy as xp\r\nx = xp.zeros((8, 16), dtype=xp.float32)\r\n\r\nx[:, :12]  # columns\r\n",
         "    x = np.zeros([8, 16], 'int8')\n# a comment\n    y = (x\n\t\t[:,\n :12])",
         ">>> x = np.ones((8, 16))\n>>> x.shape\n(8, 16)\n>>> x[:,\n...   :12]",
-        "from numpy import zeros\nrows, columns = 8, 2**4\nx = zeros((rows, columns)); print(x[:, : x.shape[1] - 4].shape)",
+        "from numpy import zeros\nm, n = 8, 2**4\nx = zeros((m, n)); print(x[:, : x.shape[1] - 4].shape)",
         "x = torch.randn(2, 4, 16, device='cuda')\nB, T, C = x.size()\nreturn x.view(B * T, *x.shape[2:])[..., :12]",
         "torch.arange(128).unflatten(0, (8, -1)).narrow(1, 0, 12)",
     ],
@@ -127,51 +129,7 @@ def test_nothing_is_run(tmp_path):
 
 
 def test_damaged_code_gives_a_report_and_never_an_exception():
-    pieces = [
-        "(",
-        ")",
-        "[",
-        "]",
-        ",",
-        ":",
-        "...",
-        "None",
-        "-1",
-        "0",
-        "1",
-        "2",
-        "n",
-        "k",
-        "//",
-        "*",
-        "-",
-        "%",
-        "**",
-        "=",
-        ".",
-        "x",
-        "T",
-        "'F'",
-        "True",
-        "()",
-        "2**62",
-        ".shape",
-        ".size",
-        ".size()",
-        ".squeeze(",
-        ".view(",
-        ".expand(",
-        ".flatten(",
-        ".narrow(",
-        ".unflatten(",
-        ".transpose(",
-        ".copy(",
-        "np.",
-        "torch.",
-        "order=",
-        "dim=",
-        "\n",
-    ]
+    pieces = [*PIECES.split(), "\n"]
     starts = [
         HEADS,
         "x = np.zeros((n, 1, 6))\nnp.broadcast_to(x[k:, :, ::-2], (2, n - k, 4, 3)).reshape(2, -1).T.ravel()",

@@ -84,8 +84,8 @@ def _wrong_elements(grid: Grid) -> str:
         return _tag("td", before)
 
     rows = (
-        f"<tr><th>{label}</th>{''.join(map(cell, *cells))}</tr>"
-        for label, *cells in zip(grid.rows, grid.wrong, grid.before, grid.after, strict=True)
+        f"<tr><th>{label}</th>{''.join(map(cell, wrong, before, after))}</tr>"
+        for label, wrong, before, after in zip(grid.rows, grid.wrong, grid.before, grid.after, strict=True)
     )
     head = "".join(f"<th>{column}</th>" for column in grid.columns)
     caption = _tag("caption", f"{count(grid.wrong_count, 'wrong element')}; these are around the first")

@@ -78,6 +78,7 @@ def _verify_reinterpreted(op: Instance) -> None:
     require_memref(source, ranked=False)
     require_memref(result)
     require(len(offsets) == 1, f"it takes 1 offset, not {len(offsets)}")
+    require((static(offsets[0]) or 0) >= 0, "its offset cannot be negative")
     require(len(sizes) == len(strides), f"it has {len(sizes)} sizes but {len(strides)} strides")
     require(all(size >= 0 for size in sizes if isinstance(size, int)), "a size cannot be negative")
     require(
