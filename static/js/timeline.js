@@ -103,6 +103,7 @@ document.addEventListener("keydown", (event) => {
 
 /** A reply knows nothing of the filter and the tabs. */
 function showAgain() {
+  if (!document.getElementById("entries")) return; // Python has steps, and no list of findings
   filter();
   showTab(document.getElementById(form.dataset.tab) ? form.dataset.tab : "detail");
 }

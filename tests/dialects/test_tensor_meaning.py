@@ -30,7 +30,7 @@ def test_random_ops_compute_what_llvm_does(mlir_runner, family):
 
 def test_every_named_op_computes_what_llvm_does(mlir_runner):
     assert all(agreeing_elements(list(named(ops.reducing, ops.REDUCING))))
-    exact = [name for name in (*ops.UNARY, *ops.BINARY) if name not in ("tanh", "erf")]  # these two need libm
+    exact = [name for name in (*ops.UNARY, *ops.BINARY) if name != "erf"]  # LLVM has no intrinsic for it
     assert all(agreeing_elements(list(named(ops.elementwise, exact))))
 
 
@@ -47,12 +47,14 @@ def packing(op, source, dest):
 
 def test_a_dynamic_pack_is_a_pad_and_a_reshape():
     source, dest = "tensor<?xf32>", "tensor<?x4xf32>"
-    pack = f"%r = linalg.pack %x padding_value(%p : f32) inner_dims_pos = [0] inner_tiles = [4] into %e : {source} -> {dest}"
+    tiling = "inner_dims_pos = [0] inner_tiles = [4]"
+    pack = f"%r = linalg.pack %x padding_value(%p : f32) {tiling} into %e : {source} -> {dest}"
     by_hand = """%c0 = arith.constant 0 : index
       %n = tensor.dim %x, %c0 : tensor<?xf32>
       %rows = tensor.dim %e, %c0 : tensor<?x4xf32>
       %more = affine.apply affine_map<(r, n) -> (r * 4 - n)>(%rows, %n)
-      %padded = tensor.pad %x low[0] high[%more] { ^bb0(%i: index): tensor.yield %p : f32 } : tensor<?xf32> to tensor<?xf32>
+      %padded = tensor.pad %x low[0] high[%more] { ^bb0(%i: index): tensor.yield %p : f32 }
+        : tensor<?xf32> to tensor<?xf32>
       %r = tensor.expand_shape %padded [[0, 1]] output_shape [%rows, 4] : tensor<?xf32> into tensor<?x4xf32>"""
     wrong = by_hand.replace("low[0] high[%more]", "low[%more] high[0]")
     verdicts = [check(packing(pack, source, dest), packing(op, source, dest)).report.verdict for op in (by_hand, wrong)]
