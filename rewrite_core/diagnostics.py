@@ -4,7 +4,7 @@ from rewrite_core.advice.calls import mismatched_calls
 from rewrite_core.advice.hazards import hazards
 from rewrite_core.advice.repair import Repair, repairs
 from rewrite_core.advice.retyping import Retyper
-from rewrite_core.advice.undefined import undefined_names
+from rewrite_core.advice.undefined import early_uses, undefined_names
 from rewrite_core.ir.operation import Operation
 from rewrite_core.syntax.diagnostic import Diagnostic, Edit, Fix
 from rewrite_core.syntax.document import Document
@@ -67,7 +67,13 @@ def _lines(numbers: list[int]) -> str:
 
 def diagnose(document: Document) -> list[Diagnostic]:
     """Errors first when there are too many to list; otherwise in text order."""
-    problems = [*document.problems, *mismatched_calls(document), *undefined_names(document), *hazards(document)]
+    problems = [
+        *document.problems,
+        *mismatched_calls(document),
+        *early_uses(document),
+        *undefined_names(document),
+        *hazards(document),
+    ]
     versions = document.parsed.versions
     if versions.other_at is not None:
         message = f"LLVM 22 does not print this spelling; new ops are written as LLVM {versions.written} has them"

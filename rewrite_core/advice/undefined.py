@@ -34,6 +34,20 @@ def undefined_names(document: Document) -> Iterator[Problem]:
         yield _problem(uses, before[scope], document)
 
 
+def early_uses(document: Document) -> Iterator[Problem]:
+    """In a function of one block, as in no graph region, a value must be defined before it is used."""
+    parsed = document.parsed
+    for entry in document.functions if parsed.redefined else ():
+        op = entry.statement.op
+        if op.name != "func.func" or len(op.regions) != 1 or len(op.regions[0].blocks) != 1:
+            continue
+        for use in (use for inner in op.inner for use in inner.operands if use.site in parsed.redefined):
+            binding = op.regions[0].scope.names.get(use.site.name.partition("#")[0])
+            if binding and use.site not in document.definers and use.site.position > op.regions[0].span[0]:
+                line = document.source.line(binding.position)
+                yield Problem("error", use.start, f"{use.site.name} is used before its definition on line {line}")
+
+
 def _number(site: Site, document: Document) -> int | None:
     """The constant that an integer's name suggests."""
     found, value = _CONSTANT_NAME.fullmatch(site.name), document.values.get(site)

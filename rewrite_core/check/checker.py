@@ -9,6 +9,7 @@ from rewrite_core.check.verdict import compare
 from rewrite_core.diagnostics import diagnose
 from rewrite_core.dialects import read
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError, check_time, seconds_left
+from rewrite_core.rewrite.assumed import Assumed
 from rewrite_core.syntax.assumptions import Assumption, read_assumptions
 from rewrite_core.syntax.diagnostic import Diagnostic, option_error
 from rewrite_core.syntax.document import Document
@@ -53,6 +54,9 @@ class _Checker:
         units = {side: split(document) for side, document in documents.items()}
         problems: list[Diagnostic] = []
         self.assumptions = read_assumptions(assume, documents["before"], self.limits, problems)
+        assumed = Assumed(documents["before"], self.assumptions, problems)
+        for statement in documents["before"].statements if self.assumptions else ():
+            assumed.at(statement)  # which reports those that the program refutes
         pairs = list(pair(units["before"], units["after"])) if "after" in units else pair_within(units["before"])
         chosen = [both for both in pairs if self._is_chosen(both)]
         if "after" not in units and not (pairs and all(ours and theirs for ours, theirs in pairs)):

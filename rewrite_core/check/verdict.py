@@ -6,6 +6,7 @@ from rewrite_core.algebra.conditions import all_of
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.check import wording
+from rewrite_core.check.alignment import added_promise
 from rewrite_core.check.doubts import doubt
 from rewrite_core.check.pairing import Pairing, require_same_signature
 from rewrite_core.check.records import Failure
@@ -30,7 +31,8 @@ def compare(before: Unit, after: Unit, assumptions: Sequence[Assumption]) -> Com
         return Comparison(Report("equivalent", "the function is declared alike on both sides"))
     pairing = Pairing(before, after, assumptions)
     if not pairing.problems:
-        return Comparison(_equivalent(pairing))
+        promise = added_promise(before, after)
+        return Comparison(Report("unknown", promise) if promise else _equivalent(pairing))
     blocker, failures = obstacle(pairing), refutable(pairing)
     witness = None if blocker else smallest_witness(pairing, failures)
     if not witness:

@@ -87,7 +87,7 @@ def _engine(program: Program, options: Options, diagnostics: list[Diagnostic]) -
     rules = [rule for rule in RULES if rule.name in allowed]
     assumptions = read_assumptions(options.assume, program.document, options.limits, diagnostics)
     ask_llvm = functools.partial(llvm.verdict, split=report.has_chunks(program))
-    assumed = Assumed(program, assumptions, diagnostics)
+    assumed = Assumed(program.document, assumptions, diagnostics)
     return Engine(program, options.limits, ask_llvm, assumed, rules, options.profile == "llvm-22")
 
 
@@ -155,7 +155,8 @@ def _offer(engine: Engine, outcome: Outcome | Request) -> str | None:
     if outcome.attempt.refusal != "conditional":
         return None
     try:
-        return engine.assumed.offer(outcome.site, outcome.attempt.derivation.condition)
+        statement = engine.program.entries[outcome.site].statement
+        return engine.assumed.offer(statement, outcome.attempt.derivation.condition)
     except LimitError:
         return None
 

@@ -8,34 +8,33 @@ from rewrite_core.algebra.conditions import Condition, all_of, map_indices
 from rewrite_core.algebra.index import substitute
 from rewrite_core.algebra.iterations import Objection, objection_to
 from rewrite_core.algebra.notation import show_condition
-from rewrite_core.algebra.site import Site
 from rewrite_core.ir.control import Loop, Statement
 from rewrite_core.ir.scope import Scope
-from rewrite_core.rewrite.program import Program
 from rewrite_core.syntax.assumptions import Assumption, Confiner
 from rewrite_core.syntax.diagnostic import Diagnostic, option_error
+from rewrite_core.syntax.document import Document
 
 
 @dataclass
 class Assumed:
     """An assumption that the program refutes at an op is not used there, and is reported in `diagnostics`."""
 
-    program: Program
+    document: Document
     assumptions: Sequence[Assumption]
     diagnostics: list[Diagnostic]
     _objections: dict[Condition, Objection | None] = field(default_factory=dict)
 
-    def at(self, site: Site) -> dict[str, Condition]:
+    def at(self, statement: Statement) -> dict[str, Condition]:
         """The conditions, by their assumptions' text."""
         accepted: dict[str, Condition] = {}
         for assumption in self.assumptions:
-            condition = assumption.at(self.program.entries[site].statement, self.program.document)
+            condition = assumption.at(statement, self.document)
             if condition is None:
                 continue
             objection, company = self._objection(condition), []
             if accepted and not objection:
                 objection, company = self._objection(all_of([*accepted.values(), condition])), list(accepted)
-            if objection and objection.iterations and self._is_guarded(site):
+            if objection and objection.iterations and self._is_guarded(statement):
                 objection = Objection(objection.iterations, reached=False)
             if objection:
                 self._report(assumption, objection, company)
@@ -43,26 +42,26 @@ class Assumed:
                 accepted[assumption.text] = condition
         return accepted
 
-    def offer(self, site: Site, condition: Condition) -> str | None:
-        """The assumption that grants `condition` in the function of `site`, unless an iteration speaks against it."""
+    def offer(self, statement: Statement, condition: Condition) -> str | None:
+        """The assumption that grants `condition` in the statement's function, unless an iteration speaks against it."""
         on_input = map_indices(condition, lambda index: substitute(index, lambda symbol: symbol.original))
-        if self._objection(all_of([*self.at(site).values(), on_input])):
+        if self._objection(all_of([*self.at(statement).values(), on_input])):
             return None
-        place = self._confiner.around(self.program.entries[site].statement)
+        place = self._confiner.around(statement)
         return f"{show_condition(condition)} {place}".rstrip()
 
     @functools.cached_property
     def _confiner(self) -> Confiner:
-        return Confiner(self.program.document)
+        return Confiner(self.document)
 
     @functools.cached_property
     def _owners(self) -> dict[Scope, Statement]:
-        statements = self.program.document.statements
+        statements = self.document.statements
         return {region.scope: statement for statement in statements for region in statement.op.regions}
 
-    def _is_guarded(self, site: Site) -> bool:
-        """Whether an op such as scf.if stands between a loop and the site, so that some iterations may pass it by."""
-        scope, in_other_op = self.program.entries[site].statement.scope, False
+    def _is_guarded(self, statement: Statement) -> bool:
+        """Whether an op such as scf.if stands between a loop and the statement, so that iterations may pass it by."""
+        scope, in_other_op = statement.scope, False
         while owner := self._owners.get(scope):
             if not any(isinstance(action, Loop) for action in owner.actions):
                 in_other_op = True

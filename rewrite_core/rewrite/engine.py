@@ -192,7 +192,7 @@ class Engine:
     def _attempt(self, rule: Rule, site: Site, op: Value, facts: Facts) -> Attempt | None:
         """Leans on the user's assumptions only if it must, and then on no more of them than it needs."""
         found = attempt(rule, op, facts)
-        assumed = self.assumed.at(site)
+        assumed = self.assumed.at(self.program.entries[site].statement)
         if not assumed or (found and not found.refusal):
             return found
         # Assumptions speak of the input's values, so they need what a step chose to forget of its own.

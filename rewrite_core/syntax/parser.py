@@ -75,7 +75,17 @@ def parse(text: str, vocabulary: Vocabulary, limits: Limits) -> Parsed:
     if parser.types.saw_old_layout:
         parsed.versions.saw(13, 15, max(parsed.source.code.find("strides"), 0))
     note_printing_version(parsed)
+    if (stray := _stray_word(parsed)) and not parsed.problems:
+        parser.report(stray.start, f"this is not MLIR: '{stray.name[:40]}' is no known op, and nothing names a %value")
     return parsed
+
+
+def _stray_word(parsed: Parsed) -> Operation | None:
+    """Prose and Python may start with a dotted word, as an op does. MLIR has more: a value, a symbol or a known op."""
+    if parsed.bindings or "@" in parsed.source.code:
+        return None
+    ops = [op for chunk in parsed.chunks for block in chunk.blocks for op in block.operations]
+    return ops[0] if ops and not any(op.definition or op.generic or op.regions for op in ops) else None
 
 
 def _first_non_text(code: str) -> re.Match[str] | None:

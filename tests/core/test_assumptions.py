@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from rewrite_core import Options, explore
+from rewrite_core.check import check
 from rewrite_core.diagnostics import apply_edits
 
 CONDITION = "%off mod 12 <= 8"
@@ -86,6 +87,13 @@ def test_an_outer_loop_that_may_not_run_saves_no_assumption():
     inner = loop("arith.addi %row, %i : index", end=12).replace("  return", "}\n  return")
     trace = assuming(inner.replace("scf.for", "scf.for %row = %c0 to %n step %upper {\n  scf.for"), CONDITION)
     assert "is refused: it is false in the iteration %row = 0, %i = 10" in trace.summary
+
+
+def test_the_check_refuses_a_refuted_assumption_too():
+    wrong = explore(loop(step=4)).trace.mlir.replace("arith.constant 4 : index", "arith.constant 5 : index", 1)
+    report = check(loop(), wrong, [CONDITION]).report
+    assert (report.verdict, report.valid) == ("unknown", False)
+    assert "false in the iteration %i = 10" in report.reason
 
 
 def test_an_assumption_that_a_definition_refutes():
