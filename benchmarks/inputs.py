@@ -70,3 +70,9 @@ def refused_chain(length: int) -> str:
         lines += _cut(n, (rows, size // rows), "0, 1", (rows, (size - 30) // rows))
         size -= 30
     return _function(arguments, lines, f"tensor<{size}xf32>")
+
+
+def merged_heads() -> str:
+    length, head = rng.randrange(2, 4096), rng.randrange(2, 256)
+    split = f"torch.empty(batch, {length}, {12 * head}).view(batch, {length}, 12, {head})"
+    return f"{split}.transpose(1, 2).view(batch * 12, {length}, {head})"

@@ -1,6 +1,5 @@
 """Random slices of tensor ops, and random round trips: each reaches its goal, at any size, and runs as before."""
 
-import math
 import random
 import re
 
@@ -9,7 +8,16 @@ import pytest
 from rewrite_core import explore
 from tests.support import native
 from tests.support.oracle import accepted
-from tests.support.tensor_moves import PRODUCERS, any_chain, largest_made, moves_in, round_trip, slice_of, tiled_loop
+from tests.support.tensor_moves import (
+    PRODUCERS,
+    any_chain,
+    largest_made,
+    most_needed,
+    moves_in,
+    round_trip,
+    slice_of,
+    tiled_loop,
+)
 
 HUGE = 2**36  # times at least 4 x 4, so 2^40 elements or more
 
@@ -36,11 +44,9 @@ def assert_run_alike(texts, traces):
 
 
 def assert_nothing_larger_is_made(builder, kind, trace):
-    # An unpack may cut its last tile short, so its slice of whole tiles may be up to a tile larger.
-    most = math.prod(builder.shape) * (9 if kind == "unpack" else 1)
     assert trace.steps, trace.mlir
     assert not [refusal for refusal in trace.refusals if refusal.rule.startswith("bubble")], trace.mlir
-    assert largest_made(trace.mlir) <= most, trace.mlir
+    assert largest_made(trace.mlir) <= most_needed(builder, kind), trace.mlir
 
 
 def test_a_slice_moves_above_each_producer(mlir_runner):

@@ -131,12 +131,17 @@ def printed(text, entry="main"):
     return done.stdout
 
 
-def run(text, calls):
-    """An Outcome for each call. Where the program is undefined, the outcome is arbitrary or a NativeError."""
+def with_calls(text, calls):
+    """The text with a function that makes the calls and prints what they give, and the Harness that reads it back."""
     generic, harness = _generic(text), Harness()
     types = _signatures(generic)
     for call in calls:
         harness.call(call.function, *types[call.function], call.arguments)
     end_of_module = generic.index("\n})")
-    output = printed(generic[:end_of_module] + harness.text() + generic[end_of_module:], Harness.ENTRY)
-    return [Outcome(*parts) for parts in harness.read(output)]
+    return generic[:end_of_module] + harness.text() + generic[end_of_module:], harness
+
+
+def run(text, calls):
+    """An Outcome for each call. Where the program is undefined, the outcome is arbitrary or a NativeError."""
+    program, harness = with_calls(text, calls)
+    return [Outcome(*parts) for parts in harness.read(printed(program, Harness.ENTRY))]

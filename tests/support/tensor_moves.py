@@ -45,6 +45,11 @@ def largest_made(text):
     return max((math.prod(map(int, shape.split("x")[:-1])) for shape in shapes), default=0)
 
 
+def most_needed(builder, kind):
+    """An unpack may cut its last tile short, so its slice of whole tiles may be up to a tile larger."""
+    return math.prod(builder.shape) * (9 if kind == "unpack" else 1)
+
+
 class Builder:
     """Adds ops to one chain. `value` is its end so far."""
 
