@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import Index
+from rewrite_core.ir.errors import NotModelledError
 from rewrite_core.ir.operation import Effects, Operation
 from rewrite_core.ir.primitives import Allocation, Load, Requirement, Value, Write
 from rewrite_core.ir.scope import Scope
@@ -101,6 +102,26 @@ class Function(NamedTuple):
     blocks: tuple[Body, ...]
 
 
+class Successor(NamedTuple):
+    label: str
+    arguments: tuple[Value, ...]
+
+
+class Jump(NamedTuple):
+    """Goes on in another block: the first successor, or the second if there is a condition and it is false."""
+
+    condition: Value | None
+    successors: tuple[Successor, ...]
+
+
+class JumpsError(NotModelledError):
+    """The op stays opaque, but says where it jumps."""
+
+    def __init__(self, jump: Jump) -> None:
+        super().__init__("it jumps to another block")
+        self.jump = jump
+
+
 class Opaque(NamedTuple):
     """An op without a meaning. `Document.values` has the values of its `Operation`'s operands and results.
 
@@ -110,6 +131,7 @@ class Opaque(NamedTuple):
     effects: Effects
     regions: tuple[tuple[Body, ...], ...]
     reason: str
+    jump: Jump | None = None
 
 
 Action: TypeAlias = (

@@ -203,7 +203,8 @@ class Planner:
                 self._add(step := Step(statement, partial(_fetch, action, receivers), _defined_by(receivers), ()))
                 self.externals[step] = action
             case Opaque(effects) if effects not in ("pure", "ends"):
-                self._add(self._obstacle((), action.reason or f"{statement.op.name} is not modelled"))
+                why = f": {action.reason}" if action.reason else ""
+                self._add(self._obstacle((), f"{statement.op.name} is not modelled{why}"))
 
     def _add_access(self, access: Load | Write) -> None:
         operands = [operand for operand in access.operands if operand is not access.memory]

@@ -10,6 +10,7 @@ from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.site import Site
 from rewrite_core.ir.control import External, Function, Global, Loop, Statement
 from rewrite_core.ir.primitives import Value
+from rewrite_core.run.blocks import as_one_body
 from rewrite_core.run.control import Prepared
 from rewrite_core.run.errors import NotRunnableError
 from rewrite_core.run.numbers import Data
@@ -65,20 +66,22 @@ class Program:
         _, found = self.symbols.get(name, (None, None))
         if not isinstance(found, Function):
             raise NotRunnableError(f"@{name} is not in the text")
-        return self._plan(found, strict).body
+        return self._plan(self.symbols[name][0], found, strict).body
 
     def plan(self, strict: bool = False) -> Plan:
-        return self._plan(self.function, strict)
+        return self._plan(self.statement, self.function, strict)
 
-    def _plan(self, function: Function, strict: bool) -> Plan:
+    def _plan(self, statement: Statement, function: Function, strict: bool) -> Plan:
         if (function.name, strict) not in self._plans:
-            self._plans[function.name, strict] = self._new_plan(function, strict)
+            self._plans[function.name, strict] = self._new_plan(statement, function, strict)
         return self._plans[function.name, strict]
 
-    def _new_plan(self, function: Function, strict: bool) -> Plan:
-        if len(function.blocks) != 1:
-            raise NotRunnableError(f"@{function.name} has {'several blocks' if function.blocks else 'no body'}")
-        (block,) = function.blocks
+    def _new_plan(self, statement: Statement, function: Function, strict: bool) -> Plan:
+        if not function.blocks:
+            raise NotRunnableError(f"@{function.name} has no body")
+        block = function.blocks[0]
+        if len(function.blocks) > 1:
+            block = as_one_body([each.label for each in statement.op.regions[0].blocks], function.blocks)
         arguments = [argument for argument in block.arguments if argument and argument.type.ranked]
         if len(arguments) != len(block.arguments):
             raise NotRunnableError(f"an argument of @{function.name} has no rank")

@@ -8,7 +8,7 @@ from rewrite_core.algebra.conditions import at_least, bounded_symbol, less
 from rewrite_core.algebra.index import Symbol, as_symbol, inline, symbols_in
 from rewrite_core.algebra.site import Site
 from rewrite_core.ir.composite import Composite, wrap
-from rewrite_core.ir.control import Body, Function, LoopRange, Opaque, Require, Statement
+from rewrite_core.ir.control import Body, Function, JumpsError, LoopRange, Opaque, Require, Statement
 from rewrite_core.ir.definition import Context
 from rewrite_core.ir.errors import InvalidError, NotModelledError, SuspectError, require
 from rewrite_core.ir.instance import Bodies, Instance
@@ -108,7 +108,7 @@ class _Translator:
 
     def _statement(self, op: Operation, memory: Value) -> Statement:
         regions = _Regions(self, op) if op.regions else None
-        instance, effects, reason = None, op.effects, ""
+        instance, effects, reason, jump = None, op.effects, "", None
         try:
             if op.definition:
                 instance = Instance(op.definition, self._bound_fields(op), op.result_types or (), regions or Bodies())
@@ -123,13 +123,13 @@ class _Translator:
         except OutOfTimeError:
             raise
         except NotModelledError as error:
-            reason = str(error)
+            reason, jump = str(error), error.jump if isinstance(error, JumpsError) else None
             if isinstance(error, SuspectError):
                 self.document.problems.append(Problem("warning", op.name_start, f"{op.name}: {error}"))
         except (InvalidError, ParseError, LimitError, _TypeClashError) as error:
             self._report(op, instance, error)
             effects = "any"
-        return self._opaque(op, memory, Opaque(_actual(effects, op), regions.all() if regions else (), reason))
+        return self._opaque(op, memory, Opaque(_actual(effects, op), regions.all() if regions else (), reason, jump))
 
     def _repeat(self, op: Operation, instance: Instance, memory: Value, first: Statement) -> Statement:
         assert first.instance

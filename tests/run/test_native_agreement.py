@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from rewrite_core.run import control, together
+from rewrite_core.run.trial import Agreement, Difference, try_both
 from tests.run.helpers import count_agreeing, defined_samples, native_call, program
 from tests.run.loop_programs import loop_program
 from tests.support import native, oracle
@@ -57,6 +58,16 @@ def test_the_comparison_fails_if_dependent_iterations_run_together(mlir_runner, 
     monkeypatch.setattr(together.Together, "require_independent", lambda _: None)
     with pytest.raises(AssertionError, match="Mismatched elements"):
         agreeing_elements([loop_program(seed) for seed in range(15)])
+
+
+@pytest.mark.parametrize("cleaning", [[], ["--canonicalize"]], ids=["as lowered", "canonicalized"])
+def test_random_loop_nests_lowered_to_blocks(mlir_opt, cleaning):
+    texts = [loop_program(seed) for seed in range(40)]
+    lowered = oracle.run_each(mlir_opt, texts, ["--convert-scf-to-cf", *cleaning])
+    findings = [try_both(program(before), program(after)) for before, after in zip(texts, lowered, strict=True)]
+    assert all("cf.cond_br" in text for text in lowered) or cleaning
+    assert not any(isinstance(finding, Difference) for finding in findings)
+    assert sum(isinstance(finding, Agreement) for finding in findings) >= (30 if cleaning else 40)
 
 
 def moving_programs(seeds):

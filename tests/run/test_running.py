@@ -292,3 +292,47 @@ def test_a_run_is_reused_only_where_the_caller_keeps_it(monkeypatch):
     assert len(executed) == 3
     assert ran(second, third).tested
     assert len(executed) == 5
+
+
+BLOCKS = """func.func @f(%m: memref<6xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %end = arith.constant 6 : index
+  %x = arith.constant 9.5 : f32
+  cf.br ^test(%c0, %end : index, index)
+^test(%i: index, %moving: index):
+  %more = arith.cmpi slt, %i, %end : index
+  cf.cond_br %more, ^body, ^exit
+^body:
+  memref.store %x, %m[%i] : memref<6xf32>
+  %next = arith.addi %i, %c1 : index
+  %less = arith.subi %moving, %c1 : index
+  cf.br ^test(%next, %less : index, index)
+^exit:
+  return
+}"""
+
+
+def test_blocks_run_as_the_loop_that_they_came_from():
+    assert check(FILLED, BLOCKS).report.tested
+    assert check(FILLED, BLOCKS.replace("constant 1 :", "constant 2 :")).report.counterexample.index == [1]
+    assert check(BLOCKS, BLOCKS.replace("^body, ^exit", "^exit, ^body")).report.verdict != "equivalent"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("slt, %i, %end", "slt, %i, %moving"),
+        ("slt, %i, %end", "sgt, %i, %end"),
+        ("slt, %i, %end", "ne, %i, %end"),
+        ("^test(%next,", "^test(%i,"),
+        ("^body, ^exit", "^exit, ^body"),
+        ("^body, ^exit", "^body, ^nowhere"),
+        ("^test(%next, %less : index, index)", "^test(%next : index)"),
+        ("^exit:", "^exit:\nmemref.store %x, %m[%i] : memref<6xf32>"),
+    ],
+)
+def test_other_blocks_are_not_run(change):
+    report = ran(FILLED, BLOCKS.replace(*change))
+    assert (report.verdict, report.tested) == ("unknown", None)
+    assert "the second program cannot be run" in report.reason
