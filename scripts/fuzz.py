@@ -1,4 +1,4 @@
-"""Feeds damaged input to the reader and engine, and to the link decoder, under a memory cap.
+"""Feeds damaged MLIR, pairs, links, pass logs and expressions to the code that reads them, under a memory cap.
 
     python -m scripts.fuzz --seconds 600 [FOLDER...]
 
@@ -13,15 +13,24 @@ import sys
 import time
 import traceback
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlencode
+
+import numpy as np
 
 from reslice.examples import gallery
 from reslice.pages import jobs
 from reslice.pages.links import encode_link
 from reslice.pages.tool import Site
 from rewrite_core import Limits, Options, explore
-from tests.support.fuzzing import mangled
+from rewrite_core.check import check
+from rewrite_core.check.audit import audit
+from rewrite_core.diagrams.views import draw_step
+from rewrite_core.views import read_views
+from tests.audit.logs import damaged_log
+from tests.support.expressions import programs
+from tests.support.fuzzing import mangled, mangled_python
 from tests.support.programs import random_program
 
 MEMORY_BYTES = 2 << 30
@@ -43,6 +52,25 @@ def open_link(link: str) -> None:
     jobs.update("explore", urlencode({"action": f"link:{link}"}).encode(), Site("", "nonce", LIMITS, LINK_BYTES))
 
 
+def draw_views(code: str) -> None:
+    for array in read_views(code).arrays[-1:]:
+        draw_step(array)
+
+
+def trial(kind: str, sample: str, rng: random.Random) -> tuple[str, Callable[[str], object]]:
+    """A damaged input, and what to do with it."""
+    if kind == "texts":
+        return mangled(sample, rng), lambda text: explore(text, Options(limits=LIMITS))
+    if kind == "pairs":
+        return mangled(sample, rng), lambda text: check(sample, text, limits=LIMITS)
+    if kind == "links":
+        return damaged_link(sample, rng), open_link
+    if kind == "logs":
+        return damaged_log(rng), lambda log: audit(log, seconds=LIMITS.seconds)
+    code, _ = next(programs("np", np, rng.random(), 1))
+    return mangled_python(code, rng), draw_views
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path)
@@ -58,11 +86,11 @@ def main() -> int:
     runs: Counter[str] = Counter()
     faults: set[object] = set()
     while (start := time.monotonic()) < end:
-        kind, sample = rng.choice(["texts", "texts", "links"]), rng.choice(samples)
-        text = mangled(sample, rng) if kind == "texts" else damaged_link(sample, rng)
+        kind = rng.choice(["texts", "texts", "pairs", "links", "logs", "expressions"])
+        text, feed = trial(kind, rng.choice(samples), rng)
         runs[kind] += 1
         try:
-            explore(text, Options(limits=LIMITS)) if kind == "texts" else open_link(text)
+            feed(text)
         except Exception as error:  # noqa: BLE001 - any exception is a finding
             place = traceback.extract_tb(error.__traceback__)[-1]
             if (place.filename, place.lineno) not in faults:
@@ -72,7 +100,8 @@ def main() -> int:
             print(text, "overran its time limit", sep="\n")
             faults.add(text)
         slowest = max(slowest, time.monotonic() - start)
-    print(f"{runs['texts']} texts and {runs['links']} links, {len(faults)} faults; the slowest took {slowest:.2f} s")
+    counts = ", ".join(f"{count} {kind}" for kind, count in sorted(runs.items()))
+    print(f"{counts}: {len(faults)} faults; the slowest took {slowest:.2f} s")
     return int(bool(faults))
 
 

@@ -15,6 +15,8 @@ PIECES = [
     ":2",
     "// -----",
 ]
+PYTHON_PIECES = """( ) [ ] , : ... None -1 0 1 2 n k // * - % ** = . x T 'F' True () 2**62 .shape .size .size()
+.squeeze( .view( .expand( .flatten( .narrow( .unflatten( .transpose( .copy( np. torch. order= dim="""
 
 
 def mangled(text, rng):
@@ -37,3 +39,10 @@ def mangled(text, rng):
             case _:
                 tokens[at : at + 1] = [rng.choice(PIECES)]
     return "".join(tokens)
+
+
+def mangled_python(code, rng):
+    for _ in range(rng.randint(1, 2)):
+        at = rng.choice([n for n, character in enumerate(code) if character in " (),.[]"]) + rng.randrange(2)
+        code = code[:at] + rng.choice([*PYTHON_PIECES.split(), "\n"]) + code[at + rng.choice([0, 0, 1, 2, 5]) :]
+    return code

@@ -6,10 +6,9 @@ import pytest
 
 from rewrite_core.diagrams.views import draw_step
 from rewrite_core.views import read_views
+from tests.support.fuzzing import mangled_python
 
 HEADS = "x = torch.empty(batch, 128, 768)\nx.view(batch, 128, 12, 64).transpose(1, 2).view(batch * 12, 128, 64)"
-PIECES = """( ) [ ] , : ... None -1 0 1 2 n k // * - % ** = . x T 'F' True () 2**62 .shape .size .size() .squeeze(
-.view( .expand( .flatten( .narrow( .unflatten( .transpose( .copy( np. torch. order= dim="""
 
 
 def last(code):
@@ -129,18 +128,13 @@ def test_nothing_is_run(tmp_path):
 
 
 def test_damaged_code_gives_a_report_and_never_an_exception():
-    pieces = [*PIECES.split(), "\n"]
     starts = [
         HEADS,
         "x = np.zeros((n, 1, 6))\nnp.broadcast_to(x[k:, :, ::-2], (2, n - k, 4, 3)).reshape(2, -1).T.ravel()",
     ]
     rng, valid = random.Random(1), 0
     for _ in range(1500):
-        code = rng.choice(starts)
-        for _ in range(rng.randint(1, 2)):
-            at = rng.choice([n for n, character in enumerate(code) if character in " (),.[]"]) + rng.randrange(2)
-            code = code[:at] + rng.choice(pieces) + code[at + rng.choice([0, 0, 1, 2, 5]) :]
-        found = read_views(code)
+        found = read_views(mangled_python(rng.choice(starts), rng))
         valid += found.report.valid
         for array in found.arrays[-1:]:
             draw_step(array)
