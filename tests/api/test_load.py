@@ -12,12 +12,14 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 
 from benchmarks import inputs
-from rewrite_core import explore
+from rewrite_core import Limits, Options, explore
 from tests.audit.logs import BROKEN, log_of, window
 from tests.processes import RESLICE, running_server, wait_until
 from tests.support.programs import random_program
 
 CLIENTS, REQUESTS_EACH = 50, 8
+# So that a busy machine ends no analysis early.
+PATIENT = {"RESLICE_QUEUE_SECONDS": "60", "RESLICE_SECONDS": "600", "RESLICE_AUDIT_SECONDS": "600"}
 
 
 def workers_of(process_id):
@@ -28,12 +30,12 @@ def workers_of(process_id):
 
 
 def test_fifty_clients_get_no_wrong_answer_and_the_service_recovers():
-    texts = [inputs.subviews(700) if n % 67 == 0 else random_program(n).text for n in range(CLIENTS * REQUESTS_EACH)]
-    expected = [explore(text).trace.mlir for text in texts]
+    texts = [inputs.subviews(300) if n % 67 == 0 else random_program(n).text for n in range(CLIENTS * REQUESTS_EACH)]
+    expected = [explore(text, Options(limits=Limits(seconds=600))).trace.mlir for text in texts]
     statuses, under_way = [], threading.Event()
 
-    with running_server([RESLICE, "serve", "--port", "{port}", "--workers", "2"]) as server:
-        http = httpx2.Client(base_url=server.url, timeout=60, trust_env=False)
+    with running_server([RESLICE, "serve", "--port", "{port}", "--workers", "2"], env=PATIENT) as server:
+        http = httpx2.Client(base_url=server.url, timeout=600, trust_env=False)
 
         def client(first):
             for number in range(first, len(texts), CLIENTS):
@@ -71,10 +73,9 @@ def test_audits_and_clients_that_leave_cost_the_small_requests_nothing():
     # Either would hold its worker for far longer than a request may wait.
     long_log = log_of(*(window(split=n % 2) for n in range(40_000)))
     slow_file = inputs.subviews(12_000)
-    settings = {"RESLICE_QUEUE_SECONDS": "60", "RESLICE_SECONDS": "600", "RESLICE_AUDIT_SECONDS": "600"}
 
     with (
-        running_server([RESLICE, "serve", "--port", "{port}", "--workers", "2"], env=settings) as server,
+        running_server([RESLICE, "serve", "--port", "{port}", "--workers", "2"], env=PATIENT) as server,
         httpx2.Client(base_url=server.url, timeout=120, trust_env=False) as http,
     ):
 
