@@ -22,7 +22,7 @@ _FAILED = re.compile(r" Failed\b")
 _NAME_AND_ARGUMENT = re.compile(r"(.+?)(?: \(([\w.-]*)\)$|: ([\w.-]*))")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _ALIAS = re.compile(r"\s*[#!][\w$.-]+ = ")
-_OP = re.compile(r'\s*(?:module(?: [{@a]|$)|%\S+ = |"\w+\.[\w.]+"\(|[a-z_]\w*\.[\w.]+ (?:[{@(]|\w+ [{@]))')
+_OP = re.compile(r'%\S+ = |"\w+\.[\w.]+"\(|(?:module|func|[a-z_]\w*\.[\w.]+) .*[{@]')
 # What may follow the op's closing brace: its locations, or more functions in a log that was put together by hand.
 _LOCATION = re.compile(r"#loc\d* = ")
 _FUNCTION = re.compile(r"func\.func ")

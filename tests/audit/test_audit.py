@@ -8,7 +8,7 @@ import tracemalloc
 import pytest
 
 from rewrite_core.check.audit import Auditor, audit, auditor, changes
-from tests.audit.logs import BROKEN, dump, log_of, module, run_passes, window
+from tests.audit.logs import BROKEN, PIPELINES, dump, log_of, module, run_passes, window
 
 CALLER = """func.func @main(%arg0: tensor<8xf32>) -> tensor<2xf32> {
   %c4 = arith.constant 4 : index
@@ -187,6 +187,19 @@ def test_a_dump_that_cannot_be_read_clears_nothing_and_shares_the_blame():
     found = audit(log_of(window(), damaged, damaged, window(offset=3)))
     assert [verdict.status for verdict in found.passes] == ["first", "unknown", "unknown", "different"]
     assert f"dump at line {found.passes[2].line}" in found.passes[3].reason
+
+
+def test_a_pass_that_fails_is_marked(mlir_opt):
+    found = audit(run_passes(mlir_opt, window(), ["cse", "transform-interpreter"]))
+    assert [(verdict.status, verdict.failed) for verdict in found.passes] == [("first", False), ("unchanged", True)]
+    assert "(transform-interpreter) failed" in found.summary
+
+
+def test_the_dumps_that_the_inliner_prints_from_inside_itself_blame_no_pass(mlir_opt):
+    text = (PIPELINES / "heads-inline" / "input.mlir").read_text()
+    found = audit(run_passes(mlir_opt, text, ["sccp", "remove-dead-values", "inline"]), text)
+    assert len(found.passes) > 3
+    assert {verdict.status for verdict in found.passes} <= {"unchanged", "proved", "tested"}
 
 
 def test_past_its_time_limit_an_audit_clears_nothing():

@@ -11,9 +11,10 @@ from fastapi.testclient import TestClient
 
 from reslice.cli import main
 from reslice.main import create_app
+from reslice.pages.audit import EXAMPLE
 from reslice.settings import MIB, Settings
 from tests.audit.logs import BROKEN, dump, log_of, window
-from tests.processes import RESLICE
+from tests.processes import RESLICE, ROOT
 
 SOUND = log_of(window(split=True), window())
 OPAQUE = log_of(*(window().replace("  return", f'  "a.{name}"() : () -> ()\n  return') for name in "bc"))
@@ -53,6 +54,15 @@ def test_the_culprit_s_reproducer_is_written(run, tmp_path):
     assert run(BROKEN, "--reproducer", str(tmp_path / "bug.mlir"))[0] == 1
     text = (tmp_path / "bug.mlir").read_text()
     assert all(part in text for part in ("mlir-runner", "[4] [2] [1]", "[3] [2] [1]"))
+
+
+def test_the_manual_shows_what_the_command_prints(capsys, monkeypatch):
+    monkeypatch.chdir(EXAMPLE.parent)
+    main(["audit", EXAMPLE.name])
+    output = capsys.readouterr().out
+    culprit = next(line for line in output.splitlines() if line.startswith("culprit: "))
+    assert culprit in (ROOT / "README.md").read_text()
+    assert culprit in (ROOT / "docs/audit.md").read_text()
 
 
 def test_a_banner_cannot_steer_the_terminal(run):

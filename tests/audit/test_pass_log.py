@@ -78,9 +78,15 @@ def test_a_log_as_it_is_saved(content):
     [module(window(offset=0)), "#map = affine_map<(d0) -> (d0)>\n", "a.mlir:1:1: remark: here\nfunc.func @f() {\n^\n"],
 )
 def test_other_output_between_dumps_is_dropped(noise):
-    texts = [module(window()), window(), "func.func private @declared()\n"]
+    texts = [module(window()), window(), "llvm.func internal fastcc @declared()\n"]
     log = noise + "".join(dump("p", text) + noise for text in texts)
     assert [each.text for each in PassLog(log.splitlines())] == [text.rstrip() for text in texts]
+
+
+def test_older_spellings_of_the_top_op_and_never_an_op_inside_it():
+    old = [module(window()).replace("module {", "module  {"), window().replace("func.func", "func")]
+    assert [each.text for each in PassLog(log_of(*old).splitlines())] == [text.rstrip() for text in old]
+    assert [each.text for each in PassLog(log_of(module(window(), head="?")).splitlines())] == [""]
 
 
 def test_a_brace_in_a_string_does_not_end_or_prolong_a_dump():

@@ -93,6 +93,9 @@ def test_a_failure_is_said_and_nothing_old_stays(open_tab):
     with tab.server(lambda route: route.fulfill(**busy)):
         drop(tab, log_of(module(window())))
         assert (finished(tab), cells(tab)) == ("The server is busy.", [])
+    tab["#audit"].evaluate("page => (page.dataset.mostBytes = 10)")
+    drop(tab, BROKEN)
+    expect(tab["#outcome"]).to_contain_text("limit of 10 bytes")
     drop(tab, "no dumps")
     expect(tab["#outcome"]).to_have_text(re.compile("--mlir-print-ir-after-all"))
 

@@ -47,6 +47,7 @@ class Auditor:
         self._counts: Counter[Status] = Counter()
         self._culprit: tuple[int, PassVerdict] | None = None
         self.fault: Change | None = None  # the culprit's
+        self._failed: PassVerdict | None = None
         self._input_error: str | None = None
         self._unreadable: Banner | None = None  # of the last dump that could not be read
 
@@ -63,6 +64,8 @@ class Auditor:
             if verdict.status == "different" and not self._culprit:
                 self._culprit = self._counts.total(), verdict
                 self.fault = changes[0]
+            if verdict.failed and not self._failed:
+                self._failed = verdict
             self._counts[verdict.status] += 1
             yield verdict, changes
 
@@ -93,6 +96,8 @@ class Auditor:
             summary = "no pass changes the IR"
         else:
             summary = "there is nothing to compare: no function is printed twice"
+        if self._failed:
+            summary += f"; {self._failed.name} failed, at line {self._failed.line}"
         if self._log.cut_short:
             summary += "; the log is cut short, and was audited as far as it goes"
         return summary
@@ -100,7 +105,7 @@ class Auditor:
     def _step(self, dump: Dump) -> Step:
         banner = dump.banner
         if not dump.text:
-            return self._unreadable_step(banner, "this dump is cut short")
+            return self._unreadable_step(banner, "this dump is cut short, or holds no IR")
         if same := self._known.last_printed_as(dump.text):
             verdict = _verdict(banner, same, "unchanged", _UNCHANGED)
             same.banner = banner

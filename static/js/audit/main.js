@@ -33,8 +33,11 @@ function endEarly(tone, text) {
 }
 
 async function follow(controller, log) {
-  const counts = {};
-  for await (const message of auditMessages(page.dataset.address, await log(), controller.signal)) {
+  const [counts, blob, { address, mostBytes }] = [{}, await log(), page.dataset];
+  if (blob.size > mostBytes) {
+    return endEarly("bad", `The log is over this server's limit of ${mostBytes} bytes. "reslice audit" has no limit.`);
+  }
+  for await (const message of auditMessages(address, blob, controller.signal)) {
     if (running !== controller) return;
     if (message.failure) return endEarly("bad", message.failure);
     if (message.summary) {

@@ -44,7 +44,8 @@ class _AuditStream(Response):
 
 @router.get("/audit")
 async def audit_page(request: Request) -> Response:
-    return HTMLResponse(render("audit/page", site=site_of(request), meanings=MEANINGS))
+    most_bytes = request.app.state.settings.log_bytes
+    return HTMLResponse(render("audit/page", site=site_of(request), meanings=MEANINGS, most_bytes=most_bytes))
 
 
 @router.get("/audit/example.log")
