@@ -44,7 +44,8 @@ def allocate(walk: Walk, source: Allocation, statement: Statement) -> None:
     environment, survey = walk.environment, walk.survey
     buffer = source.mapped(environment.value, environment.index).named(next(iter(statement.op.results), None))
     role = survey.is_private(source), survey.is_dead(source), source in survey.returned
-    kind = statement.op.name, buffer.type.element, buffer.type.attribute, buffer.shape, buffer.addressing
+    outlives = source in survey.returned or not survey.is_private(source)
+    kind = outlives and statement.op.name, buffer.type.element, buffer.type.attribute, buffer.shape, buffer.addressing
     key = kind, role, walk.place.frame.depth
     walk.allocations[key] += 1
     shared = walk.graph.allocation((key, walk.allocations[key]), buffer)

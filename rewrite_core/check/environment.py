@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
 
 from rewrite_core.algebra.conditions import (
     VSCALE,
@@ -17,22 +16,19 @@ from rewrite_core.algebra.conditions import (
 )
 from rewrite_core.algebra.index import Compound, Index, Poly, Symbol, as_symbol, atoms_in, substitute, symbols_in
 from rewrite_core.algebra.site import Site
+from rewrite_core.check.folds import folded
 from rewrite_core.check.graph import Graph
 from rewrite_core.check.places import Place
 from rewrite_core.check.report import UnsureError
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.graph import cone
 from rewrite_core.ir.primitives import (
-    Apply,
     Constant,
     Dim,
-    Gather,
     Number,
-    Reduce,
     Select,
     Unknown,
     Value,
-    position,
 )
 from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS
 from rewrite_core.ir.types import INDEX
@@ -130,14 +126,7 @@ class Environment:
         if isinstance(source, Unknown):
             return self._retyped(source)
         if isinstance(source, Composite):
-            needs = all_of(self.condition(requirement.condition) for requirement in source.requirements())
-            guard = [part for part in conjuncts(all_of((needs, self.validity(source.indices)))) if part not in required]
-            inner = self.value(source.expansion)
-            own = conjuncts(inner.defined)
-            sizes = tuple(
-                self.index(n) if isinstance(n, int) else m for n, m in zip(source.shape, inner.shape, strict=True)
-            )
-            return graph.guarded(inner, all_of(part for part in guard if part not in own), sizes)
+            return self._composite(source, required)
         if isinstance(source, Number):
             return self._scalar(source, self.index(source.index), self.condition(source.needs))
         if isinstance(source, Dim):
@@ -155,8 +144,19 @@ class Environment:
             if isinstance(either, Number):
                 either = self._scalar(either, either.index, either.needs, False)
             return graph.guarded(either, validity)
-        node = _without_unit_reduction(graph, source.mapped(self.value, self.index))
-        return graph.guarded(graph.intern(node), self.validity(source.indices))
+        return graph.guarded(folded(graph, source.mapped(self.value, self.index)), self.validity(source.indices))
+
+    def _composite(self, source: Composite, required: Collection[Condition]) -> Value:
+        inner = self.value(source.expansion)
+        given = {*conjuncts(inner.defined), *required}
+        needs = [
+            (own.about, self.condition(own.condition)) for own in source.requirements() if own.condition is not True
+        ]
+        needs.append(("operand", self.validity(source.indices)))
+        parts = [(about, part) for about, condition in needs for part in conjuncts(condition) if part not in given]
+        sizes = tuple(n if isinstance(n, int) else m for n, m in zip(source.shape, inner.shape, strict=True))
+        fits = all_of(part for about, part in parts if about == "size")
+        return self.graph.guarded(inner, all_of(part for about, part in parts if about != "size"), fits, sizes)
 
     def _scalar(self, source: Value, index: Index, needs: Condition, has_inputs: bool = True) -> Value:
         own = all_of(self.place.case.unproved(needs))
@@ -175,19 +175,3 @@ class Environment:
 
 def _sources(value: Value) -> tuple[Value, ...]:
     return (value.expansion,) if isinstance(value, Composite) else value.operands
-
-
-def _without_unit_reduction(graph: Graph, node: Value) -> Value:
-    """Folding one element is applying the function once."""
-    if not isinstance(node, Reduce) or any(size != 1 for size in node.reduced_sizes):
-        return node
-    first = (*position(len(node.shape)), *(0 for _ in node.reduced_sizes))
-    only = graph.intern(
-        Gather(
-            replace(node.type, element=node.source.type.element),
-            node.source,
-            node.source.shape[: len(node.shape)],
-            first,
-        )
-    )
-    return Apply(node.type, node.function, (node.initial, only), site=node.site)

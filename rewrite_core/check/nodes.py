@@ -28,9 +28,10 @@ from rewrite_core.ir.primitives import (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Guarded(Derived):
-    """`source`, but wholly poison unless `condition` holds. Where it does, `sizes` is the source's shape."""
+    """`source`, but wholly poison unless `condition` holds and sizes `fit`. `sizes` is then the source's shape."""
 
     condition: Condition
+    fit: Condition
     sizes: Shape
 
     @property
@@ -45,6 +46,7 @@ class Guarded(Derived):
 
     def requirements(self) -> Iterator[Requirement]:
         yield Requirement(self.condition, "operand", lambda _: f"it needs {show_condition(self.condition)}")
+        yield Requirement(self.fit, "size", lambda _: f"its sizes need {show_condition(self.fit)}")
 
     def read(self, at: Shape) -> Element:
         return Read(self.source, at)

@@ -81,6 +81,8 @@ def _compare(run: Run, match: Match) -> Witness | None:
         return None
     if any(implies(op.defined, op.strictly_defined) is not True for op in cone([before])):
         return None
+    if any(own.condition is not True for op in cone([before]) for own in op.requirements() if own.about == "size"):
+        return None  # MLIR does not say what the ops that use a value of contradictory sizes give
     if any(op.defined is False for op in _strict_cone(after)):
         return Witness("poison", run, match, values) if _has_an_element(run, before) else None
     if integers(after.shape) is None:

@@ -9,6 +9,7 @@ from rewrite_core.algebra.conditions import Condition, conjuncts, negation
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.ir.primitives import Choice, Element, Read, Value
+from rewrite_core.proof.facts import sizes_read
 
 Subject = Literal["shape", "defined", "element", "offset"]
 # Knowing less is always safe, and keeps a long chain from costing its square.
@@ -54,7 +55,7 @@ class Case:
         for known in found:
             if len(found) < MOST_VALUES_ENTERED:
                 found += [o for o in dict.fromkeys(known.strict_operands) if o not in self.entered and o not in found]
-        case = self.assuming(*(known.defined for known in found))
+        case = self.assuming(*(known.defined for known in found), *sizes_read(found))
         return Case(case.facts, frozenset(found), case.stated)
 
     def unproved(self, condition: Condition) -> list[Condition]:

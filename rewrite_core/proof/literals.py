@@ -14,6 +14,8 @@ _DECIMAL = re.compile(r"-?[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?")
 def canonical(literal: str, element: str) -> str:
     """The literal itself where its type's rounding is not known here."""
     with suppress(ValueError, OverflowError):
+        if element.startswith("complex<") and literal.startswith("("):
+            return f"({','.join(canonical(part.strip(), element[8:-1]) for part in literal[1:-1].split(','))})"
         if integer := _INTEGER_TYPE.fullmatch(element):
             return _integer(literal, int(integer[1] or 64), signed=not element.startswith("u"))
         if element in _FLOAT_FORMATS:

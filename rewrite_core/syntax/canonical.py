@@ -21,6 +21,11 @@ _TOKEN = re.compile(
     |@?{STRING}|[!\#@^][\w$.-]+|[\w$.]+|->|\S""",
     re.VERBOSE,
 )
+# These match canonical text. They leave alone whatever has commas or brackets inside an entry or a type.
+_ENTRY = r"[A-Za-z_][\w$.]*(?: = [^,%{}()<>\[\]]+?)?"
+_DICTIONARY = re.compile(rf"\{{ ({_ENTRY}(?: , {_ENTRY})*) \}}")
+_PLAIN_INTEGER = re.compile(r"( = (?:- )?[0-9]+)$")
+_ONE_RESULT = re.compile(r"-> \( ([^,()]+) \)$")
 
 
 def canonical_text(text: str, types: TypeReader) -> str:
@@ -34,7 +39,17 @@ def canonical_op(op: Operation, code: str, types: TypeReader) -> str:
     for region in op.regions:
         pieces.append(code[start : region.span[0]])
         start = region.span[1]
-    return canonical_text("{}".join([*pieces, code[start : op.end]]), types)
+    text = canonical_text("{}".join([*pieces, code[start : op.end]]), types)
+    if '"' in text.removeprefix(f'"{op.name}"'):  # a string may hold anything
+        return text
+    text = _DICTIONARY.sub(_as_printed, text)
+    return _ONE_RESULT.sub(r"-> \1", text) if op.generic else text
+
+
+def _as_printed(dictionary: re.Match[str]) -> str:
+    """MLIR sorts the entries, and an integer without a type is an `i64`."""
+    entries = (_PLAIN_INTEGER.sub(r"\1 : i64", entry) for entry in dictionary[1].split(" , "))
+    return f"{{ {' , '.join(sorted(entries))} }}"
 
 
 def _tokens(cursor: Cursor, types: TypeReader) -> Iterator[str]:
