@@ -84,7 +84,9 @@ class Accesses:
         address = address_of(view, at)
         location = origin(view, at).at if address is None else (environment.simplified(address),)
         requirement = all_of((lineage.defined, not mask or self.lineage(mask).defined))
-        corners = within = each = True
+        each: Condition = True
+        corners: Condition = True
+        within: Condition = True
         if lineage.gathers:
             each = self._if_touched(view, mask, at, _elements_defined(view, at))
             ends = ((0,) * len(sizes), tuple(size - 1 for size in sizes))
@@ -97,7 +99,7 @@ class Accesses:
     def _if_touched(self, view: Value, mask: Value | None, at: Shape, claim: Condition) -> Condition:
         formula = formula_at(mask, at) if mask else 1
         if formula is None:
-            formula = self._graph.name(origin(mask or view, at)).index
+            formula = self._graph.name(origin(mask or view, at)).formula
         return implies(all_of((*map(inside, at, view.shape), truth(formula))), claim)
 
     def fetch(self, footprint: Footprint, memory: Value, type_: Type) -> Value:

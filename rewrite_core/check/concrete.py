@@ -29,8 +29,8 @@ from rewrite_core.ir.primitives import (
 from rewrite_core.ir.types import INDEX, MEMORY
 from rewrite_core.limits import check_time
 from rewrite_core.proof import literals
-from rewrite_core.proof.cases import Case, Obligation
-from rewrite_core.proof.values import replaces
+from rewrite_core.proof.cases import Case, Obligation, Prover
+from rewrite_core.proof.values import same_value
 
 Position = tuple[int, ...]
 POISON = Read(Poison(INDEX), ())
@@ -129,7 +129,7 @@ class Run:
         return next((at for at in positions if self.differ(before, after, at)), None)
 
     def _suspects(self, before: Value, after: Value) -> Iterator[Position]:
-        for claim in replaces(before, after, Case(Facts()), self.graph.name):
+        for claim in same_value(before, after, Case(Facts(), Prover(self.graph.name))):
             is_about_an_element = isinstance(claim, Obligation) and len(claim.at) == len(before.shape)
             if (
                 is_about_an_element

@@ -94,7 +94,7 @@ class Environment:
         return self._numbers[symbol]
 
     def index(self, index: Index) -> Index:
-        return substitute(index, lambda symbol: self.number(symbol).index)
+        return substitute(index, lambda symbol: self.number(symbol).formula)
 
     def condition(self, condition: Condition) -> Condition:
         return map_indices(condition, self.index)

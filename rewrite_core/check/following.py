@@ -42,7 +42,7 @@ class Checkpoint(NamedTuple):
 
 class Following(Walk):
     def __init__(self, unit: Unit, first: Recording) -> None:
-        super().__init__(unit, first.graph, first.root, first.most_trips)
+        super().__init__(unit, first.graph, first.place, first.most_trips)
         self.first, self.ledger = first, first.ledger
         self.relation = Relation(self.graph, self.ledger)
         self.problems: list[Problem] = []

@@ -40,7 +40,8 @@ def symbols_of(value: Value) -> list[Symbol]:
 
 def parts_of(op: Value) -> list[object]:
     """All that makes an op what it is."""
-    return [type(op), op.type, *(getattr(op, name) for name in part_names(type(op)))]
+    primitive: type = type(op)
+    return [primitive, op.type, *(getattr(op, name) for name in part_names(primitive))]
 
 
 class Graph:
@@ -141,7 +142,7 @@ class Graph:
         return symbol.value
 
     def scalar(self, type_: Type, number: Numbered) -> Value:
-        return self.intern(Number(type_, number.index, (), number.validity))
+        return self.intern(Number(type_, number.formula, (), number.validity))
 
     def guarded(self, value: Value, condition: Condition, fits: Condition = True, sizes: Shape | None = None) -> Value:
         sizes = value.shape if sizes is None else sizes

@@ -111,17 +111,18 @@ class LoopMatcher:
         self._walk.counterparts.add(other)
         frame, slots = other.frame, dict(slots)
         assert frame.counter
+        trip = frame.counter.trip.value
         if other.place.frame is not self._walk.place.frame:
             frame = replace(frame, parent=self._walk.place.frame)
-        for slot in (
+        for extra in (
             s for s in other.initial if not isinstance(s, int) and s not in fold.initial and s in self._walk.memory
         ):
-            if not self._walk.relation.relate(other.initial[slot], self._walk.memory[slot], self._walk.place):
-                slots[slot] = slot
+            if not self._walk.relation.relate(other.initial[extra], self._walk.memory[extra], self._walk.place):
+                slots[extra] = extra
         state = self._own_leaves(fold, False) | {slot: other.arguments[partner] for slot, partner in slots.items()}
         if fold.has_events:
             self._walk.enter(other.entry)
-        yielded = fold.iterate(frame, fold.bounds.variable(other.frame.counter.trip.value), state)
+        yielded = fold.iterate(frame, fold.bounds.variable(trip), state)
         for slot, partner in slots.items():
             match = self._carried_match(fold, slot, other.yielded[partner], yielded[slot], "end of an iteration")
             self._walk.expect(self._walk.compare(match._replace(place=self._walk.place.inside(frame))))

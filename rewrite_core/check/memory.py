@@ -2,27 +2,30 @@
 
 from collections.abc import Callable, Generator
 
-from rewrite_core.algebra.conditions import all_of, equal, implies
-from rewrite_core.check.graph import Graph
+from rewrite_core.algebra.conditions import all_of, equal
+from rewrite_core.algebra.geometry import Shape
 from rewrite_core.check.nodes import Either, Store
 from rewrite_core.check.records import Refusal
 from rewrite_core.ir.primitives import Choice, Empty, Read, Value
 from rewrite_core.proof.cases import Case, Lemma, Obligation
-from rewrite_core.proof.elements import Claims, ElementProof, any_position, matching_position
+from rewrite_core.proof.elements import Claims, same_element
+from rewrite_core.proof.positions import any_position, every_position, lane_count, matching_position
+from rewrite_core.proof.values import same_lanes_written
 
 # It asks for lemmas, is sent why each one fails, and returns why it fails itself.
 Attempt = Generator[Lemma, Refusal | None, Refusal | None]
 Discharge = Callable[[Claims], Attempt]
+FEW_STORES = 4
 MOST_STORES = 64
 
 
-def same_memory(before: Value, after: Value, case: Case, graph: Graph, discharged: Discharge) -> Attempt:
-    return _Comparison(case, graph, discharged).states(before, after, case)
+def same_memory(before: Value, after: Value, case: Case, discharged: Discharge) -> Attempt:
+    return _Comparison(case, discharged).states(before, after, case)
 
 
 class _Comparison:
-    def __init__(self, case: Case, graph: Graph, discharged: Discharge) -> None:
-        self._start, self._graph, self._discharged = case, graph, discharged
+    def __init__(self, case: Case, discharged: Discharge) -> None:
+        self._start, self._discharged = case, discharged
 
     def states(self, before: Value, after: Value, case: Case) -> Attempt:
         if before is after or isinstance(before, Empty):
@@ -38,9 +41,8 @@ class _Comparison:
         ours, theirs, stores = _without_last_stores(before, after)
         if not stores or (refusal and any(store.nesting is None for store in stores)):
             return refusal or (yield from self._discharged(_never(before, after, case)))
-        for store in stores:
-            if found := (yield from self._discharged(self._same_cells(store, before, after, case))):
-                return refusal or found
+        if found := (yield from self._discharged(self._same_cells(stores, before, after, case))):
+            return refusal or found
         found = yield from self._earlier(ours, theirs, case)
         return found and (refusal or found)
 
@@ -72,31 +74,28 @@ class _Comparison:
         ends = Read(before, ()), Read(after, ())
         yield Obligation("shape", fits, case.facts, after, (), ends)
         filled = filled.assuming(fits)
-        written, rewritten = before.writes(ours), after.writes(theirs)
-        if written is not None and rewritten is not None:
-            both = all_of((implies(written, rewritten), implies(rewritten, written)))
-            yield Obligation("shape", both, filled.facts, after, ours, ends)
-            filled = filled.assuming(written)
-        elif before.mask and after.mask:
-            yield from ElementProof(
-                Read(before.mask, ours), Read(after.mask, theirs), filled, self._graph.name
-            ).claims()
-        else:
-            yield Obligation("shape", False, filled.facts, after, ours, ends)
+        filled = yield from same_lanes_written((before.mask, ours), (after.mask, theirs), filled, after)
         cells = before.cell(ours), after.cell(theirs)
         same_cell = len(cells[0]) == len(cells[1]) and all_of(map(equal, *cells))
         yield Obligation("offset", same_cell, filled.facts, after, ours, ends)
         if before.sizes != after.sizes or not (before.value is after.value or (yield Lemma(before.value, after.value))):
-            yield from ElementProof(
-                Read(before.value, ours), Read(after.value, theirs), filled, self._graph.name
-            ).claims()
+            yield from same_element(Read(before.value, ours), Read(after.value, theirs), filled)
 
-    def _same_cells(self, store: Store, before: Value, after: Value, case: Case) -> Claims:
-        """The two states agree wherever the store writes."""
-        at, filled = any_position(store.sizes, case)
-        written, cell = store.writes(at), store.cell(at)
-        known = filled.assuming(written is None or written)
-        yield from ElementProof(Read(before, cell), Read(after, cell), known, self._graph.name).claims()
+    def _same_cells(self, stores: list[Store], before: Value, after: Value, case: Case) -> Claims:
+        """The two states agree wherever the stores write. Among many small ones, each cell is taken by itself."""
+        by_lane = len(stores) > FEW_STORES and all(lane_count(store.sizes) for store in stores)
+        seen: set[Shape] = set()
+        for store in stores:
+            lanes = [(at, case) for at in every_position(store.sizes)] if by_lane else [any_position(store.sizes, case)]
+            for at, filled in lanes:
+                written, cell = store.writes(at), store.cell(at)
+                if written is False or cell in seen:
+                    continue
+                if written is True:
+                    seen.add(cell)
+                yield from same_element(
+                    Read(before, cell), Read(after, cell), filled.assuming(written is None or written)
+                )
 
 
 def _never(before: Value, after: Value, case: Case) -> Claims:

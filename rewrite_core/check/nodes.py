@@ -6,6 +6,7 @@ indices under a layout that has no strides.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -141,6 +142,10 @@ class Store(Touch):
     def _shape(self) -> Shape:
         return ()
 
+    @functools.cached_property
+    def _addresses(self) -> Addressing:
+        return addressing_of(self.location[0], len(self.sizes))
+
     def writes(self, at: Shape) -> Condition | None:
         """None where the mask is data, with no formula."""
         formula = formula_at(self.mask, at) if self.mask else 1
@@ -151,7 +156,7 @@ class Store(Touch):
             return Read(self.memory, at) if self.alone else None
         if self.nesting is None:
             return None
-        strides, offset = addressing_of(self.location[0], len(self.sizes))
+        strides, offset = self._addresses
         position: list[Index] = [0] * len(self.sizes)
         rest = at[1] - offset
         for dim in self.nesting:

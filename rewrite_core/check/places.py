@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from rewrite_core.algebra.conditions import Condition, conjuncts
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import Index, Symbol
-from rewrite_core.proof.cases import Case
+from rewrite_core.proof.cases import Case, Prover
 
 
 class Gate:
@@ -48,6 +48,7 @@ class Place:
     """`path` holds the conditions of the branches around the place, in all of its frames."""
 
     frame: Frame
+    prover: Prover
     path: tuple[Condition, ...] = ()
 
     @functools.cached_property
@@ -61,13 +62,13 @@ class Place:
 
     @functools.cached_property
     def case(self) -> Case:
-        return Case(Facts()).assuming(*(counter.runs for counter in self.counters), *self.path)
+        return Case(Facts(), self.prover).assuming(*(counter.runs for counter in self.counters), *self.path)
 
     def under(self, condition: Condition) -> Place:
-        return Place(self.frame, (*self.path, *conjuncts(condition)))
+        return Place(self.frame, self.prover, (*self.path, *conjuncts(condition)))
 
     def inside(self, frame: Frame) -> Place:
-        return Place(frame, self.path)
+        return Place(frame, self.prover, self.path)
 
     def lies_in(self, other: Place) -> bool:
         """Whether all that holds at `other` plainly holds here."""

@@ -15,16 +15,20 @@ from rewrite_core.check.unmodelled import walk_regions
 from rewrite_core.check.walk import Walk
 from rewrite_core.ir.control import Statement
 from rewrite_core.ir.primitives import Number, Value
+from rewrite_core.proof.cases import Prover
 from rewrite_core.proof.numbers import Numbered
 from rewrite_core.syntax.assumptions import Assumption
 
 ELIDED = "__elided__"
+LEAST_WORK = 20_000
+WORK_PER_CHARACTER = 2
 
 
 class Recording(Walk):
     def __init__(self, unit: Unit, assumptions: Sequence[Assumption], most_trips: int) -> None:
-        self.root = Frame()
-        super().__init__(unit, Graph(), self.root, most_trips)
+        self.root, graph = Frame(), Graph()
+        work = LEAST_WORK + WORK_PER_CHARACTER * (unit.span[1] - unit.span[0])
+        super().__init__(unit, graph, Place(self.root, Prover(graph.name, asks_lemmas=True, work=work)), most_trips)
         self.ledger = Ledger()
         self.demands: list[Demand] = []
         self.folds: defaultdict[Frame, list[Fold]] = defaultdict(list)
@@ -79,8 +83,8 @@ class Recording(Walk):
         fold.frame = frame
         self.folds[fold.place.frame].append(fold)
         for slot, initial in fold.initial.items():
-            fold.arguments[slot] = fold.leaf(graph, key := (frame.depth, initial), slot, False)
-            self.makers[key] = fold
+            fold.arguments[slot] = fold.leaf(graph, (frame.depth, initial), slot, False)
+            self.makers[frame.depth, initial] = fold
         if fold.has_events:
             self.enter(fold.entry)
         fold.yielded = fold.iterate(frame, frame.counter.variable, fold.arguments)

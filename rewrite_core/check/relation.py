@@ -15,8 +15,9 @@ from rewrite_core.ir.graph import cone
 from rewrite_core.ir.primitives import Constant, Read, Value
 from rewrite_core.ir.types import MEMORY
 from rewrite_core.proof.cases import Lemma, Obligation
-from rewrite_core.proof.elements import Claims, ElementProof
-from rewrite_core.proof.values import replaces
+from rewrite_core.proof.elements import Claims, same_element
+from rewrite_core.proof.positions import every_position
+from rewrite_core.proof.values import defined_when_empty, same_value
 
 # A claim is tried first with this many facts, so that its cost does not grow with the function.
 FEW_FACTS = 48
@@ -82,20 +83,20 @@ class Relation:
     def _attempt(self, lemma: Lemma, place: Place) -> Attempt:
         before, after = lemma
         if before.type == MEMORY:
-            return (yield from same_memory(before, after, place.case, self.graph, lambda c: self._discharged(c, place)))
+            return (yield from same_memory(before, after, place.case, lambda c: self._discharged(c, place)))
         if _are_alike(before, after):
             for operands in zip(before.operands, after.operands, strict=True):
                 if (yield Lemma(*operands)):
                     break
             else:
                 return None
-        refusal = yield from self._discharged(replaces(before, after, place.case, self.graph.name), place)
+        refusal = yield from self._discharged(same_value(before, after, place.case), place)
         if refusal and refusal.obligation.subject != "shape" and (positions := listed_positions(before, after)):
             for at in positions:
-                proof = ElementProof(Read(before, at), Read(after, at), place.case, self.graph.name)
-                if refusal := (yield from self._discharged(proof.claims(), place)):
+                proof = same_element(Read(before, at), Read(after, at), place.case)
+                if refusal := (yield from self._discharged(proof, place)):
                     break
-        return refusal
+        return refusal or (yield from self._discharged(defined_when_empty(before, after, place.case), place))
 
     def _discharged(self, claims: Claims, place: Place) -> Attempt:
         answer = None
@@ -133,4 +134,4 @@ def listed_positions(before: Value, after: Value) -> list[tuple[int, ...]]:
     listed = sum(len(op.elements) for op in cone([before, after]) if isinstance(op, Constant) and len(op.elements) > 1)
     if not listed or math.prod(shape) > max(listed, MOST_LISTED):
         return []
-    return list(itertools.product(*map(range, shape)))
+    return every_position(before.shape)

@@ -14,7 +14,7 @@ from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.places import Place
 from rewrite_core.check.records import Demand, Failure, Match
 from rewrite_core.ir.graph import cone
-from rewrite_core.ir.primitives import Poison, Value, address_of, position
+from rewrite_core.ir.primitives import Insert, Poison, Value, address_of, position
 from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS
 from rewrite_core.ir.types import MEMORY
 
@@ -81,8 +81,8 @@ def _compare(run: Run, match: Match) -> Witness | None:
         return None
     if any(implies(op.defined, op.strictly_defined) is not True for op in cone([before])):
         return None
-    if any(own.condition is not True for op in cone([before]) for own in op.requirements() if own.about == "size"):
-        return None  # MLIR does not say what the ops that use a value of contradictory sizes give
+    if not all(_is_whole(op) for op in _dynamic_inserted(before)):
+        return None  # the size of a poison value may be poison too
     if any(op.defined is False for op in _strict_cone(after)):
         return Witness("poison", run, match, values) if _has_an_element(run, before) else None
     if integers(after.shape) is None:
@@ -91,6 +91,12 @@ def _compare(run: Run, match: Match) -> Witness | None:
         return Witness("shape", run, match, values) if _has_an_element(run, before) else None
     at = run.first_difference(before, after) if is_static(before, after) else None
     return None if at is None else Witness("element", run, match, values, at)
+
+
+def _dynamic_inserted(value: Value) -> Iterator[Value]:
+    """The operands whose dynamic sizes an op reads, although it may not use their elements."""
+    inserts = (op for op in cone([value]) if isinstance(op, Insert))
+    return (op for insert in inserts for op in insert.operands if None in op.type.dims and op.operands)
 
 
 def _strict_cone(value: Value) -> list[Value]:

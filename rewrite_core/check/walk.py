@@ -19,7 +19,7 @@ from rewrite_core.check.control import walk_branch, walk_loop
 from rewrite_core.check.environment import Environment
 from rewrite_core.check.graph import UNTYPED, Graph
 from rewrite_core.check.loops import SHARED, Fold, State
-from rewrite_core.check.places import Frame, Gate, Place
+from rewrite_core.check.places import Gate, Place
 from rewrite_core.check.records import Demand, Ending, Made, Spelling, Unmodelled
 from rewrite_core.check.report import UnsureError
 from rewrite_core.check.survey import Survey
@@ -35,10 +35,10 @@ from rewrite_core.proof.numbers import Numbered
 
 
 class Walk(ABC):
-    def __init__(self, unit: Unit, graph: Graph, root: Frame, most_trips: int) -> None:
+    def __init__(self, unit: Unit, graph: Graph, start: Place, most_trips: int) -> None:
         self.unit, self.graph, self.survey, self.most_trips = unit, graph, Survey(unit), most_trips
         self.accesses = Accesses(graph)
-        self.environment = Environment(graph, Place(root), self.number_of)
+        self.environment = Environment(graph, start, self.number_of)
         self.memory: State = {SHARED: graph.memory}
         self.gates: frozenset[Gate] = frozenset()
         self.allocations: Counter[Hashable] = Counter()
@@ -121,7 +121,8 @@ class Walk(ABC):
         return Ending(ends, "", tuple(map(self.environment.value, body.results)), self.memory[SHARED])
 
     def _statement(self, statement: Statement) -> None:
-        self.required = required = set()
+        self.required = set()
+        required = self.required
         self.stored = []
         for action in statement.actions:
             self._perform(action, statement)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -9,11 +10,14 @@ from rewrite_core.algebra.conditions import Condition, conjuncts, negation
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.ir.primitives import Choice, Element, Read, Value
-from rewrite_core.proof.facts import sizes_read
+from rewrite_core.limits import LimitError
+from rewrite_core.proof.facts import FACT_HOPS, sizes_read
+from rewrite_core.proof.numbers import Namer
 
 Subject = Literal["shape", "defined", "element", "offset"]
 # Knowing less is always safe, and keeps a long chain from costing its square.
 MOST_VALUES_ENTERED = 24
+MOST_WORK = 100_000
 
 
 class Obligation(NamedTuple):
@@ -32,11 +36,29 @@ class Lemma(NamedTuple):
     after: Value
 
 
-@dataclass(frozen=True)
-class Case:
+@dataclass
+class Prover:
+    """What all the cases of a proof share. `work` is what is left: a case costs as much as it assumes.
+
+    `is_defined` tells the values of the second side that are proved elsewhere not to be wholly poison.
+    """
+
+    name: Namer
+    is_defined: Callable[[Value], bool] = lambda _: False
+    asks_lemmas: bool = False
+    work: int = MOST_WORK
+
+    def spend(self, work: int) -> None:
+        self.work -= work
+        if self.work < 0:
+            raise LimitError("the proof splits into too many cases")
+
+
+class Case(NamedTuple):
     """`entered` holds values that are known not to be wholly poison, and `stated` what was assumed word for word."""
 
     facts: Facts
+    prover: Prover
     entered: frozenset[Value] = frozenset()
     stated: frozenset[Condition] = frozenset()
 
@@ -45,7 +67,8 @@ class Case:
         new = [part for part in parts if part not in self.stated]
         if not new:
             return self
-        return Case(self.facts.assuming(*new), self.entered, self.stated.union(new))
+        self.prover.spend(len(self.stated) + len(new))
+        return Case(self.facts.assuming(*new), self.prover, self.entered, self.stated.union(new))
 
     def entering(self, value: Value) -> Case:
         """Adds that the value is not wholly poison, and so neither are its strict operands."""
@@ -55,8 +78,9 @@ class Case:
         for known in found:
             if len(found) < MOST_VALUES_ENTERED:
                 found += [o for o in dict.fromkeys(known.strict_operands) if o not in self.entered and o not in found]
-        case = self.assuming(*(known.defined for known in found), *sizes_read(found))
-        return Case(case.facts, frozenset(found), case.stated)
+        case = self.assuming(*(known.defined for known in found), *sizes_read(found, FACT_HOPS))
+        earlier = self.entered if len(self.entered) < 2 * MOST_VALUES_ENTERED else ()
+        return case._replace(entered=frozenset((*earlier, *found)))
 
     def unproved(self, condition: Condition) -> list[Condition]:
         """The parts of the condition that do not follow at once."""

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from rewrite_core.algebra.conditions import Condition, at_least
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.ir.primitives import Value
+from rewrite_core.ir.composite import Composite
+from rewrite_core.ir.primitives import Insert, Value
 
 FACT_HOPS = 3
 
@@ -29,11 +30,12 @@ def relied_on(op: Value, hops: int = FACT_HOPS) -> list[Value]:
     return list(found)
 
 
-def _sizes_read(values: list[Value], hops: int) -> Iterator[Condition]:
+def sizes_read(values: list[Value], hops: int) -> Iterator[Condition]:
     """An op reads the dynamic sizes even of an operand whose elements it may not use, so those must be consistent."""
     seen, level = set(values), values
     for _ in range(hops):
-        level = [o for value in level for o in value.operands if o not in seen and None in o.type.dims]
+        readers = (value for value in level if isinstance(value, Insert | Composite) or value.strict_operands)
+        level = [o for value in readers for o in value.operands if o not in seen and None in o.type.dims]
         seen.update(level)
         for operand in level:
             yield from (need.condition for need in operand.requirements() if need.about == "size")
@@ -45,6 +47,6 @@ def facts_at(op: Value, hops: int = FACT_HOPS, base: Facts | None = None) -> Fac
     def conditions() -> Iterator[Condition]:
         values = relied_on(op, hops)
         yield from _conditions(values)
-        yield from _sizes_read(values, hops)
+        yield from sizes_read(values, hops)
 
     return Facts(conditions(), base)

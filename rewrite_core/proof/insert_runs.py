@@ -10,7 +10,7 @@ from rewrite_core.algebra.conditions import at_least
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.index import Index, inline
-from rewrite_core.ir.primitives import Insert, Value
+from rewrite_core.ir.primitives import Insert, Read, Value
 
 
 class Extent(NamedTuple):
@@ -48,6 +48,15 @@ _known: WeakKeyDictionary[Insert, _Runs] = WeakKeyDictionary()
 
 def box_around(window: tuple[Range, ...]) -> Box:
     return tuple(map(_extent, window))
+
+
+def before_inserts(element: Read, goal: Value, facts: Facts) -> Read | None:
+    """The same element under a run of inserts that all miss it. If one of them is poison, anything may replace it."""
+    if not isinstance(element.value, Insert) or not isinstance(element.value.dest, Insert) or isinstance(goal, Insert):
+        return None
+    point = tuple(Extent(index, index) for index in map(inline, element.at))
+    run = longest_missed_run(element.value, point, facts, goal.depth - 1)  # not past where the sides meet
+    return Read(run.base, element.at) if run else None
 
 
 def longest_missed_run(last: Insert, box: Box, facts: Facts, least_depth: int = 0) -> Run | None:

@@ -1,10 +1,12 @@
 """An element of an integer value as an index expression."""
 
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
 from rewrite_core.algebra.conditions import Condition, all_of, choose, implies, negation
-from rewrite_core.algebra.index import Index
+from rewrite_core.algebra.index import Index, Symbol
+from rewrite_core.algebra.notation import show_list
 from rewrite_core.ir.primitives import Choice, Poison, Read, Select, Tabulate, follow, literal_at, placed
 from rewrite_core.ir.primitives.sources import integer_literal
 
@@ -12,9 +14,9 @@ MOST_CHOICES = 4
 
 
 class Numbered(NamedTuple):
-    """The element is `index` where `validity` holds, and poison elsewhere."""
+    """The element is `formula` where `validity` holds, and poison elsewhere."""
 
-    index: Index
+    formula: Index
     validity: Condition = True
 
 
@@ -30,6 +32,17 @@ def number_at(element: Read, name: Namer, choices: int = MOST_CHOICES) -> Number
             needs.append(number_at(condition_of(here.value, here), name, choices).validity)
     index, validity = _held(here, name, choices)
     return Numbered(index, all_of((*needs, validity)))
+
+
+def names() -> Namer:
+    """Gives each element a symbol of its own, and takes it not to be poison."""
+
+    @functools.cache
+    def name(element: Read) -> Numbered:
+        holder, at = element
+        return Numbered(Symbol(f"{holder.name}{show_list(at)}").value if at else holder.number)
+
+    return name
 
 
 def condition_of(select: Select, element: Read) -> Read:
@@ -56,4 +69,4 @@ def either_number(condition: Condition, then: Numbered, otherwise: Numbered) -> 
     validity = then.validity
     if validity != otherwise.validity:
         validity = all_of((implies(condition, then.validity), implies(negation(condition), otherwise.validity)))
-    return Numbered(choose(condition, then.index, otherwise.index), validity)
+    return Numbered(choose(condition, then.formula, otherwise.formula), validity)

@@ -2,73 +2,94 @@
 
 import heapq
 import itertools
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 
-from rewrite_core.algebra.conditions import all_of, any_of, at_least, at_most, equal
-from rewrite_core.ir.primitives import Insert, Read, Value
-from rewrite_core.proof.cases import Case, Obligation
-from rewrite_core.proof.elements import Claims, ElementProof, any_position
-from rewrite_core.proof.numbers import Namer
+from rewrite_core.algebra.conditions import Condition, all_of, any_of, at_least, at_most, equal, implies, truth
+from rewrite_core.algebra.geometry import Shape
+from rewrite_core.ir.primitives import Insert, Read, Value, formula_at
+from rewrite_core.proof.cases import Case, Lemma, Obligation
+from rewrite_core.proof.elements import Claims, same_element
+from rewrite_core.proof.positions import any_position, every_position, lane_count
 
-MOST_LANES = 256
 FEW_INSERTS = 6
 LANES_PER_INSERT = 16
+MOST_VALUES_COUNTED = 400
 
 
-def replaces(before: Value, after: Value, case: Case, name: Namer) -> Claims:
+def same_value(before: Value, after: Value, case: Case) -> Claims:
     case = case.entering(before)
     same_rank = len(before.shape) == len(after.shape)
     yield Obligation("shape", same_rank and all_of(map(equal, before.shape, after.shape)), case.facts, after)
-    if lanes := _lanes(before, after):
-        for lane in lanes:
-            yield from ElementProof(Read(before, lane), Read(after, lane), case, name).claims()
+    if _is_built_from_pieces(before, after):
+        for lane in every_position(before.shape):
+            yield from same_element(Read(before, lane), Read(after, lane), case)
     elif 0 not in before.shape:
         at, filled = any_position(before.shape, case)
-        yield from ElementProof(Read(before, at), Read(after, at), filled, name).claims()
-    yield from _defined_when_empty(before, after, case)
+        yield from same_element(Read(before, at), Read(after, at), filled)
 
 
-def _lanes(before: Value, after: Value) -> list[tuple[int, ...]]:
-    """Each position of a small value that is put together piece by piece. To split on each piece would cost more."""
-    sizes = [size for size in before.shape if isinstance(size, int)]
-    if len(sizes) != len(before.shape) or not 1 < math.prod(sizes) <= MOST_LANES:
-        return []
-    found = [before, after]
-    for value in found:
-        if len(found) < MOST_LANES:
-            found += (operand for operand in value.operands if operand.operands and operand not in found)
-    inserts = [value for value in found if isinstance(value, Insert)]
+def _is_built_from_pieces(before: Value, after: Value) -> bool:
+    """Whether two small values have so many static inserts that to go lane by lane costs less than to split on each."""
+    lanes = lane_count(before.shape)
+    if not lanes or max(before.depth, after.depth) < FEW_INSERTS // 2:
+        return False
+    apart = itertools.islice(_until_they_meet(before, after, lambda value: value.operands), MOST_VALUES_COUNTED)
+    inserts = [value for value, _ in apart if isinstance(value, Insert)]
     is_static = all(isinstance(index, int) for insert in inserts for index in insert.indices)
-    if not is_static or len(inserts) < max(FEW_INSERTS, math.prod(sizes) // LANES_PER_INSERT):
-        return []
-    return list(itertools.product(*map(range, sizes)))
+    return is_static and len(inserts) >= max(FEW_INSERTS, lanes // LANES_PER_INSERT)
 
 
-def _defined_when_empty(before: Value, after: Value, case: Case) -> Iterator[Obligation]:
-    """An empty value has no element whose proof would show that."""
-    sizes = [size for size in before.shape if case.unproved(at_least(size, 1))]
-    if not sizes:
+def defined_when_empty(before: Value, after: Value, case: Case) -> Claims:
+    """An empty value has no element whose proof would show that it is not wholly poison."""
+    if all(isinstance(size, int) and size > 0 for size in before.shape):
         return
-    ours, theirs = _until_they_meet(before, after)
-    case = case.assuming(any_of(at_most(size, 0) for size in sizes), *(value.defined for value in ours))
-    for value in reversed(theirs):
-        yield from (Obligation("defined", part, case.facts, value) for part in case.unproved(value.defined))
+    apart = list(_until_they_meet(before, after, lambda value: value.strict_operands))
+    case = case.entering(before).assuming(*(value.defined for value, is_first in apart if is_first))
+    owed = [(value, part) for value, is_first in apart[::-1] if not is_first for part in case.unproved(value.defined)]
+    sizes = [size for size in before.shape if case.unproved(at_least(size, 1))] if owed else []
+    if sizes:
+        empty = case.assuming(any_of(at_most(size, 0) for size in sizes))
+        yield from (Obligation("defined", part, empty.facts, value) for value, part in owed)
 
 
-def _until_they_meet(before: Value, after: Value) -> tuple[list[Value], list[Value]]:
-    """The values that only `before` strictly depends on, and those that only `after` does."""
-    sides, order = {before: {0}, after: {1}}, itertools.count()
+def _until_they_meet(
+    before: Value, after: Value, operands: Callable[[Value], Sequence[Value]]
+) -> Iterator[tuple[Value, bool]]:
+    """The values that only one of the two depends on, deepest first, each with whether that is the first."""
+    sides, order = {before: {True}, after: {False}}, itertools.count()
     heap = [(-value.depth, next(order), value) for value in sides]
     heapq.heapify(heap)
-    found: tuple[list[Value], list[Value]] = [], []
     while heap and before is not after:
         *_, value = heapq.heappop(heap)
         if len(sides[value]) == 2:
             continue
-        found[min(sides[value])].append(value)
-        for operand in value.strict_operands:
+        yield value, True in sides[value]
+        for operand in operands(value):
             if operand not in sides:
                 heapq.heappush(heap, (-operand.depth, next(order), operand))
             sides[operand] = sides.get(operand, set()) | sides[value]
-    return found
+
+
+def same_lanes_written(
+    ours: tuple[Value | None, Shape],
+    theirs: tuple[Value | None, Shape],
+    case: Case,
+    after: Value,
+    exists: Condition = True,
+) -> Generator[Obligation | Lemma, bool | None, Case]:
+    """That two writes, each given by its mask and a position, write there in the same cases. Returns those cases.
+
+    `exists` is what holds if the first does write there.
+    """
+    written, rewritten = (formula_at(mask, at) if mask else 1 for mask, at in (ours, theirs))
+    if written is None or rewritten is None:
+        if ours[0] and theirs[0]:
+            yield from same_element(Read(ours[0], ours[1]), Read(theirs[0], theirs[1]), case)
+        else:
+            yield Obligation("element", False, case.facts, after, ours[1])
+        return case.assuming(exists)
+    writing = case.assuming(truth(written), exists)
+    if written != rewritten:
+        yield Obligation("element", implies(truth(rewritten), truth(written)), case.facts, after, ours[1])
+        yield Obligation("element", truth(rewritten), writing.facts, after, ours[1])
+    return writing

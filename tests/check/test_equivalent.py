@@ -218,7 +218,7 @@ def test_the_pair_is_proved(name):
 def test_how_the_text_was_saved_does_not_matter(saved):
     before, after = PAIRS["around linalg"]
     assert report(saved(before), after).verdict == "equivalent"
-    assert report(saved(before.replace("%x[2]", "%x[1]")), after).verdict == "unknown"
+    assert report(saved(before.replace("%x[2]", "%x[1]")), after).verdict == "different"
 
 
 @pytest.mark.parametrize(

@@ -171,7 +171,7 @@ PAIRS = {
     "an argument's type": (function(arguments="%a: i32"), function(arguments="%a: i64"), "argument 0"),
     "an argument is gone": (function(arguments="%a: i32"), function(arguments=""), "arguments"),
     "a result is gone": ([f"return %x, %y : {WHOLE}, {WHOLE}"], [give("%x", WHOLE)], "return"),
-    "a result's kind": ([give("%x", WHOLE)], [give("%m", "memref<8xf32>")], "has type"),
+    "a result's type": ([give("%f", "f32")], [give("%p", "i1")], "has type"),
     "a fragment's result is gone": (
         part("%a", "%x", 0) + "\n" + part("%b", "%x", 1),
         part("%a", "%x", 0),

@@ -23,7 +23,7 @@ from rewrite_core.ir.primitives import (
     Transpose,
     Value,
 )
-from rewrite_core.proof.prover import any_element
+from rewrite_core.proof.positions import symbolic_position
 from rewrite_core.rewrite.rules.chains import LONGEST_CHAIN
 from rewrite_core.rewrite.rules.tensors.ops import repeated_scalar
 
@@ -99,8 +99,8 @@ class Ascent:
 
 def itself(op: Value, facts: Facts) -> Source:
     """Where an ascent starts."""
-    position, bounded = any_element(op.shape, facts)
-    return Source(op, position, position, bounded)
+    position, bounds = symbolic_position(op.shape)
+    return Source(op, position, position, facts.assuming(*bounds))
 
 
 def ascend(start: Source) -> Ascent:
