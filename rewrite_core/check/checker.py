@@ -15,7 +15,6 @@ from rewrite_core.syntax.diagnostic import Diagnostic, option_error
 from rewrite_core.syntax.document import Document
 from rewrite_core.syntax.source import Source
 
-PROVER_SHARE = 0.7  # of the time that is left; the rest is for running the two functions
 _SEVERITY = {"different": 0, "unknown": 1, "equivalent": 2}
 
 
@@ -118,8 +117,7 @@ class _Checker:
             text = "second" if before else "first"
             return Comparison(Report("unknown", f"{what} has no counterpart in the {text} text"))
         try:
-            with Limits(seconds=seconds_left() * PROVER_SHARE if before.function else seconds_left()).running():
-                return compare(before, after, self.assumptions)
+            return compare(before, after, self.assumptions)
         except UnsureError as error:
             return Comparison(Report("unknown", str(error)))
         except LimitError as error:
