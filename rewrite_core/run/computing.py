@@ -1,7 +1,10 @@
 """The primitives that make or compute elements."""
 
 import functools
+import math
+import operator
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,15 +19,14 @@ from rewrite_core.ir.primitives import (
     Partial,
     Poison,
     Reduce,
-    ScalarFunction,
     Select,
     Tabulate,
 )
-from rewrite_core.ir.types import Type
+from rewrite_core.limits import check_time
 from rewrite_core.run import rounding
 from rewrite_core.run.arrays import Array, blended, joint_size, lane_shape, stretched, widened
 from rewrite_core.run.errors import NotRunnableError, UndefinedError
-from rewrite_core.run.machine import STEP_WORK, Frame, Machine, without_values
+from rewrite_core.run.machine import MOST_ELEMENTS_TOGETHER, STEP_WORK, Frame, Machine, without_values
 from rewrite_core.run.movement import at_every_position
 from rewrite_core.run.numbers import Data, constant_data, fitted, wrapped
 
@@ -61,9 +63,11 @@ def tabulate(frame: Frame, value: Tabulate) -> Array:
     return Array(stretched(fitted(np.asarray(data), value.type.element), shape), shape)
 
 
-def _applied(
-    machine: Machine, function: ScalarFunction, type_: Type, types: Sequence[Type], arguments: Sequence[Array]
-) -> Array:
+def _applied(machine: Machine, value: Apply | Reduce, arguments: Sequence[Array]) -> Array:
+    function, type_ = value.function, value.type
+    types = [
+        operand.type for operand in (value.arguments if isinstance(value, Apply) else (value.initial, value.source))
+    ]
     if function.compute is None:
         raise NotRunnableError(f"{function.name} cannot be run on these types")
     compute = functools.partial(function.compute, np, type_, types)
@@ -95,24 +99,61 @@ def _applied(
     return result
 
 
-def apply(frame: Frame, value: Apply) -> Array:
+@dataclass(slots=True, eq=False)
+class Deferred(Array):
+    """The terms of a reduction. They are computed a slab at a time, since a contraction's would not fit in memory."""
+
+    value: Apply | None = None
+    arguments: Sequence[Array] = ()
+
+
+def defer(frame: Frame, value: Apply) -> Array:
     arguments = [frame.arrays[argument] for argument in value.arguments]
-    return _applied(
-        frame.machine, value.function, value.type, [argument.type for argument in value.arguments], arguments
-    )
+    return Deferred(arguments[0].data, arguments[0].shape, value=value, arguments=arguments)
+
+
+def _slab(machine: Machine, array: Array, dim: int, positions: range, done: dict[Array, Array]) -> Array:
+    """The elements whose index in `dim` is among the positions."""
+    if array not in done:
+        if isinstance(array, Deferred) and array.value:
+            arguments = [_slab(machine, argument, dim, positions, done) for argument in array.arguments]
+            done[array] = _applied(machine, array.value, arguments)
+        else:
+            index = (..., slice(positions.start, positions.stop), *[slice(None)] * (len(array.shape) - dim - 1))
+            shape = (*array.shape[:dim], len(positions), *array.shape[dim + 1 :])
+            done[array] = array.moved(shape, lambda part: part[index])
+    return done[array]
+
+
+def apply(frame: Frame, value: Apply) -> Array:
+    return _applied(frame.machine, value, [frame.arrays[argument] for argument in value.arguments])
+
+
+def _folded(machine: Machine, value: Reduce, total: Array, terms: Array) -> Array:
+    shape, count = total.shape, math.prod(terms.shape[len(total.shape) :])
+    machine.charge(terms.data.size)
+    flat = terms.moved((*shape, count), lambda part: part.reshape((*lane_shape(part, len(terms.shape)), *shape, count)))
+    for position in range(count):
+        total = _applied(machine, value, (total, flat.moved(shape, operator.itemgetter((..., position)))))
+    return total
 
 
 def reduce(frame: Frame, value: Reduce) -> Array:
-    source, total = frame.arrays[value.source], frame.arrays[value.initial]
-    shape, types = total.shape, (value.initial.type, value.source.type)
+    machine, source, total = frame.machine, frame.arrays[value.source], frame.arrays[value.initial]
     if 0 in source.shape:
         return total
-    frame.machine.charge(source.data.size)
-    flat = source.moved((*shape, -1), lambda part: part.reshape((*lane_shape(part, len(source.shape)), *shape, -1)))
-    frame.machine.work += flat.data.shape[-1] * STEP_WORK
-    for position in range(flat.data.shape[-1]):
-        following = flat.moved(shape, lambda part, position=position: part[..., position])  # type: ignore[misc]
-        total = _applied(frame.machine, value.function, value.type, types, (total, following))
+    dim = len(total.shape)  # the first that is reduced
+    machine.work += math.prod(source.shape[dim:]) * STEP_WORK
+    machine.expect(2 * math.prod(source.shape))
+    if dim == len(source.shape):
+        return _folded(machine, value, total, source)
+    length, lanes = source.shape[dim], machine.together.lanes
+    at_once = max(MOST_ELEMENTS_TOGETHER * length // (math.prod(source.shape) * lanes), 1)
+    for start in range(0, length, at_once):
+        check_time()
+        total = _folded(
+            machine, value, total, _slab(machine, source, dim, range(start, min(start + at_once, length)), {})
+        )
     return total
 
 

@@ -105,10 +105,10 @@ class Frame:
         return index if isinstance(index, int) else self.machine.together.uniform(evaluate(index, self.numbers))
 
     def sizes(self, shape: Iterable[Index]) -> Sizes:
-        """The same on every lane, and within the limit on an array's size."""
+        """The same on every lane."""
         sizes = tuple([max(self.uniform(size), 0) for size in shape])
         if (count := math.prod([size or 1 for size in sizes])) > MOST_ELEMENTS:
-            self.machine.charge(count)
+            self.machine.expect(count)  # it may be a broadcast, which takes no memory
         return sizes
 
     def meets(self, requirement: Requirement) -> bool:

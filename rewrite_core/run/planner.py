@@ -30,7 +30,7 @@ from rewrite_core.run import control, memory
 from rewrite_core.run.arrays import Array
 from rewrite_core.run.control import VSCALE_SYMBOL, Prepared, Receiver
 from rewrite_core.run.machine import Frame
-from rewrite_core.run.steps import Item, Step, bind_number, evaluator_of, require_all, run_primitive
+from rewrite_core.run.steps import Item, Step, bind_number, defer_terms, evaluator_of, require_all, run_primitive
 
 
 def _open(requirements: Iterable[Requirement]) -> list[Requirement]:
@@ -91,6 +91,7 @@ class Planner:
         self._need(_handed(results))
         live = set(_handed(results))
         steps = _without_dead_steps(self._steps, live)
+        defer_terms(steps, results)
         self._known.difference_update(_defined_by(receivers), *(step.defines for step in self._steps))
         self._steps, self._statement = outer_steps, outer_statement
         return Prepared(receivers, steps, results, self._constants), list(live.difference(_defined_by(receivers)))
@@ -154,7 +155,7 @@ class Planner:
             requirements += _open([Requirement(value.strictly_defined, "bounds", lambda _: "MLIR may not allow it")])
         uses: list[Item] = [*operands, *symbols_in([*indices, *value.shape, *_mentioned(requirements)])]
         run = partial(run_primitive, value, evaluate, requirements)
-        return Step(self._statement, run, [value], uses, requirements=requirements)
+        return Step(self._statement, run, [value], uses, requirements=requirements, primitive=value)
 
     def _add_statement(self, statement: Statement) -> None:
         self._statement = statement

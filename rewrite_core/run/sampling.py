@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from rewrite_core.algebra.conditions import (
@@ -55,8 +55,22 @@ def _tile(programs: Sequence[Program]) -> int:
     return min(max([LEAST_TILE, *steps]), MOST_TILE)
 
 
-def _is_integer_scalar(value: Value) -> bool:
-    return value.type.kind == "scalar" and value.type.integer_bits is not None
+def _required(program: Program) -> list[Condition]:
+    """What its ops ask outside any branch."""
+    steps = walk(program.plan().body.steps, into_branches=False)
+    found = [requirement.condition for step in steps for requirement in step.requirements]
+    found += (at_least(part.step, 1) for loop in program.plan().loops for part in loop.ranges)
+    inlined = (map_indices(condition, inline) for condition in dict.fromkeys(found))
+    return [part for condition in inlined for part in conjuncts(condition) if part is not False]
+
+
+def _only_about(condition: Condition, symbols: Collection[Symbol]) -> bool:
+    return all(symbol in symbols for symbol in symbols_in(indices_in([condition])))
+
+
+def _uses_vscale(program: Program) -> bool:
+    in_steps = any(VSCALE_SYMBOL in step.uses for step in walk(program.plan().body.steps, into_branches=True))
+    return in_steps or any(value.type.scalable for value in program.arguments)
 
 
 class Sampler:
@@ -65,56 +79,47 @@ class Sampler:
     def __init__(self, before: Program, after: Program, assumed: Sequence[Condition]) -> None:
         self._arguments, self._tile = before.arguments, _tile([before, after])
         self._has_layouts = any(value.type.layout for value in (*before.arguments, *after.arguments))
-        self._dims = [
-            size
-            for size in symbols_in(size for value in self._arguments for size in value.shape)
-            if size is not VSCALE_SYMBOL
-        ]
-        scalars: list[tuple[int | str, Value]] = [*enumerate(self._arguments)]
-        scalars += [external for program in (before, after) for external in program.plan().externals]
-        self._numbers: dict[int | str, Symbol] = {}
-        assumed = [map_indices(condition, inline) for condition in assumed]
-        conditions = [*assumed, *(at_least(dim.value, 1) for dim in self._dims)]
-        for key, value in filter(lambda scalar: _is_integer_scalar(scalar[1]), scalars):
-            symbol = self._numbers.setdefault(key, *symbols_in([value.number]))
-            bits = value.type.integer_bits or 64
-            conditions += equal(value.number, symbol.value), at_most(symbol.value, 2 ** max(bits - 1, 1) - 1)
-        self._twins = {
-            symbols_in([value.number])[0]: self._numbers[key] for key, value in scalars if key in self._numbers
-        }
-        if any(
-            VSCALE_SYMBOL in step.uses for program in (before, after) for step in walk(program.plan().body.steps, True)
-        ):
-            self._numbers["vscale"] = VSCALE_SYMBOL
-        for ours, theirs in zip(self._arguments, after.arguments, strict=False):
-            if not theirs.type.scalable:
-                conditions += (
-                    equal(size, n) for size, n in zip(ours.shape, theirs.type.dims, strict=True) if n is not None
-                )
-        self._symbols = list(dict.fromkeys([*self._dims, *self._twins, VSCALE_SYMBOL]))
-        if not set(symbols_in(indices_in(assumed))) <= set(self._symbols):
-            raise NotRunnableError("an assumption is about more than the sizes and integers among the arguments")
-        self.is_static = not self._dims and not self._numbers
-        required = [] if self.is_static else self._required(before)
-        self._groups = self._related_dims(required, before)
-        conditions += at_least(VSCALE_SYMBOL.value, 1), *required
+        sizes = symbols_in(size for value in self._arguments for size in value.shape)
+        self._dims = [size for size in sizes if size is not VSCALE_SYMBOL]
+        self._numbers: dict[int | str, Symbol] = {}  # by their keys in a sample
+        self._twins: dict[Symbol, Symbol] = {}  # an external number has a symbol each time that it is asked for
+        conditions = [at_least(symbol.value, 1) for symbol in (*self._dims, VSCALE_SYMBOL)]
+        conditions += self._add_numbers([*enumerate(self._arguments), *before.plan().externals])
+        known = set(self._twins.values())
+        conditions += self._add_numbers(after.plan().externals)
         # What only the second program takes from outside has the range that it states, as a workgroup count does.
-        new = {value.number for name, value in after.plan().externals if name in self._numbers}
-        new -= {self._numbers[name].value for name, _ in before.plan().externals if name in self._numbers}
-        conditions += (
-            c for c in (self._required(after) if new else ()) if {s.value for s in symbols_in(indices_in([c]))} <= new
-        )
-        self._conditions = [
-            c for c in dict.fromkeys(conditions) if set(symbols_in(indices_in([c]))) <= set(self._symbols)
-        ]
+        if new := {twin for twin, symbol in self._twins.items() if symbol not in known}:
+            conditions += (condition for condition in _required(after) if _only_about(condition, new))
+        if _uses_vscale(before) or _uses_vscale(after):
+            self._numbers["vscale"] = VSCALE_SYMBOL
+        self._symbols = [*self._dims, *self._twins, VSCALE_SYMBOL]
+        self.is_static = not self._dims and not self._numbers
+        required = [] if self.is_static else _required(before)
+        self._groups = self._related_dims(required, before)
+        conditions += (condition for condition in required if _only_about(condition, self._symbols))
+        conditions += (*self._static_sizes(after), *self._checked(assumed))
+        self._conditions = list(dict.fromkeys(conditions))
 
-    @staticmethod
-    def _required(program: Program) -> list[Condition]:
-        steps = walk(program.plan().body.steps, into_branches=False)
-        found = [requirement.condition for step in steps for requirement in step.requirements]
-        found += (at_least(part.step, 1) for loop in program.plan().loops for part in loop.ranges)
-        inlined = (map_indices(condition, inline) for condition in dict.fromkeys(found))
-        return [part for condition in inlined for part in conjuncts(condition) if part is not False]
+    def _add_numbers(self, given: Sequence[tuple[int | str, Value]]) -> list[Condition]:
+        """Notes the integer scalars among the values, and says which numbers they can be."""
+        conditions: list[Condition] = []
+        for key, value in given:
+            if value.type.kind == "scalar" and (bits := value.type.integer_bits):
+                (twin,) = symbols_in([value.number])
+                self._twins[twin] = symbol = self._numbers.setdefault(key, twin)
+                conditions += equal(twin.value, symbol.value), at_most(twin.value, 2 ** max(bits - 1, 1) - 1)
+        return conditions
+
+    def _static_sizes(self, after: Program) -> Iterator[Condition]:
+        """The second program's types may say more than the first's."""
+        for ours, theirs in zip(self._arguments, after.arguments, strict=False):
+            yield from (equal(size, n) for size, n in zip(ours.shape, theirs.shape, strict=True) if isinstance(n, int))
+
+    def _checked(self, assumed: Sequence[Condition]) -> list[Condition]:
+        inlined = [map_indices(condition, inline) for condition in assumed]
+        if not all(_only_about(condition, self._symbols) for condition in inlined):
+            raise NotRunnableError("an assumption is about more than the sizes and integers among the arguments")
+        return inlined
 
     def _related_dims(self, required: Sequence[Condition], program: Program) -> dict[Symbol, int]:
         """Two dims that one requirement ties together, even through a loop, are probably meant to be equal."""

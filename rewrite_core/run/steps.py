@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -21,6 +22,7 @@ from rewrite_core.run.numbers import Data
 Item: TypeAlias = Value | Symbol
 Evaluator: TypeAlias = Callable[[Frame, Any], Array]
 
+MOST_DEFERRED = 16
 MOST_IN_LANES = 2**31 - 1
 _EVALUATORS: dict[type, Evaluator] = {
     primitives.Apply: computing.apply,
@@ -62,6 +64,7 @@ class Step:
     inner: Sequence[Step] = ()  # of a loop's body
     branches: Sequence[Step] = ()
     obstacle: str | None = None  # why it cannot be run
+    primitive: Value | None = None  # the one that it evaluates
     last_uses: Sequence[Value] = ()  # the arrays that may be forgotten after it
 
 
@@ -80,6 +83,26 @@ def walk(steps: Sequence[Step], into_branches: bool) -> Iterator[Step]:
     for step in steps:
         yield step
         yield from walk([*step.inner, *step.branches] if into_branches else step.inner, into_branches)
+
+
+def defer_terms(steps: Sequence[Step], results: Sequence[Value]) -> None:
+    """Leaves to a reduction the functions inside its op whose results nothing else needs."""
+    needed: set[Item] = set(results)
+    levels: dict[Value, int] = {}  # how far below a reduction
+    for step in reversed(steps):
+        value, uses = step.primitive, set(step.uses)
+        if isinstance(value, primitives.Reduce) and value.reduced_sizes:
+            levels[value.source] = 0
+            uses.discard(value.source)
+        elif (
+            isinstance(value, primitives.Apply)
+            and value not in needed
+            and levels.get(value, MOST_DEFERRED) < MOST_DEFERRED
+        ):
+            step.run = functools.partial(run_primitive, value, computing.defer, step.requirements)
+            levels |= {argument: max(levels.get(argument, 0), levels[value] + 1) for argument in value.arguments}
+            uses.difference_update(value.arguments)
+        needed |= uses
 
 
 def bind_number(frame: Frame, symbol: Symbol) -> None:

@@ -60,7 +60,7 @@ class Together:
 
     @property
     def lanes(self) -> int:
-        return math.prod(level.iterations for level in self.levels)
+        return math.prod([level.iterations for level in self.levels])
 
     def enter(self, iterations: int) -> None:
         self.levels.append(Level(iterations, len(self._touches)))

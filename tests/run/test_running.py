@@ -336,3 +336,11 @@ def test_other_blocks_are_not_run(change):
     report = ran(FILLED, BLOCKS.replace(*change))
     assert (report.verdict, report.tested) == ("unknown", None)
     assert "the second program cannot be run" in report.reason
+
+
+def test_a_contraction_needs_no_array_of_all_its_terms():
+    large = MATMUL.replace("?x?", "192x192")
+    tiled = TILED_MATMUL.replace("constant 8 :", "constant 96 :").replace("(8, s0", "(96, s0")
+    sizes = [f"dim(%{name}, {dim}) == 192" for name in "abc" for dim in (0, 1)]
+    assert check(MATMUL, tiled, sizes, Limits(seconds=600)).report.tested.sizes[0]["dim(%a, 1)"] == 192
+    assert ran(large, large.replace("ins(%a, %b", "ins(%b, %a")).verdict == "different"

@@ -10,10 +10,11 @@ from rewrite_core.export import Export, reproducer
 
 router = APIRouter(prefix=PREFIX)
 
-_EXAMPLE = {
-    "before": "%r = tensor.extract_slice %x[%i] [2] [1] : tensor<8xf32> to tensor<2xf32>",
-    "after": "%r = tensor.extract_slice %x[0] [2] [1] : tensor<8xf32> to tensor<2xf32>",
-}
+_WINDOW = """func.func @f(%x: tensor<8xf32>, %i: index) -> tensor<2xf32> {
+  %r = tensor.extract_slice %x[%i] [2] [1] : tensor<8xf32> to tensor<2xf32>
+  return %r : tensor<2xf32>
+}"""
+_EXAMPLE = {"before": _WINDOW, "after": _WINDOW.replace("%x[%i]", "%x[0]")}
 
 
 class CheckRequest(RequestBody):
