@@ -55,7 +55,7 @@ def _inlined_forall(statement: Statement, op: Instance, review: Review) -> None:
     outputs = zip(op.body().arguments[len(loop.ranges) :], statement.results, strict=True)
     results: dict[Value | None, Value] = {output: result for output, result in outputs if review.uses(result)}
     inserts = (insert.instance for block in ending.blocks() for insert in block.statements if insert.instance)
-    written = [results[dest] for insert in inserts if (dest := insert.value("dest")) in results]
+    written = [results[dest] for insert in inserts if (dest := insert.optional("dest")) and dest in results]
     for result, taken in zip((result for result in results.values() if result in written), written, strict=False):
         if result is not taken:
             defect = f"the loop runs once, and {result.name} becomes what it writes to {taken.name}"
