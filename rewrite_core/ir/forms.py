@@ -16,12 +16,18 @@ class Forms:
     def __init__(self) -> None:
         self._numbers: dict[Hashable, int] = {}
         self._known: dict[Value, int | None] = {}
+        self._firsts: dict[int, Value] = {}
 
     def of(self, value: Value) -> int | None:
         if value not in self._known:
             key = _key(value)
             self._known[value] = None if key is None else self._numbers.setdefault(key, len(self._numbers))
         return self._known[value]
+
+    def is_repeat(self, op: Value) -> bool:
+        """Whether this was asked of another op of the same form before."""
+        form = self.of(op)
+        return form is not None and self._firsts.setdefault(form, op) is not op
 
     def neighbourhood(self, op: Value) -> Hashable | None:
         """The forms of the op and its producers, and which of those are one value.

@@ -52,6 +52,7 @@ class Type:
     layout_map: str = ""  # set when `layout` came from an affine map, which to MLIR is a different type
     attribute_spelling: str = field(default="", compare=False)
     spelling: str = field(default="", compare=False)  # the alias or affine map that the input used
+    _text: str = field(default="", init=False, compare=False, repr=False)
 
     def __hash__(self) -> int:
         return hash((self.dims, self.element, self.layout))
@@ -121,6 +122,11 @@ class Type:
         return Layout(tuple(reversed(strides)), 0)
 
     def __str__(self) -> str:
+        if not self._text:
+            object.__setattr__(self, "_text", self._written())
+        return self._text
+
+    def _written(self) -> str:
         if self.spelling or self.kind == "scalar":
             return self.spelling or self.element
         dims = [f"[{n}]x" if d in self.scalable else f"{show_static(n)}x" for d, n in enumerate(self.dims)]

@@ -1,5 +1,6 @@
 """The ways of making `mlir-opt` run a pattern."""
 
+import functools
 from dataclasses import dataclass
 
 INPUT_FILE = "input.mlir"
@@ -46,7 +47,7 @@ class Trigger:
         library = f"--transform-preload-library=transform-library-paths={self.script_file}"
         return self.flag or f"{library} --transform-interpreter=entry-point={self.entry_point}"
 
-    @property
+    @functools.cached_property
     def script(self) -> str | None:
         return transform_module({self.entry_point: self}) if not self.flag else None
 

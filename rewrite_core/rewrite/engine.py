@@ -54,6 +54,11 @@ class Request:
     reason: str
 
 
+@functools.lru_cache(256)
+def _for_primitive(primitive: type, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    return tuple(rule for rule in rules if issubclass(primitive, rule.consumers))
+
+
 @dataclass
 class Engine:
     program: Program
@@ -75,7 +80,7 @@ class Engine:
             self._walk()
 
     def _walk(self) -> None:
-        automatic = [rule for rule in self.rules if not rule.on_request]
+        automatic = tuple(rule for rule in self.rules if not rule.on_request)
         work, self._held = list(self.program.sites())[::-1], {}
         while work:
             site = work.pop()
@@ -103,7 +108,7 @@ class Engine:
                 raise MoveError(f"move {number}: {problem}")
             if move.rule not in rules:
                 raise MoveError(f"move {number}: {move.rule} is not among the allowed rules")
-            outcome = next(self._outcomes(sites[0], [rules[move.rule]]), None)
+            outcome = next(self._outcomes(sites[0], (rules[move.rule],)), None)
             if not outcome:
                 raise MoveError(f"move {number}: {move.rule} does not match {move.at}")
             if outcome.attempt.refusal:
@@ -114,7 +119,7 @@ class Engine:
 
     def survey(self, everything: bool) -> list[Move]:
         """The moves that the finished program allows. With `everything`, also the moves and refusals of `run`."""
-        rules, moves = [rule for rule in self.rules if everything or rule.on_request], []
+        rules, moves = tuple(rule for rule in self.rules if everything or rule.on_request), []
         for site in list(self.program.sites()):
             held = [self._held[site].attempt] if site in self._held and not everything else []
             for found in (*held, *self._attempts(site, rules)):
@@ -155,7 +160,7 @@ class Engine:
         self.steps.append(outcome)
         return outcome.replacement
 
-    def _outcomes(self, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+    def _outcomes(self, site: Site, rules: tuple[Rule, ...]) -> Iterator[Outcome]:
         return (self._judged(site, found) for found in self._attempts(site, rules))
 
     def _judged(self, site: Site, found: Attempt) -> Outcome:
@@ -164,12 +169,12 @@ class Engine:
             found.refuse("profile", verdict.summary)
         return Outcome(site, found, verdict)
 
-    def _attempts(self, site: Site, rules: Sequence[Rule]) -> Iterator[Attempt]:
+    def _attempts(self, site: Site, rules: tuple[Rule, ...]) -> Iterator[Attempt]:
         check_time()
         if not self.program.is_live(site):
             return
         op = self.program.op(site)
-        rules = [rule for rule in rules if isinstance(op, rule.consumers)]
+        rules = _for_primitive(type(op), rules)
         if not rules:
             return
         facts, unmatched = facts_at(op), self._known_not_to_match(op)
@@ -186,12 +191,16 @@ class Engine:
 
     def _known_not_to_match(self, op: Value) -> set[str]:
         """Shared by the ops that have the same surroundings, as in a model's repeated layers."""
-        key = None if self.assumed.assumptions else self._forms.neighbourhood(op)
+        if self.assumed.assumptions or not self._forms.is_repeat(op):
+            return set()
+        key = self._forms.neighbourhood(op)
         return set() if key is None else self._unmatched.setdefault(key, set())
 
     def _attempt(self, rule: Rule, site: Site, op: Value, facts: Facts) -> Attempt | None:
         """Leans on the user's assumptions only if it must, and then on no more of them than it needs."""
         found = attempt(rule, op, facts)
+        if not self.assumed.assumptions:
+            return found
         assumed = self.assumed.at(self.program.entries[site].statement)
         if not assumed or (found and not found.refusal):
             return found

@@ -123,7 +123,7 @@ def first_that_applies(
     return build(options[-1], derivation) if options else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     """`apply` answers None where the ops are not its kind, raises `DeclinedError`, or builds the replacement."""
 
