@@ -76,9 +76,9 @@ class Suggester:
         effect = "The result changes" if changes else "The result stays the same"
         if result.type != op.type:
             edits += (followers := self._retyped_return(op, result, start, end))
-            effect += f", and has type {result.type}" + ", which its users must follow" * (
-                not followers and outcome.site not in self.program.results
-            )
+            effect += f", and has type {result.type}"
+            if not followers and outcome.site not in self.program.results:
+                effect += ", which its users must follow"
         return Suggestion(candidate.kind, f"{candidate.description} {effect}.", changes, "\n".join(lines), edits)
 
     def _retyped_return(self, op: Value, result: Value, start: int, end: int) -> list[Edit]:

@@ -134,7 +134,7 @@ def _multiples(unit: int, lowest: int, highest: Static, extent: Static, must_div
         return _exactly(unit * lowest)
     divisors = divisors_of(extent)
     even = None if divisors is None else [unit * m for m in divisors if lowest <= m <= (highest or m)]
-    times = f"{unit} times " * (unit > 1)
+    times = f"{unit} times " if unit > 1 else ""
     span = f"from {lowest}" + (f" to {highest}" if highest else " up")
     what = f"a divisor of {extent} {span}" if must_divide else f"any number {span}"
     return TileSizes(times + what, unit, lowest, highest, extent if must_divide else None, even)
