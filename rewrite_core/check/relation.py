@@ -21,7 +21,7 @@ from rewrite_core.proof.values import defined_when_empty, same_value
 
 # A claim is tried first with this many facts, so that its cost does not grow with the function.
 FEW_FACTS = 48
-MOST_FAILED_LEMMAS = 32
+MOST_FAILURES_IN_A_ROW = 16
 MOST_LISTED = 1024
 
 
@@ -52,6 +52,7 @@ class Relation:
             return None
         refused: dict[Lemma, Refusal] = {}
         stack, answer, last = [(root, self._attempt(root, place))], None, None
+        failures = 0
         while stack:
             lemma, attempt = stack[-1]
             try:
@@ -60,14 +61,16 @@ class Relation:
                 stack.pop()
                 if answer := end.value:
                     refused[lemma] = last = answer
+                    failures += 1
                 else:
                     self._proved[lemma].append(place)
-                if len(refused) > MOST_FAILED_LEMMAS:  # the rest of a long chain would fail link by link
+                    failures = 0
+                if failures > MOST_FAILURES_IN_A_ROW:  # the rest of a long chain would fail link by link
                     del stack[1:]
                 continue
             if self._is_known(wanted, place):
                 answer = None
-            elif wanted in refused or len(refused) > MOST_FAILED_LEMMAS:
+            elif wanted in refused or failures > MOST_FAILURES_IN_A_ROW:
                 answer = refused.get(wanted, last)
             else:
                 stack.append((wanted, self._attempt(wanted, place)))

@@ -74,6 +74,8 @@ class Case(NamedTuple):
         """Adds that the value is not wholly poison, and so neither are its strict operands."""
         if value in self.entered:
             return self
+        if not (value.strict_operands or None in value.type.dims) and value.defined is True:
+            return self
         found = [value]
         for known in found:
             if len(found) < MOST_VALUES_ENTERED:

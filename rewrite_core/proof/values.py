@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from rewrite_core.algebra.conditions import Condition, all_of, any_of, at_least, at_most, equal, implies, truth
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.ir.primitives import Insert, Read, Value, formula_at
+from rewrite_core.ir.types import MEMORY
 from rewrite_core.proof.cases import Case, Lemma, Obligation
 from rewrite_core.proof.elements import Claims, same_element
 from rewrite_core.proof.positions import any_position, every_position, lane_count
@@ -33,10 +34,14 @@ def _is_built_from_pieces(before: Value, after: Value) -> bool:
     lanes = lane_count(before.shape)
     if not lanes or max(before.depth, after.depth) < FEW_INSERTS // 2:
         return False
-    apart = itertools.islice(_until_they_meet(before, after, lambda value: value.operands), MOST_VALUES_COUNTED)
+    apart = itertools.islice(_until_they_meet(before, after, _small_operands), MOST_VALUES_COUNTED)
     inserts = [value for value, _ in apart if isinstance(value, Insert)]
     is_static = all(isinstance(index, int) for insert in inserts for index in insert.indices)
     return is_static and len(inserts) >= max(FEW_INSERTS, lanes // LANES_PER_INSERT)
+
+
+def _small_operands(value: Value) -> list[Value]:
+    return [operand for operand in value.operands if lane_count(operand.shape) and operand.type != MEMORY]
 
 
 def defined_when_empty(before: Value, after: Value, case: Case) -> Claims:
