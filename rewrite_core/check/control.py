@@ -17,6 +17,8 @@ from rewrite_core.proof.numbers import Numbered
 if TYPE_CHECKING:
     from rewrite_core.check.walk import Walk
 
+WORK_PER_UNROLLED_OP = 20
+
 
 def walk_branch(walk: Walk, branch: Branch, statement: Statement) -> None:
     chosen, validity = walk.number_of(walk.environment.value(branch.condition))
@@ -67,6 +69,7 @@ def walk_loop(walk: Walk, statement: Statement, loop: Loop, level: int, values: 
     trips = bounds.few_trips(walk.place.case, walk.trips_to_unroll(loop))
     if trips is not None:
         for trip in range(trips):
+            walk.place.prover.spend(WORK_PER_UNROLLED_OP * len(loop.body.statements) if trip else 0)
             values = once(walk.place, bounds.variable(trip), values)
         return values
     carried: dict[Slot, Carried] = {}

@@ -88,4 +88,4 @@ class Fold:
 
     def leaf(self, graph: Graph, key: Hashable, slot: Slot, is_result: bool) -> Value:
         type_, argument, result, sizes = self.carried.get(slot, Carried())
-        return graph.leaf((key, slot, is_result), type_, result if is_result else argument, sizes)
+        return graph.leaf((key, slot, is_result, sizes), type_, result if is_result else argument, sizes)

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 from rewrite_core.algebra.conditions import all_of
 from rewrite_core.check.graph import UNTYPED
 from rewrite_core.check.places import Frame
-from rewrite_core.check.recording import ELIDED
 from rewrite_core.check.records import Ending, Match, Problem, Unmodelled
-from rewrite_core.check.unmodelled import walk_regions
+from rewrite_core.check.unmodelled import ELIDED, walk_regions
 from rewrite_core.ir.primitives import Value, buffer_of
 
 if TYPE_CHECKING:

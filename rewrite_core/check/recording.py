@@ -11,7 +11,7 @@ from rewrite_core.check.loops import Fold, State
 from rewrite_core.check.places import Frame, Gate, Place
 from rewrite_core.check.records import Demand, Unmodelled
 from rewrite_core.check.units import Unit
-from rewrite_core.check.unmodelled import walk_regions
+from rewrite_core.check.unmodelled import ELIDED, walk_regions
 from rewrite_core.check.walk import Walk
 from rewrite_core.ir.control import Statement
 from rewrite_core.ir.primitives import Number, Value
@@ -19,7 +19,6 @@ from rewrite_core.proof.cases import Prover
 from rewrite_core.proof.numbers import Numbered
 from rewrite_core.syntax.assumptions import Assumption
 
-ELIDED = "__elided__"
 LEAST_WORK = 20_000
 WORK_PER_CHARACTER = 2
 
@@ -28,7 +27,9 @@ class Recording(Walk):
     def __init__(self, unit: Unit, assumptions: Sequence[Assumption], most_trips: int) -> None:
         self.root, graph = Frame(), Graph()
         work = LEAST_WORK + WORK_PER_CHARACTER * (unit.span[1] - unit.span[0])
-        super().__init__(unit, graph, Place(self.root, Prover(graph.name, asks_lemmas=True, work=work)), most_trips)
+        super().__init__(
+            unit, graph, Place(self.root, Prover(graph.name, asks_lemmas=True, most_work=work)), most_trips
+        )
         self.ledger = Ledger()
         self.demands: list[Demand] = []
         self.folds: defaultdict[Frame, list[Fold]] = defaultdict(list)

@@ -34,6 +34,7 @@ class Survey:
         self._values = unit.document.values
         self.conduct: dict[Body, Conduct] = {}
         self.used: set[Site] = set()
+        self.loop_count = 0
         self._same: dict[Value, Value] = {}  # what a loop or a branch only passes on, and the value that it is
         self._sizes: dict[Symbol, Index] = {}  # the sizes that a loop keeps, and those that they start as
         self._homes: dict[Value, Body] = {}  # of the allocations
@@ -100,6 +101,7 @@ class Survey:
                 self._shown += arguments
                 conduct.has_events = True
             case Loop():
+                self.loop_count += 1
                 conduct.include(self._region([action.body]))
                 self._note_carried(action)
             case Branch():

@@ -20,13 +20,22 @@ from rewrite_core.ir.types import MEMORY
 if TYPE_CHECKING:
     from rewrite_core.check.walk import Walk
 
+ELIDED = "__elided__"  # in the text of an op whose data is gone
+
 
 def text_of(walk: Walk, statement: Statement) -> str:
+    """With each block's label as its number, and each resource's name as its data."""
     op, document = statement.op, walk.unit.document
     if op.name == "builtin.module" and op.definition:
         return spelled_attributes(op, document)
     text = document.canonical(op)
-    return " ".join(walk.labels.get(word, word) for word in text.split(" ")) if "^" in text else text
+    if "^" not in text and "dense_resource" not in text and "elided_large_const" not in text:
+        return text
+    words = [walk.labels.get(word, word) for word in text.split(" ")]
+    for number, word in enumerate(words[:-2]):
+        if word == "dense_resource":
+            words[number + 2] = document.resources.get(words[number + 2], ELIDED)
+    return " ".join(words).replace("elided_large_const", ELIDED)
 
 
 def operands_of(walk: Walk, statement: Statement) -> tuple[tuple[Value, ...], tuple[Spelling, ...]]:

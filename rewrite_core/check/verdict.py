@@ -1,6 +1,7 @@
 """The verdict on one pair of functions or fragments."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from rewrite_core.algebra.conditions import all_of
 from rewrite_core.algebra.decide import decide
@@ -12,16 +13,18 @@ from rewrite_core.check.pairing import Pairing, require_same_signature
 from rewrite_core.check.records import Failure
 from rewrite_core.check.refute import obstacle, refutable, smallest_witness
 from rewrite_core.check.repair import find_assumption
-from rewrite_core.check.report import Comparison, Report
+from rewrite_core.check.report import Comparison, Report, UnsureError
 from rewrite_core.check.units import Unit
 from rewrite_core.check.vacuity import always_poison
 from rewrite_core.ir.control import Statement
 from rewrite_core.ir.graph import cone
+from rewrite_core.proof.cases import WorkError
 from rewrite_core.syntax.assumptions import Assumption
 
 PROVED = (
     "wherever the first program is defined, the second is too and gives the same, for all sizes, offsets and vscale"
 )
+MOST_TRIPS = 16
 MOST_STRICT_FACTS = 200
 
 
@@ -30,9 +33,9 @@ def compare(before: Unit, after: Unit, assumptions: Sequence[Assumption]) -> Com
     if not before.blocks:
         return Comparison(Report("equivalent", "the function is declared alike on both sides"))
     pairing = Pairing(before, after, assumptions)
-    if not pairing.problems:
+    if proved := _unrolled(pairing, assumptions) if pairing.problems else pairing:
         promise = added_promise(before, after)
-        return Comparison(Report("unknown", promise) if promise else _equivalent(pairing))
+        return Comparison(Report("unknown", promise) if promise else _equivalent(proved))
     blocker, failures = obstacle(pairing), refutable(pairing)
     witness = None if blocker else smallest_witness(pairing, failures)
     if not witness:
@@ -46,6 +49,20 @@ def compare(before: Unit, after: Unit, assumptions: Sequence[Assumption]) -> Com
     if all(isinstance(problem, Failure) for problem in pairing.problems):
         report.assumption = find_assumption(pairing, assumptions, failures, witness)
     return Comparison(report, *wording.shown_results(pairing, witness))
+
+
+def _unrolled(pairing: Pairing, assumptions: Sequence[Assumption]) -> Pairing | None:
+    """Where loops are gone from the second function, a proof with the first's short innermost loops unrolled."""
+    first, second = pairing.first, pairing.second
+    if not first.ending.statement or second.survey.loop_count >= first.survey.loop_count:
+        return None
+    innermost = [fold for folds in first.folds.values() for fold in folds if not first.folds.get(fold.frame)]
+    trips = max((fold.bounds.few_trips(fold.place.case, MOST_TRIPS) or 0 for fold in innermost), default=0)
+    if trips > 1:
+        with suppress(WorkError, UnsureError):
+            again = Pairing(first.unit, second.unit, assumptions, trips)
+            return None if again.problems else again
+    return None
 
 
 def _equivalent(pairing: Pairing) -> Report:

@@ -20,6 +20,10 @@ MOST_VALUES_ENTERED = 24
 MOST_WORK = 100_000
 
 
+class WorkError(LimitError):
+    """A proof has used up its work. Unlike a limit on time, this repeats."""
+
+
 class Obligation(NamedTuple):
     subject: Subject
     claim: Condition
@@ -38,7 +42,7 @@ class Lemma(NamedTuple):
 
 @dataclass
 class Prover:
-    """What all the cases of a proof share. `work` is what is left: a case costs as much as it assumes.
+    """What all the cases of a proof share. A case costs as much as it assumes.
 
     `is_defined` tells the values of the second side that are proved elsewhere not to be wholly poison.
     """
@@ -46,12 +50,13 @@ class Prover:
     name: Namer
     is_defined: Callable[[Value], bool] = lambda _: False
     asks_lemmas: bool = False
-    work: int = MOST_WORK
+    most_work: int = MOST_WORK
+    spent: int = 0
 
     def spend(self, work: int) -> None:
-        self.work -= work
-        if self.work < 0:
-            raise LimitError("the proof splits into too many cases")
+        self.spent += work
+        if self.spent > self.most_work:
+            raise WorkError("the proof splits into too many cases")
 
 
 class Case(NamedTuple):

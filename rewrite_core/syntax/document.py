@@ -1,6 +1,7 @@
 """A text with the meaning of its ops."""
 
 import functools
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,7 +15,9 @@ from rewrite_core.ir.types import INDEX
 from rewrite_core.syntax.canonical import canonical_op
 from rewrite_core.syntax.parsed import Parsed, Problem
 from rewrite_core.syntax.printer import Printer
-from rewrite_core.syntax.source import Source
+from rewrite_core.syntax.source import STRING, Source
+
+_RESOURCE = re.compile(rf"({STRING}|[\w$.-]++)\s*:\s*({STRING})")
 
 
 class FunctionEntry(NamedTuple):
@@ -68,6 +71,12 @@ class Document:
         """For an op that takes the place of this one."""
         versions = self.parsed.versions
         return Printer(versions.written, op.generic and not versions.before_properties, op.attributes)
+
+    @functools.cached_property
+    def resources(self) -> dict[str, str]:
+        """The blobs that `dense_resource` can name."""
+        found = (entry for span in self.parsed.resources for entry in _RESOURCE.finditer(self.source.code, *span))
+        return {entry[1]: entry[2] for entry in found}
 
     def canonical(self, op: Operation) -> str:
         """The op's text outside its regions, without names, aliases, spacing or locations."""

@@ -7,7 +7,7 @@ import re
 
 from rewrite_core.syntax.diagnostic import Edit
 
-STRING = r'"(?:[^"\\\r\n]|\\.)*+"'
+STRING = r'"(?:[^"\\\r\n]++|\\.)*+"'
 # The bare banner is how LLVM 13 and 14 head a dump.
 _STRING_OR_COMMENT = re.compile(rf'{STRING[:-1]}"?|//[^\r\n]*|\*\*\* IR Dump [^\r\n]*|\ufeff')
 _BANNER = re.compile(r"// -----//|(// )?\*\*\* IR Dump ")

@@ -37,6 +37,12 @@ def twice(name, source, first, second):
     return f"{part(name + '_4', source, first, 4)}\n{part(name, name + '_4', second, 2, 4)}"
 
 
+def resource(name, byte):
+    blob = f'{{-# dialect_resources: {{ builtin: {{ {name}: "0x01000000{byte}" }} }} #-}}'
+    constant = f"%s = arith.constant dense_resource<{name}> : tensor<1xi8>"
+    return function(constant, give("%s", "tensor<1xi8>")) + blob
+
+
 def proved(before, after):
     """The prover's own verdict on the first function of each text, without running them."""
     documents = [read(text, Limits()) for text in (before, after)]

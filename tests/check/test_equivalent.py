@@ -3,7 +3,7 @@
 import pytest
 
 from rewrite_core.check import check
-from tests.check.pairs import LOOP, function, give, part, report, twice, use
+from tests.check.pairs import LOOP, function, give, part, report, resource, twice, use
 
 ADD = "%o = affine.apply affine_map<(d0) -> (d0 + 1)>({})"
 VIEW = "memref<4xf32, strided<[1], offset: 2>>"
@@ -180,6 +180,11 @@ PAIRS = {
         ["scf.forall (%j) in (1) {", STORE.replace("%n", "%j"), "}"],
         [LOOP, STORE.replace("%n", "%c0")],
     ),
+    "a loop is unrolled": (
+        ["affine.for %j = 0 to 2 {", STORE.replace("%n", "%j"), "}"],
+        [LOOP, STORE.replace("%n", "%c0"), STORE.replace("%n", "%c1")],
+    ),
+    "a resource is renamed": tuple(resource(name, "01") for name in "ab"),
     "a loop is normalized": (
         ["affine.for %j = 1 to 8 step 2 {", STORE.replace("%n", "%j"), "}"],
         ["affine.for %t = 0 to 4 {", "affine.store %f, %k[%t * 2 + 1] : memref<8xf32>", "}"],

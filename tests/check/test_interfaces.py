@@ -2,13 +2,17 @@
 
 import json
 import random
+import re
 
 import pytest
 
 from reslice.cli import main
 from rewrite_core import Limits, explore
 from rewrite_core.check import check
-from tests.check.pairs import function, give, part, twice, use
+from rewrite_core.check.pairing import Pairing
+from rewrite_core.check.units import split
+from rewrite_core.dialects import read
+from tests.check.pairs import LOOP, function, give, part, twice, use
 from tests.check.test_equivalent import PAIRS
 from tests.support.fuzzing import mangled
 
@@ -96,6 +100,26 @@ def test_a_long_chain_of_inserts_with_one_fault():
     after = explore(before).trace.mlir
     assert check(before, after).report.verdict == "equivalent"
     assert check(before, after.replace("%s20 into", "%s19 into")).report.counterexample.index == [40]
+
+
+@pytest.mark.parametrize("start", ["0", "%i"])
+def test_the_work_on_an_unrolled_loop_grows_with_its_length(start):
+    def work(tiles):
+        whole, lines = "tensor<4000xf32>", [LOOP.replace("%c0", "%zero")]
+        for n in range(tiles):
+            lines += [
+                f"%o{n} = affine.apply affine_map<(d0) -> (d0 + {2 * n})>({start.replace('0', '%zero')})",
+                part(f"%s{n}", f"%v{n}", f"%o{n}", 2, 4000),
+                f"%t{n} = arith.mulf %s{n}, %s{n} : tensor<2xf32>",
+                f"%v{n + 1} = tensor.insert_slice %t{n} into %v{n}[%o{n}] [2] [1] : tensor<2xf32> into {whole}",
+            ]
+        before = function(*lines, give(f"%v{tiles}", whole), arguments=f"%v0: {whole}, %i: index")
+        after = re.sub(r"extract_slice %v\d+", "extract_slice %v0", before)
+        pairing = Pairing(*(split(read(text, Limits()))[0] for text in (before, after)), ())
+        assert not pairing.problems
+        return pairing.first.place.prover.spent
+
+    assert work(80) <= 12 * work(8)
 
 
 def test_a_proof_in_one_region_is_not_reused_in_another():

@@ -2,13 +2,19 @@
 
 import pytest
 
-from tests.check.pairs import LOOP, function, give, part, report, twice, use
+from tests.check.pairs import LOOP, function, give, part, report, resource, twice, use
 
 LOAD, STORE = "%v = memref.load %m[%i] : memref<8xf32>", "memref.store %f, %k[%n] : memref<8xf32>"
 FOR = "scf.for %j = %c0 to %n step %c1 {"
 BITCAST = "%t = tensor.bitcast %x : tensor<8xf32> to tensor<8xf32>"
 WHOLE = "tensor<8xf32>"
 CARRY = "%r:2 = scf.for %j = %c0 to %n step %c1 iter_args({} = %x, {} = %y) -> (tensor<8xf32>, tensor<8xf32>) {{"
+SIZES = """%r:2 = scf.for %j = %c0 to %n step %c1 iter_args(%a = %d, %size = %i) -> (tensor<?xf32>, index) {{
+  %now = tensor.dim %a, %c0 : tensor<?xf32>
+  %grown = "test.grow"(%a) : (tensor<?xf32>) -> tensor<?xf32>
+  %same = arith.negf %a : tensor<?xf32>
+  scf.yield {}, %now : tensor<?xf32>, index
+}}"""
 GLOBAL = "memref.global constant @g : memref<1xi32> = dense<{}>\n"
 MAPPED = [f"#m = affine_map<(d0) -> (d0 + {n})>\n" + function("test.op {map = #m}") for n in (0, 1)]
 ALLOCS = '%a = "test.a"() : () -> memref<0xi8>\n%b = "test.b"() : () -> memref<0xi8>'
@@ -29,6 +35,17 @@ PAIRS = {
         ["affine.for %j = 0 to 4 {", "test.a", "}"],
         ["scf.forall (%j) in (4) {", "test.a", "}"],
         "scf.forall",
+    ),
+    "a resource's data": (resource("a", "01"), resource("a", "02"), "arith.constant"),
+    "a carried shape that changes": (
+        [LOOP, SIZES.format("%same"), SIZES.format("%grown").replace("%r", "%s"), give("%s#1", "index")],
+        [
+            LOOP,
+            SIZES.format("%same"),
+            SIZES.format("%grown").replace("%r", "%s").replace("dim %a", "dim %d"),
+            give("%s#1", "index"),
+        ],
+        "scf.for",
     ),
     "an elided constant": ([ELIDED, give("%s")], [ELIDED, give("%s")], "elided"),
     "ops change places": (["test.a", "test.b"], ["test.b", "test.a"], "test.a"),
