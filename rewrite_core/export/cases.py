@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from rewrite_core.dialects import read
 from rewrite_core.explorer.exploration import Exploration
 from rewrite_core.export.isolate import Isolation, UnexportableError
+from rewrite_core.export.isolate_composites import CompositeIsolation
 from rewrite_core.export.result import Export, File
-from rewrite_core.ir.primitives import Derived, Number, Value
+from rewrite_core.ir.primitives import Derived, Value
 from rewrite_core.limits import LimitError, Limits, check_time
 from rewrite_core.llvm.pattern import Review, Uses
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD, Trigger
@@ -42,6 +43,11 @@ class Case:
     uses: Uses
     review: Review | None
     comments: list[str]
+
+    @property
+    def has_exact_checks(self) -> bool:
+        """Whether it is known how LLVM prints the ops, and what it puts in their place."""
+        return LLVM_22.complete.covers(self.rule, self.ops)
 
     @property
     def trigger(self) -> Trigger:
@@ -126,27 +132,32 @@ def _gist(verdict: LlvmVerdict) -> tuple[object, ...]:
 
 
 def _case(subject: Subject, limits: Limits) -> Case:
-    """Tries the plainest function first; then one that keeps equal operands equal, or gives producers a second use."""
     if not LLVM_22.covers(subject.rule, subject.ops):
         raise UnexportableError("Reslice has no model of what LLVM 22 does with its ops")
-    if not LLVM_22.complete.covers(subject.rule, subject.ops):
-        raise UnexportableError("only reshapes, slices, inserts and casts are exported; its verdict has a command")
-    for shared, by_value in itertools.product((False, True), repeat=2):
-        isolation = Isolation(subject.ops, by_value)
-        text = isolation.function(subject.name, subject.ops if shared else subject.ops[-1:])
+    for text, stand_ins in _functions(subject):
         document = read(text, limits)
         check_time()
-        ops = [
-            statement.value
-            for statement in document.statements
-            if statement.value and not isinstance(statement.value, Number)
-        ]
-        if any(problem.severity == "error" for problem in document.problems) or len(ops) != len(subject.ops):
+        if any(problem.severity == "error" for problem in document.problems):
+            raise UnexportableError("its ops cannot be written as a function of their own")
+        *statements, _return = document.functions[0].function.blocks[0].statements
+        ops = [statement.value for statement in statements[-len(subject.ops) :] if statement.value]
+        if len(ops) != len(subject.ops):
             raise UnexportableError("its ops cannot be written as a function of their own")
         uses = Program(document).uses
         review = closest(subject.rule, ops, uses)
         verdict = describe(subject.rule, review, ops)
         if not subject.verdict or _gist(verdict) == _gist(subject.verdict):
-            comments = [verdict.summary, *isolation.stand_ins] if subject.verdict else list(isolation.stand_ins)
+            comments = [verdict.summary, *stand_ins] if subject.verdict else stand_ins
             return Case(subject.name, subject.rule, text, ops, uses, review, comments)
     raise UnexportableError("LLVM's verdict depends on ops around it")
+
+
+def _functions(subject: Subject) -> Iterator[tuple[str, list[str]]]:
+    """The plainest function first; then ones that keep equal operands equal, or give producers a second use."""
+    for results in (subject.ops[-1:], subject.ops):
+        if not LLVM_22.complete.covers(subject.rule, subject.ops):
+            yield CompositeIsolation(subject.ops).function(subject.name, results), []
+            continue
+        for by_value in (False, True):
+            isolation = Isolation(subject.ops, by_value)
+            yield isolation.function(subject.name, results), list(isolation.stand_ins)

@@ -21,6 +21,7 @@ from rewrite_core.rewrite.rules import RULES_BY_NAME
 
 Directive = tuple[str, str]  # a suffix of the prefix, such as "-NOT", and a pattern
 ANY = "{{.*}}"
+_ANY_LINES = "{{(.|[[:space:]])*}}"
 _NAME = re.compile(r"%(\w+)")
 _PRINTED_NAME = "[a-zA-Z0-9_-]+"
 _CASTING_RULES = ("sink-cast", "compose-casts", "fold-constant-operands")
@@ -67,6 +68,23 @@ def unchanged(case: Case, captures: Captures) -> list[Directive]:
 
 def gone(op: Value, captures: Captures) -> list[Directive]:
     return [("-NOT", captures.pattern(print_op(op).partition(" = ")[2])), ("", "return")]
+
+
+def still_linked(case: Case) -> list[Directive]:
+    """The last op still uses its producer."""
+    *producers, consumer = map(op_name, case.ops)
+    if not producers:
+        return [("", consumer)]
+    return [("", f"%[[PRODUCER:{_PRINTED_NAME}]] = {producers[-1]}"), ("", f"{consumer} {ANY}%[[PRODUCER]]")]
+
+
+def unlinked(case: Case) -> list[Directive]:
+    """No op like the last follows one like its producer."""
+    *producers, op = case.ops
+    pattern = f"{op_name(op)} {ANY}: {op.source.type} to" if isinstance(op, Slice) else f"{op_name(op)}{{{{ }}}}"
+    if producers:
+        pattern = f"= {op_name(producers[-1])}{_ANY_LINES}{pattern}"
+    return [("-NOT", pattern), ("", "return")]
 
 
 def rewritten(case: Case, review: Review, captures: Captures) -> list[Directive] | None:

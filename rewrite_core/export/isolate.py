@@ -27,6 +27,45 @@ class UnexportableError(Exception):
     """The message says why."""
 
 
+class PlainNames:
+    """Lower case, because lit and FileCheck take `RUN:` or `CHECK:` for a directive wherever it stands."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def fresh(self, name: str) -> str:
+        stem = "_".join(re.findall("[a-z0-9]+", name.lower()))[:_LONGEST_NAME]
+        stem = candidate = stem if stem[:1].isalpha() else f"v{stem}"
+        while candidate in self._taken:
+            candidate = f"{stem}_{len(self._taken)}" if candidate == stem else f"{candidate}_"
+        self._taken.add(candidate)
+        return f"%{candidate}"
+
+
+def stock_type(type_: Type) -> tuple[Type, list[str]]:
+    """The type as stock LLVM reads it, and a sentence for each part that something else stands in for."""
+    if isinstance(type_.layout, str):
+        raise UnexportableError("a memref has a layout without strides")
+    if type_.kind == "tensor" and type_.attribute:
+        raise UnexportableError("a tensor has an encoding, and LLVM's patterns may depend on what it means")
+    element, space, stand_ins = type_.element, type_.attribute, []
+    if not _ELEMENT.fullmatch(element):
+        element = "f32"
+        stand_ins.append("f32 stands for an element type that stock LLVM may not read.")
+    if not _MEMORY_SPACE.fullmatch(space):
+        space = "1"
+        stand_ins.append("Memory space 1 stands for one that stock LLVM may not read.")
+    return Type(type_.kind, type_.dims, element, type_.ranked, type_.scalable, type_.layout, space), stand_ins
+
+
+def function_text(name: str, arguments: Sequence[str], lines: Sequence[str], returned: list[tuple[str, str]]) -> str:
+    """`returned` has the name and the type of each result."""
+    names, types = ", ".join(name for name, _ in returned), ", ".join(type_ for _, type_ in returned)
+    body = "".join(f"  {line}\n" for line in (*lines, f"return {names} : {types}" if returned else "return"))
+    results = types if len(returned) == 1 else f"({types})"
+    return f"func.func @{name}({', '.join(arguments)}) -> {results} {{\n{body}}}\n"
+
+
 class Isolation:
     """With `by_value`, index operands that stand for the same expression become one argument."""
 
@@ -36,18 +75,15 @@ class Isolation:
         self._arguments: list[str] = []
         self._constants: list[str] = []
         self._lines: list[str] = []
-        self._names: set[str] = set()
+        self._names = PlainNames()
         self._values: dict[Value, Value] = {}
         self._indices: dict[Index, Index] = {}
         for op in ops:
             self._add(op)
 
     def function(self, name: str, results: Sequence[Value]) -> str:
-        values = [self._values[result] for result in results]
-        types = ", ".join(str(value.type) for value in values)
-        lines = [*self._constants, *self._lines, f"return {', '.join(value.name for value in values)} : {types}"]
-        signature = f"({', '.join(self._arguments)}) -> {f'({types})' if len(values) > 1 else types}"
-        return f"func.func @{name}{signature} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+        returned = [(value.name, str(value.type)) for value in map(self._values.__getitem__, results)]
+        return function_text(name, self._arguments, [*self._constants, *self._lines], returned)
 
     def _add(self, op: Value) -> None:
         if isinstance(op, Constant) and not (
@@ -84,24 +120,9 @@ class Isolation:
         return self._indices[key]
 
     def _site(self, name: str) -> Site:
-        """Lower case, because lit and FileCheck take `RUN:` or `CHECK:` for a directive wherever it stands."""
-        stem = "_".join(re.findall("[a-z0-9]+", name.lower()))[:_LONGEST_NAME]
-        stem = candidate = stem if stem[:1].isalpha() else f"v{stem}"
-        while candidate in self._names:
-            candidate = f"{stem}_{len(self._names)}" if candidate == stem else f"{candidate}_"
-        self._names.add(candidate)
-        return Site(f"%{candidate}", 0)
+        return Site(self._names.fresh(name), 0)
 
     def _type(self, type_: Type) -> Type:
-        if isinstance(type_.layout, str):
-            raise UnexportableError("a memref has a layout without strides")
-        if type_.kind == "tensor" and type_.attribute:
-            raise UnexportableError("a tensor has an encoding, and LLVM's patterns may depend on what it means")
-        element, space = type_.element, type_.attribute
-        if not _ELEMENT.fullmatch(element):
-            element = "f32"
-            self.stand_ins["f32 stands for an element type that stock LLVM may not read."] = None
-        if not _MEMORY_SPACE.fullmatch(space):
-            space = "1"
-            self.stand_ins["Memory space 1 stands for one that stock LLVM may not read."] = None
-        return Type(type_.kind, type_.dims, element, type_.ranked, type_.scalable, type_.layout, space)
+        stock, stand_ins = stock_type(type_)
+        self.stand_ins |= dict.fromkeys(stand_ins)
+        return stock

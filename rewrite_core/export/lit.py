@@ -29,6 +29,8 @@ def lit_test(cases: list[Case], notes: list[str], limits: Limits) -> File | None
     for case in cases:
         if fatal := _fatal(case, wanted, limits):
             notes.append(left_out(case.name, f"mlir-opt would fail in {mention(fatal)}"))
+        elif other := _in_the_way(case):
+            notes.append(left_out(case.name, f"{mention(other)} would change its ops first"))
         else:
             kept.append(case)
     triggers = list(dict.fromkeys(case.trigger for case in kept))
@@ -53,6 +55,13 @@ def _fatal(case: Case, triggers: set[Trigger], limits: Limits) -> Review | None:
     return next((r for r in reviews if r.harm not in (None, "wrong") and any(map(r.runs_under, triggers))), None)
 
 
+def _in_the_way(case: Case) -> Review | None:
+    """Another pattern that fires, where the test can only say whether the ops stay."""
+    if case.has_exact_checks or (case.review and case.review.fires):
+        return None
+    return next((review for _, review in LLVM_22.firing_under(case.trigger, case.ops, case.uses)), None)
+
+
 def _prefix(trigger: Trigger) -> str:
     return trigger.name.upper()
 
@@ -75,16 +84,25 @@ def _function(case: Case, prefix: str) -> str:
 
 def _expectation(case: Case, captures: checks.Captures) -> tuple[list[str], list[checks.Directive]]:
     firing = LLVM_22.firing_under(case.trigger, case.ops, case.uses)
+    own = case.review if case.review and case.review.fires else None
+    if not case.has_exact_checks:
+        if not own:
+            return ["Negative test: the last op still uses its producer."], checks.still_linked(case)
+        return [*_remarks_on_faults([own]), "The test checks only that the ops are replaced."], checks.unlinked(case)
     if not firing:
         return ["Negative test: the ops stay as they are."], checks.unchanged(case, captures)
-    own = case.review if case.review and case.review.fires else None
     alone = all(op is case.ops[-1] and case.rule in review.pattern.rules.split() for op, review in firing)
     if own and alone and (directives := checks.rewritten(case, own, captures)):
         return [], directives
     remark = [] if own else [f"It rewrites these ops with {mention(firing[0][1])}."]
-    if any(review.harm for _, review in firing):
-        remark.append("The test records the faulty rewrite, so a fix to LLVM may make it fail.")
+    remark += _remarks_on_faults([review for _, review in firing])
     return [*remark, "The test checks only that an op is replaced."], checks.gone(_replaced(case, firing), captures)
+
+
+def _remarks_on_faults(reviews: list[Review]) -> list[str]:
+    if any(review.harm for review in reviews):
+        return ["The test records the faulty rewrite, so a fix to LLVM may make it fail."]
+    return []
 
 
 def _replaced(case: Case, firing: list[tuple[Value, Review]]) -> Value:

@@ -10,9 +10,10 @@ from reslice.examples import gallery
 from rewrite_core import Limits, Move, Options, explore
 from rewrite_core.export import export
 from rewrite_core.export.cases import MOST_FINDINGS
-from rewrite_core.llvm.v22 import LLVM_22
 from tests.export.runner import failing_functions, functions, is_negative, name_of, run_lines
+from tests.llvm.random_moves import random_pairs
 from tests.llvm.random_pairs import FAMILIES, OPS, random_functions
+from tests.llvm.test_movement import FAMILIES as MOVES
 
 CASES = Path(__file__).parents[1] / "llvm" / "cases"
 TRAPS = Path(__file__).parents[1] / "traps"
@@ -53,12 +54,9 @@ def assert_sound(mlir_opt, filecheck, tmp_path):
 def test_gallery(name, assert_sound):
     exploration = RewriteRequest(**REQUESTS[name]).explore(Limits())
     result = export(exploration, "lit")
-    subjects = [
-        (outcome.attempt.rule.name, outcome.attempt.ops) for outcome in (*exploration.steps, *exploration.refusals)
-    ]
-    subjects = subjects or [("", [exploration.program.op(site) for site in exploration.program.sites()])]
-    if result.refusal and not any(LLVM_22.complete.covers(rule, ops) for rule, ops in subjects):
-        assert "is left out" in result.refusal
+    findings = [*exploration.trace.steps, *exploration.trace.refusals]
+    if result.refusal and not any(finding.llvm.modelled for finding in findings):
+        assert "no model of what LLVM 22 does" in result.refusal
     else:
         assert_sound(result)
 
@@ -76,6 +74,22 @@ def test_random_pairs(kind, assert_sound):
     texts = [text for family in FAMILIES if family[0] == kind for text in random_functions(family, 2, 3)]
     negative = list(map(is_negative, functions(assert_sound(lit("\n// -----\n".join(texts))))))
     assert min(negative.count(True), negative.count(False)) >= 5
+
+
+@pytest.mark.parametrize("name", MOVES)
+def test_random_pairs_with_accesses_pads_and_packs(name, assert_sound):
+    texts = [text for family in MOVES[name] for text in random_pairs(family, 1, 2)]
+    exported = functions(assert_sound(lit("// -----\n".join(texts))))
+    assert min(sum(map(is_negative, exported)), sum(not is_negative(function) for function in exported)) >= 3
+
+
+def test_a_region_s_names_and_attributes_do_not_reach_the_test(assert_sound):
+    text = """%p = tensor.pad %RUN low[1] high[1] { ^bb0(%CHECK: index): tensor.yield %XFAIL : f32 } {a = "RUN: false"}
+      : tensor<4xf32> to tensor<6xf32>
+    %s = tensor.extract_slice %p[0] [3] [1] : tensor<6xf32> to tensor<3xf32>"""
+    body = assert_sound(lit(text)).partition("\nfunc.func")[2]
+    assert body == body.lower()
+    assert "false" not in body
 
 
 def test_a_positive_test_checks_the_numbers(assert_sound, mlir_opt, filecheck, tmp_path):

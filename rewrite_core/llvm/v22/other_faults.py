@@ -28,8 +28,9 @@ def _vectorized_insert(op: Insert, review: Review) -> None:
     """It writes a static source as one vector, densely, into the last dims."""
     if not all(op.source.type.dims):
         return
-    rank = len(op.window)
-    review.goes_wrong("wrong", misplaced_dims(op, range(rank - len(op.kept), rank)))
+    last_dims = list(range(len(op.window) - len(op.kept), len(op.window)))
+    if misplaced_dims(op, last_dims):
+        review.goes_wrong("wrong", f"it writes the source along dims {last_dims}, and not {list(op.kept)}")
     strided = (
         f"it ignores the stride of dim {dim}, which is {show(part.stride)}"
         for dim, part in enumerate(op.window)
