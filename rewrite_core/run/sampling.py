@@ -10,29 +10,24 @@ from typing import NamedTuple
 
 from rewrite_core.algebra.conditions import (
     Condition,
-    Zero,
     at_least,
     at_most,
     conjuncts,
     equal,
-    holds,
     indices_in,
     map_indices,
 )
 from rewrite_core.algebra.index import Compound, Index, Symbol, atoms_in, evaluate, inline, symbols_in
-from rewrite_core.algebra.search import Model, independent_parts
-from rewrite_core.algebra.solver import solve
 from rewrite_core.ir.primitives import Value
 from rewrite_core.run.control import VSCALE_SYMBOL
 from rewrite_core.run.errors import NotRunnableError
 from rewrite_core.run.inputs import Sample, Style
 from rewrite_core.run.program import Program
+from rewrite_core.run.search import Search
 from rewrite_core.run.steps import walk
 
 LEAST_TILE, MOST_TILE = 4, 128
 MOST_POINTS = 2**19  # the product of all different sizes, which is about the work of a contraction over them
-MOST_TRIALS = 5000
-CANDIDATES = 48
 
 
 class Wish(NamedTuple):
@@ -44,6 +39,10 @@ class Wish(NamedTuple):
     number_spread: int
     padded: bool = False
     seed: int = 0
+    stagger: int = 0  # a tile that some groups lack and others have extra, so that their last tiles start apart
+
+    def size_of(self, group: int) -> int:
+        return self.size + group * self.spread + (0, -1, 1)[group % 3] * self.stagger
 
 
 def _tile(programs: Sequence[Program]) -> int:
@@ -98,7 +97,7 @@ class Sampler:
         self._groups = self._related_dims(required, before)
         conditions += (condition for condition in required if _only_about(condition, self._symbols))
         conditions += (*self._static_sizes(after), *self._checked(assumed))
-        self._conditions = list(dict.fromkeys(conditions))
+        self._search = Search(self._symbols, set(self._dims), list(dict.fromkeys(conditions)))
 
     def _add_numbers(self, given: Sequence[tuple[int | str, Value]]) -> list[Condition]:
         """Notes the integer scalars among the values, and says which numbers they can be."""
@@ -150,14 +149,14 @@ class Sampler:
         ) -> list[Wish]:
             fitting = [size for size in sizes if math.prod(size + n * spread for n in range(groups)) <= MOST_POINTS]
             size, *smaller = fitting or [2]
-            first = Wish(size, spread, number, number_spread, padded, seed)
-            plain = first._replace(spread=0, padded=False)
+            first = Wish(size, spread, number, number_spread, padded, seed, tile if size > 2 * tile else 0)
+            plain = first._replace(spread=0, padded=False, stagger=0)
             tiny = plain._replace(number=0, number_spread=0)
             wanted = [first, first._replace(padded=False), plain, plain._replace(number=1, number_spread=0), tiny]
-            return wanted + [wish._replace(size=size) for size in smaller for wish in (first, tiny)]
+            return wanted + [wish._replace(size=size, stagger=0) for size in smaller for wish in (first, tiny)]
 
         yield [Wish(1, 0, 0, 0), Wish(1, 0, 1, 0)]
-        yield ladder([2 * tile + 1, tile + 1, 5, 3], 2, 2, 1, True, 0)
+        yield ladder([2 * tile + 3, tile + 3, 5, 3], 2, 2, 1, True, 0)
         yield ladder([2 * tile, tile, 4, 2], 0, 2 * tile + 1, 2, False, 0)
         generator = random.Random(0)
         for seed in itertools.count(1):
@@ -166,66 +165,15 @@ class Sampler:
 
     def sample(self, wish: Wish, style: Style) -> Sample | None:
         """The nearest to the wish that meets the conditions."""
-        wanted = {dim: wish.size + group * wish.spread for dim, group in self._groups.items()}
+        wanted = {dim: wish.size_of(group) for dim, group in self._groups.items()}
         order = {symbol: position for position, symbol in enumerate(self._numbers.values())}
         wanted |= {
             twin: max(wish.number + order[symbol] * wish.number_spread, 0) for twin, symbol in self._twins.items()
         }
         wanted[VSCALE_SYMBOL] = min(wish.size, 2 + wish.seed % 3) if "vscale" in self._numbers else 1
-        if (model := self._model(wanted, random.Random(wish.seed + wish.number))) is None:
+        if (model := self._search.nearest(wanted, wish.seed + wish.number)) is None:
             return None
         shapes = tuple(tuple(evaluate(size, model) for size in value.shape) for value in self._arguments)
         numbers = tuple((key, model[symbol]) for key, symbol in self._numbers.items())
         padded = wish.padded and self._has_layouts
         return Sample(shapes, numbers, padded, style, wish.seed)
-
-    def _model(self, wanted: Model, generator: random.Random) -> Model | None:
-        if False in self._conditions:
-            return None
-        model = dict(wanted)
-        for _, related in independent_parts([condition for condition in self._conditions if condition is not True]):
-            due: dict[Symbol, list[Condition]] = {}
-            for condition, mentioned in related:
-                due |= {symbol: [] for symbol in mentioned if symbol not in due}
-                due[max(mentioned, key=self._symbols.index)].append(condition)
-            choices = [
-                (symbol, self._candidates(symbol, wanted[symbol], generator), due[symbol])
-                for symbol in self._symbols
-                if symbol in due
-            ]
-            if not _extend(model, choices, iter(range(MOST_TRIALS))):
-                conditions = [condition for condition, _ in related] + [at_least(symbol.value, 0) for symbol in due]
-                if isinstance(found := solve(conditions, smallest=True), str):
-                    return None
-                model |= found
-        return model
-
-    def _candidates(self, symbol: Symbol, wanted: int, generator: random.Random) -> list[int]:
-        """A size stays near its wish. A number takes any smaller value, or all would crowd at their bound."""
-        below = list(range(wanted - 1, max(wanted - CANDIDATES, 0) - 1, -1))
-        above = list(range(wanted + 1, wanted + CANDIDATES))
-        if symbol in self._groups:
-            return [wanted, *sorted(below + above, key=lambda size: abs(size - wanted))]
-        generator.shuffle(below)
-        return [wanted, *below, *above]
-
-
-def _extend(model: Model, choices: list[tuple[Symbol, list[int], list[Condition]]], trials: Iterator[int]) -> bool:
-    if not choices:
-        return True
-    (symbol, candidates, due), *rest = choices
-    for number, _ in zip(_solutions(symbol, due, model) or candidates, trials, strict=False):
-        model[symbol] = number
-        if all(holds(condition, model) for condition in due) and _extend(model, rest, trials):
-            return True
-    return False
-
-
-def _solutions(symbol: Symbol, due: list[Condition], model: Model) -> list[int]:
-    """The one value that an equation leaves, if there is one that is linear in the symbol."""
-    for condition in due:
-        if isinstance(condition, Zero) and not any(isinstance(atom, Compound) for atom in atoms_in([condition.index])):
-            at_0, at_1 = (evaluate(condition.index, {**model, symbol: number}) for number in (0, 1))
-            if at_0 != at_1:
-                return [at_0 // (at_0 - at_1)]
-    return []

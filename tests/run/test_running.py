@@ -72,9 +72,10 @@ def test_agreement_is_tested_and_never_a_proof():
     assert (report.verdict, report.functions[0].tested) == ("unknown", report.tested)
     depths = [sizes["dim(%a, 1)"] for sizes in report.tested.sizes]
     assert depths[0] == 1
-    assert any(depth > 16 and depth % 8 for depth in depths)
+    assert any(depth > 8 and depth % 8 for depth in depths)
+    assert any(depth >= 16 for depth in depths)
     assert any(depth % 8 == 0 for depth in depths)
-    assert any(len(set(sizes.values())) == 3 for sizes in report.tested.sizes)
+    assert any(len({size // 8 for size in sizes.values()}) == 3 for sizes in report.tested.sizes)
     assert not report.tested.rounding
 
 
