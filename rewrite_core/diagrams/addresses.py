@@ -8,7 +8,7 @@ from rewrite_core.algebra.notation import show
 from rewrite_core.diagrams.canvas import LINE_HEIGHT, Canvas, Diagram, shorten, wrap
 from rewrite_core.diagrams.sample import choose_sample
 from rewrite_core.diagrams.scene import number, numbers
-from rewrite_core.diagrams.strip import Span, Strip, show_span, span_between
+from rewrite_core.diagrams.strip import Span, Strip, show_span
 from rewrite_core.ir.primitives import Addressing, Unknown, Value
 from rewrite_core.ir.types import Type
 from rewrite_core.limits import LimitError
@@ -33,12 +33,14 @@ def draw_addresses(name: str, value: Value) -> Diagram | None:
         return None
     lowest = offset + sum(min(stride * (size - 1), 0) for stride, size in dims)
     highest = lowest + _reach(steps)
-    span = span_between(lowest, highest, f"addresses {show_span(lowest, highest)}", stride=2)
-    spans = [*_first_gap(steps, lowest), span]
+    gaps = _first_gap(steps, lowest)
+    span = Span(lowest, highest, f"addresses {show_span(lowest, highest)}", "spaced" if gaps else "run")
     landmarks = [lowest + stride * count for stride, size in reversed(steps) for count in (1, size - 1)]
     indices = range(min(lowest, 0), highest + 1)
     canvas = Canvas()
-    strip = Strip(indices, lambda address: _is_reached(steps, address - lowest), "accent", spans, landmarks=landmarks)
+    strip = Strip(
+        indices, lambda address: _is_reached(steps, address - lowest), "accent", [*gaps, span], landmarks=landmarks
+    )
     strip.draw(canvas)
     formula = show(sum((Symbol(f"i{dim}").value * stride for dim, (stride, _) in enumerate(dims)), start=0) + offset)
     caption = f"{shorten(name, 40)} lies at {formula}"

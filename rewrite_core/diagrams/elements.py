@@ -93,7 +93,8 @@ def _fill(painter: GridPainter, usage: Usage, value: Value, symbols: list[Symbol
 def _first_numbers(scene: Scene, static: Mapping[Value, Value]) -> dict[Value, int]:
     """The number of each input's first element. Empty where numbers would not fit, or elements are not just moved."""
     sizes = {static[shown.value]: math.prod(numbers(static[shown.value].shape)) for shown in scene.shown}
-    inputs = [value for value in sizes if isinstance(value, Unknown)]
+    # A scalar such as a padding value comes last, so that an element's number is its place in its own value.
+    inputs = sorted((value for value in sizes if isinstance(value, Unknown)), key=lambda value: not value.shape)
     starts = list(itertools.accumulate((sizes[value] for value in inputs), initial=0))
     fits = max(starts[-1], *sizes.values()) <= MOST_NUMBERED and sum(sizes.values()) <= MOST_NUMBERED_IN_ALL
     only_moves = not any(isinstance(value, Computed | View) for value in static)

@@ -47,7 +47,11 @@ class Editor {
     this.host = host;
     this.name = area.name;
     area.hidden = area.disabled = true;
-    this.view = new cm.EditorView({ parent: host, doc: area.defaultValue, extensions: this.extensions(area.ariaLabel) });
+    this.view = new cm.EditorView({
+      parent: host,
+      doc: area.defaultValue,
+      extensions: this.extensions(area.ariaLabel),
+    });
     this.noteSending();
     host.querySelector("[type=file]").addEventListener("change", async ({ target }) => {
       await this.open(target.files[0]);
@@ -64,7 +68,9 @@ class Editor {
       cm.EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       cm.EditorView.updateListener.of((update) => this.updated(update)),
       cm.keymap.of([...cm.defaultKeymap, ...cm.searchKeymap, ...cm.lintKeymap]),
-      cm.placeholder(isPython ? "np.zeros((8, 16))[:, :12].reshape(-1)" : "Paste a function, a fragment or a whole dump"),
+      cm.placeholder(
+        isPython ? "np.zeros((8, 16))[:, :12].reshape(-1)" : "Paste a function, a fragment or a whole dump",
+      ),
       cm.syntaxHighlighting(cm.classHighlighter),
       ...[cm.lineNumbers(), cm.lintGutter(), cm.bracketMatching(), cm.highlightSelectionMatches()],
       ...[isPython ? python : mlir, marks],

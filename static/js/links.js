@@ -19,7 +19,8 @@ function nested(fields) {
 }
 
 /** JavaScript's numbers end at 2^53, so a longer one is carried as its digits, which the server reads as well. */
-const exactly = (_, value, { source } = {}) => (typeof value === "number" && !Number.isSafeInteger(value) ? source : value);
+const exactly = (_, value, { source } = {}) =>
+  typeof value === "number" && !Number.isSafeInteger(value) ? source : value;
 
 /** Null where the state is too large for a link. */
 export async function linkFor(fields) {

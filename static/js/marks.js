@@ -43,11 +43,21 @@ export const marks = [
 ];
 
 export function showLines(doc, numbers) {
-  return setLines.of(cm.RangeSet.of(numbers.map((line) => involved.range(startOf(doc, line))), true));
+  return setLines.of(
+    cm.RangeSet.of(
+      numbers.map((line) => involved.range(startOf(doc, line))),
+      true,
+    ),
+  );
 }
 
 /** A line has room for one sign, which is that of its first finding. */
 export function showMarks(doc, found) {
   const firsts = [...Map.groupBy(found, ([line]) => line).values()].map(([first]) => first);
-  return setSigns.of(cm.RangeSet.of(firsts.map(([line, ...sign]) => new Sign(...sign).range(startOf(doc, line))), true));
+  return setSigns.of(
+    cm.RangeSet.of(
+      firsts.map(([line, ...sign]) => new Sign(...sign).range(startOf(doc, line))),
+      true,
+    ),
+  );
 }

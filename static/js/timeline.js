@@ -97,7 +97,8 @@ on("picked", ({ subject }) => memberFor(subject) && select(memberFor(subject), "
 
 document.addEventListener("keydown", (event) => {
   const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-  const usesArrows = event.defaultPrevented || event.target.closest("input, select, textarea, .editor, dialog, .scrolls");
+  const usesArrows =
+    event.defaultPrevented || event.target.closest("input, select, textarea, .editor, dialog, .scrolls");
   if (event.key in STEPS && !modified && !usesArrows) step(STEPS[event.key]);
 });
 

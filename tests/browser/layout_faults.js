@@ -8,7 +8,8 @@ async () => {
     const scale = Math.min(frame.width / svg.viewBox.baseVal.width, frame.height / svg.viewBox.baseVal.height);
     if (!svg.checkVisibility()) continue;
     for (const text of svg.querySelectorAll("text")) {
-      if (parseFloat(getComputedStyle(text).fontSize) * scale < 10.99) faults.push(`"${text.textContent}" is under 11 px`);
+      if (parseFloat(getComputedStyle(text).fontSize) * scale < 10.99)
+        faults.push(`"${text.textContent}" is under 11 px`);
     }
     const box = svg.parentElement;
     if (frame.right > box.getBoundingClientRect().right + 2 && getComputedStyle(box, "::after").content === "none")

@@ -128,9 +128,10 @@ def describe_value(contents: Any, line: int, name: str) -> dict[str, Any]:
         each = block.records[other]
         operands = [places[operand] for operand in each.operands if operand in places]
         nodes.append(Node(each.name, each.type, each.op, operands, other == number))
+    layout = record.layout
     return context | {
         "record": record,
         "graph": draw_graph(nodes, f"The ops that move {name}") if len(nodes) > 1 else None,
         "neighbours": [block.records[other] for other in shown if other != number],
-        "addresses": record.layout and draw_layout(record.layout),
+        "addresses": draw_layout(layout) if layout and layout.contiguous_dims < len(layout.shape) else None,
     }

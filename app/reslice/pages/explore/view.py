@@ -9,13 +9,14 @@ from reslice.pages.explore import moves, python
 from reslice.pages.explore.accesses import describe_accesses
 from reslice.pages.explore.actions import change_input, change_view
 from reslice.pages.explore.builder import describe_builder, dim_names
-from reslice.pages.explore.detail import describe, draw
+from reslice.pages.explore.detail import Drawing, describe, draw
 from reslice.pages.explore.dragging import InputSlices
 from reslice.pages.explore.exhibits import Exhibit, Surroundings, opened, parcels_of
 from reslice.pages.explore.exports import export_sheet
 from reslice.pages.explore.state import ExploreState
 from reslice.pages.explore.timeline import Entry, Timeline, timeline_of
 from reslice.pages.explore.values import describe_value, parcels_of_values
+from reslice.pages.parcels import Parcel
 from reslice.pages.tool import Action, Site, View
 from rewrite_core import Exploration
 from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, is_drawable, scene_of_outcome, scene_of_pair
@@ -34,69 +35,90 @@ def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreStat
             return python.respond(state, action, site, notice)
         exploration = state.explore(site.limits)
     moves.remember_places(state, exploration)
-    direction = change_view(state, action)
-    trace, in_builder = exploration.trace, state.mode == "builder"
-    by_hand = state.moves is not None and not state.finish
-    timeline = timeline_of(exploration, by_hand)
-    defects = group_defects(trace)
-    failed = not trace.valid and (in_builder or not timeline.entries)
-    selected = _select(state, action, exploration, timeline)
-    errors = sum(diagnostic.severity == "error" and diagnostic.line > 0 for diagnostic in trace.diagnostics)
-    surroundings = Surroundings(trace.summary, errors, in_builder, dim_names(state, exploration, site.limits))
-    slices = InputSlices(exploration.program.document, exploration.places, in_builder)
-
-    def exhibit_of(entry: Entry) -> Exhibit:
-        draggable = slices.draggable(entry.outcome.attempt.ops)
-        return Exhibit(entry.key, entry.finding, scene_of_outcome(entry.outcome), draggable)
-
-    exhibit, drawing = selected and exhibit_of(selected), None
-    with site.drawing():
-        if exhibit:
-            drawing = draw(exhibit.scene, exhibit.draggable, state, direction)
-        elif op := _op_without_findings(exploration):
-            drawing = draw(scene_of_pair(op), slices.draggable(nearby(op, LONGEST_DRAWN_CHAIN)), state, direction)
-        builder = describe_builder(state, site.limits) if in_builder else None
-        accesses = describe_accesses(exploration)
-    context = {
-        "accesses": accesses,
-        "trace": trace,
-        "notice": notice,
-        "is_python": not in_builder and not trace.operations and python.looks_like_python(state.mlir),
-        "builder": builder,
-        "timeline": timeline,
-        "defects": defects,
-        "selected": selected,
-        "by_hand": by_hand,
-        "wanted_rule": state.finding if state.finding in RULES_BY_NAME else None,
-        "offers": moves.offers(exploration),
-        "passed_over": moves.passed_over(exploration),
-        "drawing": drawing,
-        "dim_names": surroundings.dim_names,
-        "detail": exhibit and describe(exhibit, surroundings),
-        "program": diff_of((state.mlir if trace.input is None else trace.input).split("\n"), trace.mlir.split("\n")),
-    }
-    editor = Editor(state.mlir)
-    if not in_builder:
-        marks = [entry.mark for group in timeline.groups for entry in group]
-        marks += (Mark(defect.line, "bad", defect.summary, "") for group in defects for defect in group)
-        editor = Editor(state.mlir, trace.diagnostics, selected.finding.lines if selected else (), marks)
-    view = View(
-        state,
-        context,
-        {"mlir": editor, "code": Editor(state.code)},
-        failed,
-        export_sheet(state, action, exploration, site),
-    )
-    view.picture = drawing.picture if drawing else None
-    with site.drawing(), suppress(LimitError):
-        view.parcels = parcels_of(timeline, exhibit_of, surroundings)
-        if state.mode == "mlir":
-            view.parcels += parcels_of_values(exploration)
+    view = _Results(state, action, site, exploration).view()
+    view.context["notice"] = notice
+    view.sheet = export_sheet(state, action, exploration, site)
     if action.verb == "svg":
         view.save_diagram(action.argument)
     elif action.verb == "download":
-        view.download = File("rewritten.mlir", "text/plain", trace.mlir)
+        view.download = File("rewritten.mlir", "text/plain", exploration.trace.mlir)
     return view
+
+
+class _Results:
+    """All that the page shows of one exploration."""
+
+    def __init__(self, state: ExploreState, action: Action, site: Site, exploration: Exploration) -> None:
+        self.state, self.site, self.exploration, self.trace = state, site, exploration, exploration.trace
+        self.direction = change_view(state, action)
+        self.in_builder = state.mode == "builder"
+        self.by_hand = state.moves is not None and not state.finish
+        self.timeline = timeline_of(exploration, self.by_hand)
+        self.selected = _select(state, action, exploration, self.timeline)
+        self.defects = group_defects(self.trace)
+        self.slices = InputSlices(exploration.program.document, exploration.places, self.in_builder)
+        errors = sum(diagnostic.severity == "error" and diagnostic.line > 0 for diagnostic in self.trace.diagnostics)
+        names = dim_names(state, exploration, site.limits)
+        self.surroundings = Surroundings(self.trace.summary, errors, self.in_builder, names)
+
+    def view(self) -> View[ExploreState]:
+        state, exploration, trace = self.state, self.exploration, self.trace
+        exhibit = self._exhibit(self.selected) if self.selected else None
+        with self.site.drawing():
+            builder = describe_builder(state, self.site.limits) if self.in_builder else None
+            drawing = self._drawing(exhibit)
+            accesses = describe_accesses(exploration)
+        text = state.mlir if trace.input is None else trace.input
+        context = {
+            "trace": trace,
+            "is_python": not self.in_builder and not trace.operations and python.looks_like_python(state.mlir),
+            "builder": builder,
+            "timeline": self.timeline,
+            "selected": self.selected,
+            "defects": self.defects,
+            "by_hand": self.by_hand,
+            "offers": moves.offers(exploration),
+            "passed_over": moves.passed_over(exploration),
+            "wanted_rule": state.finding if state.finding in RULES_BY_NAME else None,
+            "detail": exhibit and describe(exhibit, self.surroundings),
+            "drawing": drawing,
+            "dim_names": self.surroundings.dim_names,
+            "program": diff_of(text.split("\n"), trace.mlir.split("\n")),
+            "accesses": accesses,
+        }
+        editors = {"mlir": self._editor(), "code": Editor(state.code)}
+        failed = not trace.valid and (self.in_builder or not self.timeline.entries)
+        picture = drawing.picture if drawing else None
+        return View(state, context, editors, failed, picture=picture, parcels=self._parcels())
+
+    def _exhibit(self, entry: Entry) -> Exhibit:
+        draggable = self.slices.draggable(entry.outcome.attempt.ops)
+        return Exhibit(entry.key, entry.finding, scene_of_outcome(entry.outcome), draggable)
+
+    def _drawing(self, exhibit: Exhibit | None) -> Drawing | None:
+        if exhibit:
+            return draw(exhibit.scene, exhibit.draggable, self.state, self.direction)
+        if op := _op_without_findings(self.exploration):
+            draggable = self.slices.draggable(nearby(op, LONGEST_DRAWN_CHAIN))
+            return draw(scene_of_pair(op), draggable, self.state, self.direction)
+        return None
+
+    def _editor(self) -> Editor:
+        if self.in_builder:
+            return Editor(self.state.mlir)
+        marks = [entry.mark for group in self.timeline.groups for entry in group]
+        marks += (Mark(defect.line, "bad", defect.summary, "") for group in self.defects for defect in group)
+        lines = self.selected.finding.lines if self.selected else ()
+        return Editor(self.state.mlir, self.trace.diagnostics, lines, marks)
+
+    def _parcels(self) -> list[Parcel]:
+        """As many as there is time for."""
+        parcels = []
+        with self.site.drawing(), suppress(LimitError):
+            parcels += parcels_of(self.timeline, self._exhibit, self.surroundings)
+            if not self.in_builder:
+                parcels += parcels_of_values(self.exploration)
+        return parcels
 
 
 def open_parcel(state: ExploreState, action: Action, site: Site, contents: Any) -> View[ExploreState]:
