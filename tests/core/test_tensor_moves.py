@@ -8,16 +8,8 @@ import pytest
 from rewrite_core import explore
 from tests.support import native
 from tests.support.oracle import accepted
-from tests.support.tensor_moves import (
-    PRODUCERS,
-    any_chain,
-    largest_made,
-    most_needed,
-    moves_in,
-    round_trip,
-    slice_of,
-    tiled_loop,
-)
+from tests.support.round_trips import round_trip, round_trip_of_tiles
+from tests.support.tensor_moves import PRODUCERS, any_chain, largest_made, most_needed, moves_in, slice_of, tiled_loop
 
 HUGE = 2**36  # times at least 4 x 4, so 2^40 elements or more
 
@@ -86,6 +78,14 @@ def test_a_round_trip_is_no_op(mlir_runner):
     assert_run_alike(texts, traces)
 
 
+def test_a_round_trip_of_each_tile_is_no_op(mlir_runner):
+    rng = random.Random(8)
+    texts, traces = rewritten([round_trip_of_tiles(rng) for _ in range(20)])
+    assert sum("?" in text for text in texts) > 5
+    assert not [trace.mlir for trace in traces if moves_in(trace.mlir) > 2]  # the tile's slice, and its insert
+    assert_run_alike(texts, traces)
+
+
 @pytest.mark.parametrize("kind", PRODUCERS)
 def test_a_slice_of_a_huge_producer_moves(kind, mlir_opt):
     rng = random.Random(5)
@@ -100,6 +100,8 @@ def test_a_huge_round_trip_is_no_op():
     rng = random.Random(6)
     _, traces = rewritten([round_trip(rng, HUGE) for _ in range(20)])
     assert not [trace.mlir for trace in traces if moves_in(trace.mlir)]
+    _, traces = rewritten([round_trip_of_tiles(rng, HUGE) for _ in range(8)])
+    assert not [trace.mlir for trace in traces if moves_in(trace.mlir) > 2]
 
 
 def test_any_chain_ends_in_a_fixed_point_that_runs_as_before(mlir_runner):

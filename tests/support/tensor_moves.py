@@ -23,7 +23,8 @@ _MOVES = re.compile(r"\b(?:tensor\.(?:\w+_slice|\w+_shape|pad|concat|cast)|linal
 
 
 def tensor(shape):
-    return f"tensor<{''.join(f'{size}x' for size in shape)}f32>"
+    """A size that is no `int` is the name of an index value."""
+    return f"tensor<{''.join(f'{size}x' if isinstance(size, int) else '?x' for size in shape)}f32>"
 
 
 def listed(entries):
@@ -76,8 +77,31 @@ class Builder:
     def typed(self):
         return f"{self.value} : {tensor(self.shape)}"
 
+    def empty(self, shape):
+        return self.emit(
+            f"tensor.empty({', '.join(size for size in shape if isinstance(size, str))}) : {tensor(shape)}"
+        )
+
     def outs(self, shape):
-        return f"outs({self.emit(f'tensor.empty() : {tensor(shape)}')} : {tensor(shape)})"
+        return f"outs({self.empty(shape)} : {tensor(shape)})"
+
+    def resized(self, size, formula):
+        """`formula` is an affine expression of `d0`."""
+        if isinstance(size, str):
+            return (
+                size
+                if formula in ("d0 + 0", "d0 ceildiv 1")
+                else self.emit(f"affine.apply {affine_map(1, [formula])}({size})")
+            )
+        _, operator, number = formula.split()
+        return {"+": size + int(number), "*": size * int(number), "ceildiv": -(-size // max(int(number), 1))}[operator]
+
+    def other_input(self, shape):
+        if all(isinstance(size, int) for size in shape):
+            return self.argument(shape)
+        whole = [size if isinstance(size, int) else 16 for size in shape]
+        window = f"{[0] * len(shape)} {listed(shape)} {[1] * len(shape)}"
+        return self.emit(f"tensor.extract_slice {self.argument(whole)}{window} : {tensor(whole)} to {tensor(shape)}")
 
     def transpose(self, order):
         shape = [self.shape[dim] for dim in order]
@@ -88,7 +112,7 @@ class Builder:
         self.then(shape, f"linalg.broadcast ins({self.typed}) {self.outs(shape)} dimensions = [{dim}]")
 
     def pad(self, low, high, body="tensor.yield %fill : f32"):
-        shape = [sum(parts) for parts in zip(low, self.shape, high, strict=True)]
+        shape = [self.resized(size, f"d0 + {a + b}") for a, size, b in zip(low, self.shape, high, strict=True)]
         region = f"{{\n^bb0({', '.join(f'%i{dim}: index' for dim in range(len(shape)))}):\n{body}\n}}"
         types = f"{tensor(self.shape)} to {tensor(shape)}"
         self.then(shape, f"tensor.pad {self.value} low{low} high{high} {region} : {types}")
@@ -96,23 +120,24 @@ class Builder:
     def concat(self, dim, before, after):
         shapes = [[*self.shape[:dim], size, *self.shape[dim + 1 :]] for size in (before, self.shape[dim], after)]
         inputs = [
-            (self.value if n == 1 else self.argument(shape), shape) for n, shape in enumerate(shapes) if shape[dim]
+            (self.value if n == 1 else self.other_input(shape), shape) for n, shape in enumerate(shapes) if shape[dim]
         ]
-        shape = [*self.shape[:dim], before + self.shape[dim] + after, *self.shape[dim + 1 :]]
+        shape = [*self.shape[:dim], self.resized(self.shape[dim], f"d0 + {before + after}"), *self.shape[dim + 1 :]]
         names, types = ", ".join(name for name, _ in inputs), ", ".join(tensor(sizes) for _, sizes in inputs)
         self.then(shape, f"tensor.concat dim({dim}) {names} : ({types}) -> {tensor(shape)}")
 
     def pack(self, dims, tiles, order):
         tile_of = dict(zip(dims, tiles, strict=True))
-        shape = [-(-self.shape[dim] // tile_of.get(dim, 1)) for dim in order] + tiles
-        padding = " padding_value(%fill : f32)" if any(self.shape[dim] % tile_of[dim] for dim in dims) else ""
+        shape = [self.resized(self.shape[dim], f"d0 ceildiv {tile_of.get(dim, 1)}") for dim in order] + tiles
+        is_uneven = any(isinstance(self.shape[dim], str) or self.shape[dim] % tile_of[dim] for dim in dims)
+        padding = " padding_value(%fill : f32)" if is_uneven else ""
         self._tiled(f"linalg.pack {self.value}{padding}", dims, tiles, order, shape)
 
     def unpack(self, dims, order, shape):
         self._tiled(f"linalg.unpack {self.value}", dims, self.shape[len(shape) :], order, shape)
 
     def _tiled(self, head, dims, tiles, order, shape):
-        dest = self.emit(f"tensor.empty() : {tensor(shape)}")
+        dest = self.empty(shape)
         tiling = f"outer_dims_perm = {order} inner_dims_pos = {dims} inner_tiles = {tiles}"
         self.then(shape, f"{head} {tiling} into {dest} : {tensor(self.shape)} -> {tensor(shape)}")
 
@@ -139,17 +164,24 @@ class Builder:
     def expand(self, dim, inner):
         shape = [*self.shape[:dim], self.shape[dim] // inner, inner, *self.shape[dim + 1 :]]
         types = f"{tensor(self.shape)} into {tensor(shape)}"
-        self.then(shape, f"tensor.expand_shape {self.value} {_joining(len(shape), dim)} output_shape {shape} : {types}")
+        self.then(
+            shape,
+            f"tensor.expand_shape {self.value} {_joining(len(shape), dim)} output_shape {listed(shape)} : {types}",
+        )
 
     def collapse(self, dim):
-        shape = [*self.shape[:dim], self.shape[dim] * self.shape[dim + 1], *self.shape[dim + 2 :]]
+        shape = [
+            *self.shape[:dim],
+            self.resized(self.shape[dim], f"d0 * {self.shape[dim + 1]}"),
+            *self.shape[dim + 2 :],
+        ]
         types = f"{tensor(self.shape)} into {tensor(shape)}"
         self.then(shape, f"tensor.collapse_shape {self.value} {_joining(len(self.shape), dim)} : {types}")
 
     def slice(self, window, dropped=()):
         """`window` has an (offset, size, stride) for some dims, and takes the others whole."""
         parts = [window.get(dim, (0, size, 1)) for dim, size in enumerate(self.shape)]
-        shape = [size if isinstance(size, int) else "?" for dim, (_, size, _) in enumerate(parts) if dim not in dropped]
+        shape = [size for dim, (_, size, _) in enumerate(parts) if dim not in dropped]
         lists = " ".join(map(listed, zip(*parts, strict=True)))
         self.then(shape, f"tensor.extract_slice {self.value}{lists} : {tensor(self.shape)} to {tensor(shape)}")
 
@@ -197,7 +229,7 @@ def _joining(rank, dim):
     return [[n, n + 1] if n == dim else [n] for n in range(rank) if n != dim + 1]
 
 
-def _start(rng, unit):
+def start(rng, unit):
     shape = rng.sample([4, 5, 6, 8, 9], rng.randint(2, 3))
     return Builder(rng, [shape[0] * unit, *shape[1:]])
 
@@ -217,24 +249,20 @@ def _whole_tiles(rng, extent, tile):
 
 def slice_of(rng, kind, unit=1, anywhere=False):
     """A slice of one op, which can move above it unless it may be `anywhere`."""
-    builder = _start(rng, unit)
+    builder = start(rng, unit)
     tiles = builder.produce(kind)
     window = {}
     for dim, extent in enumerate(builder.shape):
-        in_tiles = kind in ("pack", "unpack") and not anywhere
-        window[dim] = _whole_tiles(rng, extent, tiles.get(dim, 1)) if in_tiles else any_range(rng, extent)
+        is_tiled = kind in ("pack", "unpack") and not anywhere
+        window[dim] = _whole_tiles(rng, extent, tiles.get(dim, 1)) if is_tiled else any_range(rng, extent)
     ones = [dim for dim, (_, size, _) in window.items() if size == 1]
     builder.slice(window, ones if rng.random() < 0.5 else ())
     return builder
 
 
-def tiled_loop(rng, kind, unit=1):
-    """A loop that copies one op's result tile by tile. Where the step does not divide the dim, the last is shorter."""
-    builder = _start(rng, unit)
-    tiles = builder.produce(kind)
+def in_tiles(builder, dim, step, work=None):
+    """Adds a loop that copies the value tile by tile, after `work` on each. The last tile may be shorter."""
     shape, whole = builder.shape, tensor(builder.shape)
-    dim = rng.choice([n for n in range(len(shape)) if kind != "pack" or n not in tiles])
-    step = tiles.get(dim, 1) * rng.randint(1, 3)
     zero, end, by = (builder.emit(f"arith.constant {n} : index") for n in (0, shape[dim], step))
     dest = builder.argument(shape)
     builder.lines.append(f"%loop = scf.for %iv = {zero} to {end} step {by} iter_args(%acc = {dest}) -> ({whole}) {{")
@@ -243,78 +271,26 @@ def tiled_loop(rng, kind, unit=1):
         size = builder.emit(f"affine.min {affine_map(1, [str(step), f'{shape[dim]} - d0'])}(%iv)")
     builder.slice({dim: ("%iv", size, 1)})
     place = re.search(r"\[.*\]", builder.lines[-1])[0]
-    written = builder.emit(
-        f"tensor.insert_slice {builder.value} into %acc{place} : {tensor(builder.shape)} into {whole}"
-    )
+    if work:
+        work(builder)
+    types = f"{tensor(builder.shape)} into {whole}"
+    written = builder.emit(f"tensor.insert_slice {builder.value} into %acc{place} : {types}")
     builder.lines.append(f"scf.yield {written} : {whole}\n}}")
     builder.value, builder.shape = "%loop", shape
     return builder
 
 
-class _Detours:
-    """Does things to the dims of a tensor, and undoes them in another order. `axes` names the dims as they lie now."""
-
-    def __init__(self, builder):
-        self.builder, self.rng, self.axes, self.debts = builder, builder.rng, list(range(len(builder.shape))), []
-
-    def arrange(self, order):
-        if order != self.axes:
-            self.builder.transpose([self.axes.index(axis) for axis in order])
-            self.axes = list(order)
-
-    def leave(self, axis):
-        builder, rng, dim = self.builder, self.rng, self.axes.index(axis)
-        size, kind, extra = builder.shape[dim], rng.choice(["pad", "concat", "broadcast", "split"]), (axis, "extra")
-        low, high = rng.randint(0, 2), rng.randint(1, 2)
-        if kind == "pad":
-            builder.pad(*([amount if n == dim else 0 for n in range(len(self.axes))] for amount in (low, high)))
-        elif kind == "concat":
-            builder.concat(dim, low, high)
-        elif kind == "broadcast":
-            builder.broadcast(dim, 3)
-            self.axes.insert(dim, extra)
-        elif size % 2 == 0 and rng.random() < 0.5:
-            builder.expand(dim, 2)
-            self.axes.insert(dim + 1, extra)
-        else:
-            order = rng.sample(range(len(self.axes)), len(self.axes))
-            builder.pack([dim], [rng.randint(2, 3)], order)
-            self.axes = [*(self.axes[n] for n in order), extra]
-        self.debts.append((axis, kind, 0 if kind == "split" else low, size))
-
-    def come_back(self, axis, kind, low, size):
-        builder, extra = self.builder, (axis, "extra")
-        rest = [other for other in self.axes if other != extra]
-        dim = rest.index(axis)
-        if kind == "broadcast":
-            builder.slice({self.axes.index(extra): (low, 1, 1)}, [self.axes.index(extra)])
-        elif kind == "split" and self.rng.random() < 0.5:
-            self.arrange([*rest, extra])
-            builder.unpack([dim], list(range(len(rest))), [*builder.shape[:dim], size, *builder.shape[dim + 1 : -1]])
-        elif kind == "split":
-            self.arrange([*rest[: dim + 1], extra, *rest[dim + 1 :]])
-            builder.collapse(dim)
-        self.axes = rest
-        if builder.shape[dim] != size:
-            builder.slice({dim: (low, size, 1)})
-
-
-def round_trip(rng, unit=1):
-    """A chain that is its source again."""
-    detours = _Detours(_start(rng, unit))
-    home = list(detours.axes)
-    for axis in rng.sample(home, rng.randint(1, len(home))):
-        detours.leave(axis)
-        detours.arrange(rng.sample(detours.axes, len(detours.axes)))
-    for debt in rng.sample(detours.debts, len(detours.debts)):
-        detours.come_back(*debt)
-    detours.arrange(home)
-    return detours.builder
+def tiled_loop(rng, kind, unit=1):
+    """A loop that takes one op's result tile by tile."""
+    builder = start(rng, unit)
+    tiles = builder.produce(kind)
+    dim = rng.choice([n for n in range(len(builder.shape)) if kind != "pack" or n not in tiles])
+    return in_tiles(builder, dim, tiles.get(dim, 1) * rng.randint(1, 3))
 
 
 def any_chain(rng):
     """Ops and slices in any order, with no goal. Some offsets are only known at run time."""
-    builder = _start(rng, 1)
+    builder = start(rng, 1)
     for _ in range(rng.randint(2, 6)):
         shape, choice = builder.shape, rng.random()
         dim = rng.randrange(len(shape))
