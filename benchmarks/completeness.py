@@ -11,6 +11,7 @@ from rewrite_core.chain import Chain, ChainSource
 from tests.accesses.programs import access
 from tests.core.test_completeness import is_box, random_chain, slices_come_first
 from tests.support import native, oracle, tensor_moves
+from tests.support.round_trips import round_trip
 
 CASES = 300
 ONE_ROUND = [
@@ -51,7 +52,7 @@ def slices_of_other_ops(rng: random.Random) -> Iterator[Case]:
 
 def round_trips(rng: random.Random) -> Iterator[Case]:
     while True:
-        yield Case(tensor_moves.round_trip(rng).function("f"), lambda text: not tensor_moves.moves_in(text))
+        yield Case(round_trip(rng).function("f"), lambda text: not tensor_moves.moves_in(text))
 
 
 def accesses_through_views(rng: random.Random) -> Iterator[Case]:

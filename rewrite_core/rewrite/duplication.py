@@ -22,24 +22,27 @@ class Duplication:
         for producer in recomputed:
             if self.program.uses(producer) > 1:
                 return f"{producer.name} has other users, so part of it would be computed twice"
-            for statement, loop in self._loops_between(site, producer):
-                if variable := _ignored_variable(self.program.op(site), statement, loop):
-                    return f"the same part of {producer.name} would be computed again for each {variable.name}"
+            for statement in self._entered(site, producer):
+                if not statement.instance:
+                    return f"{producer.name} would be computed inside {statement.name}, which may run it many times"
+                for loop in (action for action in statement.actions if isinstance(action, Loop)):
+                    if variable := _ignored_variable(self.program.op(site), statement, loop):
+                        return f"the same part of {producer.name} would be computed again for each {variable.name}"
         return None
 
     @functools.cached_property
-    def _loops(self) -> dict[Scope, tuple[Statement, Loop]]:
-        """By the scope of their bodies."""
-        statements = (statement for statement in self.program.document.statements if statement.op.regions)
-        return {s.op.regions[0].scope: (s, loop) for s in statements for loop in s.actions if isinstance(loop, Loop)}
+    def _owners(self) -> dict[Scope, Statement]:
+        """The op that each region belongs to."""
+        return {region.scope: s for s in self.program.document.statements for region in s.op.regions}
 
-    def _loops_between(self, site: Site, producer: Value) -> Iterator[tuple[Statement, Loop]]:
+    def _entered(self, site: Site, producer: Value) -> Iterator[Statement]:
+        """The ops with regions that lie around `site`, but not around the producer."""
         assert producer.site
-        outer = self.program.entries[producer.site].statement.op.scope
-        scope: Scope | None = self.program.entries[site].statement.op.scope
+        outer = self.program.entries[producer.site].statement.scope
+        scope: Scope | None = self.program.entries[site].statement.scope
         while scope and scope is not outer:
-            if scope in self._loops:
-                yield self._loops[scope]
+            if scope in self._owners:
+                yield self._owners[scope]
             scope = scope.parent
 
 

@@ -4,9 +4,7 @@ from collections.abc import Callable
 
 from rewrite_core.algebra.geometry import Range, Window, consecutive_groups
 from rewrite_core.algebra.notation import show_shape
-from rewrite_core.dialects.constructors import (
-    make_empty,
-)
+from rewrite_core.dialects.constructors import make_empty
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.inference import make_collapse, make_slice

@@ -5,9 +5,7 @@ from dataclasses import replace
 from rewrite_core.algebra.geometry import Range, Window, dot
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_window
-from rewrite_core.dialects.constructors import (
-    make_empty,
-)
+from rewrite_core.dialects.constructors import make_empty
 from rewrite_core.dialects.lifting import ELEMENTWISE_DIALECTS
 from rewrite_core.dialects.linalg import structure_of
 from rewrite_core.dialects.linalg.structure import Structure
@@ -59,9 +57,7 @@ def _is_elementwise(computed: Composite) -> bool:
 
 def _require_one_result(computed: Composite, derivation: Derivation) -> None:
     if (count := len(computed.op.result_types)) > 1:
-        derivation.refuse(
-            f"{computed.op.name} has {count} results, and only an op with one is made again", "unwritable"
-        )
+        derivation.refuse(f"{computed.op.name} has {count} results, and a step makes only ops with one", "unwritable")
 
 
 @rule(Slice)
@@ -86,7 +82,7 @@ def _part_of_structured(computed: Composite, window: Window, derivation: Derivat
         f"no loop of {computed.name} is a reduction, and the slice needs the iterations {show_window(loops)}"
     )
     pairs = list(zip(structure.operands, structure.maps, strict=True))
-    read = pairs if _reads_output(computed, structure) else pairs[:-1]
+    read = pairs if _needs_its_output(computed, structure) else pairs[:-1]
     parts = {pair: _part_read(*pair, loops, derivation) for pair in dict.fromkeys(read)}
     unread = [make_empty(computed, tuple(part.size for part in window)) for _ in pairs[len(read) :]]
     operands = iter([*(parts[pair] for pair in read), *unread])
@@ -119,9 +115,11 @@ def _reach(formula: Index, loops: Window, derivation: Derivation) -> Range:
     return Range(derivation.facts.simplify(offset), derivation.facts.simplify(last + 1))
 
 
-def _reads_output(computed: Composite, structure: Structure) -> bool:
-    """Without a reduction, only a body can."""
-    if not computed.op.regions or isinstance(structure.outputs[0], Empty):
+def _needs_its_output(computed: Composite, structure: Structure) -> bool:
+    """Whether a body reads the output, or a copy is there to put the elements in it."""
+    if isinstance(structure.outputs[0], Empty):
         return False
+    if not computed.op.regions:
+        return computed.op.name == "linalg.copy"
     body = computed.op.body()
     return len(body.arguments) == len(structure.operands) and body.arguments[-1] in used_in(body)

@@ -8,9 +8,7 @@ from rewrite_core.algebra.conditions import all_of, equal
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import evaluate, symbols_in
 from rewrite_core.algebra.notation import show_list, show_shape
-from rewrite_core.dialects.constructors import (
-    make_concat,
-)
+from rewrite_core.dialects.constructors import make_concat
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.graph import new_ops
@@ -72,8 +70,11 @@ def _copies(chain: Chain) -> bool:
 def _guesses(op: Value, ascent: Ascent, facts: Facts) -> Iterator[tuple[Guess, Chain, Source | None]]:
     """Those that replace the most ops come first."""
     top = ascent.sources[-1]
-    chain = (*top.ops, top.value)
-    if ascent.filling and only_moves(top.value):
+    if ascent.filling:
+        fills = [
+            value for value in top.value.operands[:1] if isinstance(value, Composite) and ops.repeated_scalar(value)
+        ]
+        chain = (*top.ops, top.value, *fills)
         filled = ops.filled_with(ascent.filling, op, tuple(map(facts.simplify, op.shape)))
         yield Guess(filled, "one fill"), chain, None
     if len(found := pieces(ascent.branches)) > 1:

@@ -5,10 +5,7 @@ from collections.abc import Sequence
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Shape, Window
 from rewrite_core.algebra.index import Index
-from rewrite_core.dialects.constructors import (
-    make_empty,
-    make_fill,
-)
+from rewrite_core.dialects.constructors import make_empty, make_fill
 from rewrite_core.dialects.linalg import structure_of
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.inference import make_slice

@@ -59,10 +59,9 @@ def _part_of_pack(packed: Composite, window: Window, derivation: Derivation) -> 
     completes = decide(all_of(counts), facts).status == "proved"
     if padding and (any(low) or not completes):
         part, padding = make_pad(part, low, high, padding, tuple(group.flat.size for group in groups)), None
-    changes = {"source": part, "dest": make_empty(packed, sizes), "inner_tiles": tiles}
-    return compose(
-        packed.op.definition, **{**packed.op.fields, **changes, "padding_value": padding if any(high) else None}
-    )
+    padding = padding if any(high) else None
+    smaller = packed.op.changed(source=part, dest=make_empty(packed, sizes), inner_tiles=tiles, padding_value=padding)
+    return compose(smaller.definition, **smaller.fields)
 
 
 @rule(Slice)
@@ -84,5 +83,5 @@ def _part_of_unpack(unpacked: Composite, window: Window, derivation: Derivation)
     tiles = _tiles(taken, rank, derivation)
     derivation.show(f"{show_shape(part.size for part in taken)} of {source.name} unpacks to {show_shape(sizes)}")
     part = ops.part_of(source, taken, derivation.facts)
-    changes = {"source": part, "dest": make_empty(unpacked, sizes), "inner_tiles": tiles}
-    return compose(unpacked.op.definition, **{**unpacked.op.fields, **changes})
+    smaller = unpacked.op.changed(source=part, dest=make_empty(unpacked, sizes), inner_tiles=tiles)
+    return compose(smaller.definition, **smaller.fields)
