@@ -70,6 +70,18 @@ APPLIED = {
         "vector.store %c, %v[%b, %b] : memref<2x4xf32>, $c",
         r"shape_cast %c.*vector.store %\w+, %a\[",
     ),
+    "whole rows of a collapse": (
+        f"{ROWS}; index",
+        FLAT
+        + "%at = affine.apply affine_map<(i) -> (i * 8)>(%b)\n%r = vector.load %v[%at] : memref<32xf32>, vector<16xf32>",
+        r"transfer_read %a\[%b, %c0\].* : memref<4x8xf32>, vector<2x8xf32>\s*%r = vector.shape_cast",
+    ),
+    "whole rows of an expand_shape": (
+        "memref<?xf32>; index; vector<3x2xf32>",
+        "%c0 = arith.constant 0 : index\n%v = memref.expand_shape %a [[0, 1]] output_shape [%b, 2] : $a into memref<?x2xf32>\n"
+        "vector.transfer_write %c, %v[%c0, %c0] {in_bounds = [true, false]} : $c, memref<?x2xf32>",
+        r"shape_cast %c.*transfer_write %\w+, %a\[%c0\] {in_bounds = \[true\]} : vector<6xf32>",
+    ),
     "a read through a linalg.transpose": (
         "tensor<4x8xf32>; tensor<8x4xf32>; index; f32",
         "%v = linalg.transpose ins(%a : $a) outs(%b : $b) permutation = [1, 0]\n"

@@ -112,6 +112,14 @@ def test_random_accesses(kind, dynamic):
 
 
 @pytest.mark.usefixtures("mlir_runner")
+def test_no_mask_is_put_on_a_permuting_map():
+    """LLVM 22 would read past the end of the view."""
+    alike, different = compared([programs.access(1092, 0)])
+    assert different == []
+    assert "create_mask" in alike[0]
+
+
+@pytest.mark.usefixtures("mlir_runner")
 def test_random_chains_of_views():
     alike, different = compared([programs.views(seed, 0.3) for seed in range(30)])
     assert (len(alike), different) == (30, [])

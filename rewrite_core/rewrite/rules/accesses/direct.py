@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from rewrite_core.algebra.conditions import all_of, at_least, equal
+from rewrite_core.algebra.conditions import all_of, at_least, equal, map_indices
 from rewrite_core.algebra.notation import show_list, show_shape
 from rewrite_core.dialects.accesses import Transfer, access_of
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.inference import make_slice
 from rewrite_core.ir.primitives import Cast, Collapse, Expand, Insert, Slice, Transpose, Unknown, Value
-from rewrite_core.rewrite.rules.accesses.rebuild import rebuild
-from rewrite_core.rewrite.rules.accesses.retarget import retarget
+from rewrite_core.rewrite.rules.accesses.rebuild import rebuild, vector_access
+from rewrite_core.rewrite.rules.accesses.regroup import regrouped
+from rewrite_core.rewrite.rules.accesses.retarget import retarget, tidy
 from rewrite_core.rewrite.rules.rule import Derivation, first_that_applies, rule
 from rewrite_core.rewrite.windows import same_range
 
@@ -48,6 +49,8 @@ def access_source_directly(op: Composite, derivation: Derivation) -> Value | Non
 
     def through(count: int, derivation: Derivation) -> Value:
         derivation.matched(*reversed(path[:count]))
+        if box := regrouped(transfer, path[count], derivation):
+            return vector_access(op, box, derivation)
         return rebuild(op, transfer, retarget(transfer, path[: count + 1], derivation), derivation)
 
     return first_that_applies(through, range(len(path) - 1, 0, -1), derivation)
@@ -66,8 +69,9 @@ def write_into_destination(op: Insert, derivation: Derivation) -> Value | None:
     else:
         _require_filled(transfer, derivation)
     # Otherwise only the tile would be poison, and now all of the destination.
+    defined = map_indices(write.defined, lambda index: tidy(index, derivation.facts))
     derivation.require(
-        write.defined, f"the write stays inside {transfer.base.name}", "the write leaves its tile", "undefined"
+        defined, f"the write stays inside {transfer.base.name}", "the write leaves its tile", "undefined"
     )
     window = make_slice(op.dest, op.window, op.kept)
     transfer = replace(transfer, base=window)
@@ -86,12 +90,12 @@ def _require_filled(transfer: Transfer, derivation: Derivation) -> None:
         derivation.refuse(
             f"{transfer.mask.name} may leave elements of {tile.name}, which the insert brings too", "unproved"
         )
-    start = show_list(map(derivation.facts.simplify, transfer.start))
-    covers = all_of((*(equal(index, 0) for index in transfer.start), *map(at_least, sizes, tile.shape)))
+    start = [tidy(index, derivation.facts) for index in transfer.start]
+    covers = all_of((*(equal(index, 0) for index in start), *map(at_least, sizes, tile.shape)))
     derivation.require(
         covers,
         f"the vector fills all of {tile.name}",
-        f"the vector fills {show_shape(sizes)} at {start} of the {show_shape(tile.shape)} of {tile.name}, "
+        f"the vector fills {show_shape(sizes)} at {show_list(start)} of the {show_shape(tile.shape)} of {tile.name}, "
         "and the insert brings the other elements too",
         "impossible" if isinstance(tile, Unknown) else "unproved",
     )

@@ -11,7 +11,7 @@ from rewrite_core.dialects.vector.loads import has_unit_stride
 from rewrite_core.dialects.vector.transfers import permutation_map
 from rewrite_core.ir.composite import Composite, compose
 from rewrite_core.ir.inference import make_transpose, vector_type
-from rewrite_core.ir.primitives import Poison, ShapeCast, Value, origin
+from rewrite_core.ir.primitives import Broadcast, Poison, ShapeCast, Value, origin
 from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS
 from rewrite_core.ir.types import BOOL
 from rewrite_core.rewrite.rules.accesses.retarget import Target
@@ -21,7 +21,9 @@ from rewrite_core.rewrite.rules.rule import Derivation
 def rebuild(op: Composite, transfer: Transfer, target: Target, derivation: Derivation) -> Value:
     """A read may come back without its unit dims."""
     if op.op.name.startswith("vector."):
-        return _vector_access(op, _moved(op, transfer, target, derivation), derivation)
+        new = _moved(op, transfer, target, derivation)
+        build = _in_base_order if new.mask and new.dims != new.walked else vector_access
+        return build(op, new, derivation)
     if op.op.name.startswith("affine."):
         map_ = op.op.affine_map("map")
         results = tuple(map(inline, origin(transfer.base, map_.results, target.root).at))
@@ -64,8 +66,9 @@ def _moved(op: Composite, transfer: Transfer, target: Target, derivation: Deriva
     dims = _placed(transfer, lanes, target)
     if dims is None or (not op.op.has("permutation_map") and not _are_last(dims, rank)):
         units = [lane for lane in lanes if lane not in target.dims and transfer.dims[lane] is not None]
-        # A mask needs a dim, so one stays if the root has room for it.
-        lanes = [lane for lane in lanes if lane not in units] or lanes[-1:][:rank]
+        if rank and not target.dims:
+            units = units[:-1]  # a mask needs a dim, and LLVM lowers no transfer that walks none
+        lanes = [lane for lane in lanes if lane not in units]
         dims = _placed(transfer, lanes, target)
         assert dims is not None
     sizes = tuple(transfer.sizes[lane] for lane in lanes)
@@ -111,11 +114,32 @@ def _limited_mask(transfer: Transfer, order: list[int], target: Target, derivati
     return compose(DEFINITIONS["vector.create_mask"], [type_], sizes=tuple(bounds[lane] for lane in order))
 
 
-def _vector_access(op: Composite, new: Transfer, derivation: Derivation) -> Value:
+def _in_base_order(op: Composite, new: Transfer, derivation: Derivation) -> Value:
+    """LLVM 22 misreads the mask of a transfer that permutes or repeats dims, so separate ops do that."""
+    order = [new.dims.index(dim) for dim in new.walked]
+    derivation.show(f"with a mask, the lanes keep the order of the dims of {new.base.name}")
+    padding, stored = (
+        make_transpose(value, order) if value and value.shape else value for value in (new.padding, new.stored)
+    )
+    in_bounds = tuple(new.in_bounds[lane] for lane in order)
+    plain = Transfer(new.base, new.start, new.walked, new.walked_sizes, in_bounds, new.mask, padding, stored)
+    result = vector_access(op, plain, derivation)
+    if stored:
+        return result
+    if repeated := [lane for lane, dim in enumerate(new.dims) if dim is None]:
+        order = repeated + order
+        result = Broadcast(vector_type(result.type, [new.sizes[lane] for lane in order]), result)
+    return result if order == sorted(order) else make_transpose(result, [order.index(lane) for lane in sorted(order)])
+
+
+def vector_access(op: Composite, new: Transfer, derivation: Derivation) -> Value:
     base, definition = new.base.type, op.op.definition
     fields = {**op.op.fields, "base": new.base, "indices": new.start, "mask": new.mask, "valueToStore": new.stored}
     is_contiguous = _are_last(new.dims, base.rank) and (has_unit_stride(base) or set(new.sizes) <= {1})
-    if op.op.has("permutation_map") or not is_contiguous:
+    gains_dims = len(new.dims) > len(
+        (op.op.optional("valueToStore") or op).shape
+    )  # LLVM lowers those only as transfers
+    if op.op.has("permutation_map") or gains_dims or not is_contiguous:
         if op.op.has("pass_thru"):
             reason = (
                 f"a maskedload walks the last dims with stride 1, and these lanes walk dims {list(new.dims)} of {base}"

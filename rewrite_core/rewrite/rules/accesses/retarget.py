@@ -35,11 +35,7 @@ class Target:
 def retarget(transfer: Transfer, path: Sequence[Value], derivation: Derivation) -> Target:
     """`path` leads from the transfer's base, through the source of each view, to the new base."""
     facts, base, root = derivation.facts, transfer.base, path[-1]
-    exact = origin(base, transfer.start, root).at
-    named = {facts.simplify(index): index for index in transfer.start if as_symbol(index)}  # saves new constants
-    start = tuple(index if as_symbol(index) else named.get(n := _tidy(index, facts), n) for index in exact)
-    given = show_list(map(facts.simplify, transfer.start))
-    derivation.show(f"{base.name}{given} is {root.name}{show_list(map(facts.simplify, start))}")
+    start = start_in(root, transfer, derivation)
     target = Target(root, start, {}, [], {})
     for lane, (dim, size) in enumerate(zip(transfer.dims, transfer.sizes, strict=True)):
         if dim is None:
@@ -53,7 +49,7 @@ def retarget(transfer: Transfer, path: Sequence[Value], derivation: Derivation) 
         if not fits:
             target.clipped.append(lane)
             if not facts.equal(left, root.shape[walked] - start[walked]):
-                target.limits[lane] = _tidy(left, facts)
+                target.limits[lane] = tidy(left, facts)
                 derivation.show(
                     f"{base.name} ends after {show(target.limits[lane])} lanes of dim {lane}: mask the rest"
                 )
@@ -66,7 +62,18 @@ def retarget(transfer: Transfer, path: Sequence[Value], derivation: Derivation) 
     return target
 
 
-def _tidy(index: Index, facts: Facts) -> Index:
+def start_in(root: Value, transfer: Transfer, derivation: Derivation) -> Shape:
+    facts, base = derivation.facts, transfer.base
+    exact = origin(base, transfer.start, root).at
+    named = {facts.simplify(index): index for index in transfer.start if as_symbol(index)}  # saves new constants
+    start = tuple(index if as_symbol(index) else named.get(n := tidy(index, facts), n) for index in exact)
+    given = show_list(map(facts.simplify, transfer.start))
+    derivation.show(f"{base.name}{given} is {root.name}{show_list(map(facts.simplify, start))}")
+    return start
+
+
+def tidy(index: Index, facts: Facts) -> Index:
+    """Simplified, and with a number for each named constant."""
     return facts.simplify(substitute(index, lambda symbol: symbol.inlined if isinstance(symbol.inlined, int) else None))
 
 
@@ -74,7 +81,7 @@ def _moved(at: Shape, dim: int, distance: Index) -> Shape:
     return (*at[:dim], at[dim] + distance, *at[dim + 1 :])
 
 
-def _difference(first: Shape, second: Shape, facts: Facts) -> Shape:
+def difference(first: Shape, second: Shape, facts: Facts) -> Shape:
     return tuple(facts.normal(after - before) for before, after in zip(first, second, strict=True))
 
 
@@ -84,7 +91,7 @@ def _usual_step(path: Sequence[Value], dim: int, facts: Facts) -> Shape:
     facts = facts.assuming(*(at_least(size, 2) for size in merged if not isinstance(facts.normal(size), int)))
     step = _moved((0,) * len(path[0].shape), dim, 1)
     for view, source in pairwise(path):
-        step = _difference(origin(view, (0,) * len(step), source).at, origin(view, step, source).at, facts)
+        step = difference(origin(view, (0,) * len(step), source).at, origin(view, step, source).at, facts)
     return step
 
 
@@ -92,7 +99,7 @@ def _walked_dim(transfer: Transfer, lane: int, path: Sequence[Value], derivation
     facts, base, root, dim = derivation.facts, transfer.base, path[-1], transfer.dims[lane]
     assert dim is not None
     neighbour = _moved(transfer.start, dim, 1)
-    step = _difference(origin(base, transfer.start, root).at, origin(base, neighbour, root).at, facts)
+    step = difference(origin(base, transfer.start, root).at, origin(base, neighbour, root).at, facts)
     kind = _kind(transfer, neighbour, facts)
     if kind != "impossible" or not all(isinstance(distance, int) for distance in step):
         usual = _usual_step(path, dim, facts)
@@ -108,11 +115,15 @@ def _walked_dim(transfer: Transfer, lane: int, path: Sequence[Value], derivation
 
 
 def _kind(transfer: Transfer, at: Shape, facts: Facts) -> RefusalKind:
-    """That of a refusal for which the lane at `at` is to blame. The access may leave that lane out."""
+    """That of a refusal for which the lane at `at` is to blame. The access may leave that lane out.
+
+    Other shapes of the vector are tried only where it has a fixed size and repeats no element.
+    """
     is_touched = not transfer.mask and facts.proves(
         all_of(less(at[d], transfer.base.shape[d]) for d in transfer.clipped)
     )
-    return "impossible" if is_touched else "unproved"
+    no_other_shape = None not in transfer.dims and all(isinstance(size, int) for size in transfer.sizes)
+    return "impossible" if is_touched and no_other_shape else "unproved"
 
 
 def _require_one_row(transfer: Transfer, lane: int, count: Index, target: Target, derivation: Derivation) -> None:
