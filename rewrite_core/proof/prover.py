@@ -21,6 +21,7 @@ from rewrite_core.ir.primitives import (
     Load,
     Number,
     Read,
+    Transpose,
     Value,
     Windowed,
     Write,
@@ -93,7 +94,7 @@ def stays_defined(op: Value, shape: Shape, facts: Facts) -> Iterator[Obligation]
 
 
 def _same_memory(before: Value, after: Value, case: Case) -> Claims:
-    """That two writes to one state of memory put the same elements at the same addresses, in row-major order."""
+    """That two writes to one state of memory put the same elements at the same addresses."""
     ours, theirs = unwrapped(before), unwrapped(after)
     if isinstance(ours, Write) and ours.memory is after:  # then it must write what is there already
         yield from same_value(ours.value, Load(ours.value.type, after, ours.view, ours.mask), case)
@@ -102,7 +103,11 @@ def _same_memory(before: Value, after: Value, case: Case) -> Claims:
         yield Obligation("element", False, case.facts, after)
         return
     at, filled = any_position(ours.view.shape, case)
-    other_at, fits = matching_position(at, ours.view.shape, theirs.view.shape, filled)
+    # The lanes of one write have no order, so where the new one transposes its value, its lanes are paired that way.
+    turned = theirs.value if isinstance(theirs.value, Transpose) and theirs.value.site is None else None
+    other_at, fits = matching_position(at, ours.view.shape, (turned.source if turned else theirs.view).shape, filled)
+    if turned:
+        other_at = tuple(other_at[dim] for dim in turned.permutation)
     yield Obligation("shape", fits, case.facts, after)
     cell = Read(ours.view, at)
     writing = yield from same_lanes_written((ours.mask, at), (theirs.mask, other_at), filled, after, exists(cell))

@@ -82,6 +82,11 @@ APPLIED = {
         "vector.transfer_write %c, %v[%c0, %c0] {in_bounds = [true, false]} : $c, memref<?x2xf32>",
         r"shape_cast %c.*transfer_write %\w+, %a\[%c0\] {in_bounds = \[true\]} : vector<6xf32>",
     ),
+    "a masked write through a transpose": (
+        f"{ROWS}; index; vector<2x3xf32>; vector<2x3xi1>",
+        TURN + f"vector.transfer_write %c, %v[%b, %b], %d : $c, {TURNED}",
+        r"transpose %[cd].*transpose %[cd].*transfer_write %\w+, %a\[%b, %b\], %\w+ : vector<3x2xf32>",
+    ),
     "a read through a linalg.transpose": (
         "tensor<4x8xf32>; tensor<8x4xf32>; index; f32",
         "%v = linalg.transpose ins(%a : $a) outs(%b : $b) permutation = [1, 0]\n"
