@@ -1,7 +1,7 @@
 """A function that is written op by op, with names for its values and the index ops that they need."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rewrite_core import dialects
 from rewrite_core.algebra.facts import Facts
@@ -69,6 +69,8 @@ class FunctionWriter:
             self.lines.append(f"{new.site.name} = {new.template.format(*(site.name for site in new.operands))}")
         return operand
 
-    def text(self, result: Value) -> str:
-        body = "".join(f"  {line}\n" for line in [*self.lines, f"return {result.name} : {result.type}"])
-        return f"func.func @{self._name}({', '.join(self._arguments)}) -> {result.type} {{\n{body}}}\n"
+    def text(self, results: Sequence[Value]) -> str:
+        names, types = ", ".join(value.name for value in results), ", ".join(str(value.type) for value in results)
+        body = "".join(f"  {line}\n" for line in [*self.lines, f"return {names} : {types}"])
+        returned = types if len(results) == 1 else f"({types})"
+        return f"func.func @{self._name}({', '.join(self._arguments)}) -> {returned} {{\n{body}}}\n"

@@ -34,7 +34,7 @@ def write_chain(chain: Chain, limits: Limits) -> ChainText:
         place = f"op {len(values)} ({chain.ops[len(values) - 1].op})" if values else "the source"
         written.error, written.failed = f"{place}: {error}", len(values) - 1
     if values:
-        written.mlir, written.types = operands.function.text(values[-1]), [value.type for value in values]
+        written.mlir, written.types = operands.function.text(values[-1:]), [value.type for value in values]
     return written
 
 

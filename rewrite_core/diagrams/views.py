@@ -1,6 +1,8 @@
 """The diagrams of a NumPy or PyTorch step: where its result lies, or the runs and gaps that stop it being a view."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from rewrite_core.algebra.conditions import any_of, less
@@ -9,7 +11,7 @@ from rewrite_core.algebra.index import Index, Symbol, evaluate, symbols_in
 from rewrite_core.diagrams.addresses import draw_addresses
 from rewrite_core.diagrams.canvas import Canvas, Diagram
 from rewrite_core.diagrams.strip import Span, Strip, show_span, span_between
-from rewrite_core.limits import LimitError
+from rewrite_core.limits import LimitError, check_time
 from rewrite_core.views import memrefs
 from rewrite_core.views.merging import GroupRuns, describe_runs
 from rewrite_core.views.step import ArrayStep
@@ -28,14 +30,17 @@ class StepPicture(NamedTuple):
         return f"{self.caption}. Drawn for {numbers}." if numbers else f"{self.caption}."
 
 
-def draw_step(step: ArrayStep) -> StepPicture | None:
-    """None where there is nothing to draw, or no time left to."""
-    try:
-        if step.runs and step.previous:
-            return _draw_runs(step, step.runs, step.previous)
-        return None if step.always_raises else _draw_result(step)
-    except LimitError:
-        return None
+def draw_steps(steps: Sequence[ArrayStep]) -> list[StepPicture | None]:
+    """A result that fills its part of the buffer is drawn only at the end. What the time limit cuts off is None."""
+    pictures: list[StepPicture | None] = [None] * len(steps)
+    with suppress(LimitError):
+        for number, step in sorted(enumerate(steps), key=lambda entry: not entry[1].runs):
+            check_time()
+            if step.runs and step.previous:
+                pictures[number] = _draw_runs(step, step.runs, step.previous)
+            elif not step.always_raises:
+                pictures[number] = _draw_result(step, even_if_dense=step is steps[-1])
+    return pictures
 
 
 def _sample(step: ArrayStep, operand: ArrayStep, indices: list[Index]) -> Mapping[Symbol, int] | None:
@@ -55,12 +60,15 @@ def _named(values: Mapping[Symbol, int]) -> dict[str, int]:
     return {symbol.name: value for symbol, value in sorted(values.items(), key=lambda item: item[0].order)}
 
 
-def _draw_result(step: ArrayStep) -> StepPicture | None:
+def _draw_result(step: ArrayStep, even_if_dense: bool) -> StepPicture | None:
     strides, offset = step.addressing
     values = _sample(step, step, [*step.shape, *strides, offset])
     if values is None:
         return None
     shape, strides = (tuple(evaluate(index, values) for index in part) for part in (step.shape, strides))
+    span = 1 + sum((size - 1) * abs(stride) for size, stride in zip(shape, strides, strict=True))
+    if span == math.prod(shape) and not even_if_dense:
+        return None
     diagram = draw_addresses("[i0, …]", memrefs.given(shape, strides, evaluate(offset, values), "f32"))
     return StepPicture(diagram, "Where its elements lie in the buffer", _named(values)) if diagram else None
 
@@ -88,5 +96,5 @@ def _draw_runs(step: ArrayStep, runs: GroupRuns, operand: ArrayStep) -> StepPict
     landmarks = [start + stride * n for n in (1, 2) for start in (offset, second) if n < length]
     canvas = Canvas()
     Strip(range(low.first, max(low.last, high.last) + 1), is_taken, "accent", spans, landmarks=landmarks).draw(canvas)
-    caption = f"The first two runs in the buffer. For a view, run 2 must start at {needed}, but it starts at {second}"
+    caption = f"The first two runs, with other dims at 0. For a view, run 2 must start at {needed}, not at {second}"
     return StepPicture(canvas.finish(f"{describe_runs(GroupRuns(*numbers))}. {caption}"), caption, _named(values))

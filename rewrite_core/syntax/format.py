@@ -73,7 +73,7 @@ class Format:
     `from_generic` makes the fields of the generic form like those of the custom one, where they still differ,
     and `to_generic` does the reverse for printing.
     `respell` changes the fields for the version being printed, or raises `InvalidError` if that cannot say them.
-    With `even_slots`, the generic form has no segment sizes, and all slots have equally many operands.
+    With `even_slots`, all slots have equally many operands, so the generic form needs no segment sizes.
     `printed` is "generic" where the parts only read.
     `unreadable` is what to report when the text does not fit; the op then stays opaque.
     """

@@ -55,7 +55,7 @@ def sort_into_fields(reader: OpReader, format_: Format, uses: list[Use]) -> None
                 fields[stored.name] = fields.pop(key)
     lists = {stored.name: fields.get(stored.name) for stored in format_.stored if stored.form == "mixed"}
     if format_.even_slots:
-        fields["operandSegmentSizes"] = (len(uses) // len(format_.slots),) * len(format_.slots)
+        fields.setdefault("operandSegmentSizes", (len(uses) // len(format_.slots),) * len(format_.slots))
     for slot, count in zip(format_.slots, _counts(fields, format_.slots, len(uses), lists), strict=True):
         taken, uses = tuple(uses[:count]), uses[count:]
         if slot.count == "many":

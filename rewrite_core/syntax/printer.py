@@ -127,7 +127,7 @@ class Printer:
             groups.append([entry for entry in entries if isinstance(entry, Value | Poly)])
         operands = [operand for group in groups for operand in group]
         properties = self._entries(op, format_.stored)
-        if sum(slot.count != "one" for slot in format_.slots) > 1 and not format_.even_slots:
+        if sum(slot.count != "one" for slot in format_.slots) > 1:
             properties.append(f"operandSegmentSizes = array<i32: {', '.join(str(len(group)) for group in groups)}>")
         text = f'"{op.name}"({self.names(operands)})'
         if properties:

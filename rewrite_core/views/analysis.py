@@ -1,6 +1,7 @@
 """Follows an expression or a live array, and says of each step whether it is a view, a copy or an error."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,11 +29,11 @@ class Views:
 
 
 def read_views(code: str, limits: Limits | None = None) -> Views:
-    """The steps that lead to the last array that the code names, or to the first step that always raises."""
+    """The steps in the order in which they would run, up to the first that always raises."""
     limits = limits or Limits()
     with limits.running():
         try:
-            return _described(_last_step(code, limits))
+            return _described(_steps_of(code, limits))
         except CodeError as error:
             return _unreadable(str(error), error.line, error.column)
         except LimitError as error:
@@ -41,15 +42,13 @@ def read_views(code: str, limits: Limits | None = None) -> Views:
             return _unreadable("one expression is nested too deeply; assign parts of it to names", 1, 1)
 
 
-def _last_step(code: str, limits: Limits) -> ArrayStep:
+def _steps_of(code: str, limits: Limits) -> list[ArrayStep]:
     reader = Reader(Code(code), limits)
-    try:
+    with suppress(StoppedError):
         reader.read()
-    except StoppedError as stopped:
-        return stopped.step
-    if not reader.last:
+    if not reader.steps:
         raise CodeError(f"there is no array; {HOW_TO_START}", 1, 1)
-    return reader.last
+    return reader.steps
 
 
 def live_views(array: Any, shape: Sequence[int] | int, limits: Limits | None = None) -> Views:
@@ -58,11 +57,11 @@ def live_views(array: Any, shape: Sequence[int] | int, limits: Limits | None = N
     wanted = tuple(map(int, shape)) if isinstance(shape, Sequence) else (int(shape),)
     source = ArrayStep(library, value, Facts(), None, "x", 1, "source")
     reshape = bound(find_op(library, "reshape", is_method=True), [wanted], {})
+    step = following(source, f".reshape({spell_tuple(wanted)})", 1)
     with limits.running():
-        try:
-            return _described(run(following(source, f".reshape({spell_tuple(wanted)})", 1), reshape, limits))
-        except StoppedError as stopped:
-            return _described(stopped.step)
+        with suppress(StoppedError):
+            run(step, reshape, limits)
+        return _described([source, step])
 
 
 def _unreadable(message: str, line: int, column: int) -> Views:
@@ -70,22 +69,19 @@ def _unreadable(message: str, line: int, column: int) -> Views:
     return Views(ViewsReport(False, summary, [Diagnostic("error", line, column, message)], None, [], ""), [])
 
 
-def _described(last: ArrayStep) -> Views:
-    arrays = [last]
-    while previous := arrays[-1].previous:
-        arrays.append(previous)
-    arrays.reverse()
-    steps = list(map(_describe_step, arrays))
-    return Views(ViewsReport(True, summary_of(steps), [], last.library, steps, write_steps(arrays)), arrays)
+def _described(arrays: list[ArrayStep]) -> Views:
+    positions = {array: number for number, array in enumerate(arrays)}
+    steps = [_describe_step(array, positions[array.previous] if array.previous else None) for array in arrays]
+    return Views(ViewsReport(True, summary_of(steps), [], arrays[-1].library, steps, write_steps(arrays)), arrays)
 
 
 def _number(index: Index) -> Number:
     return index if isinstance(index, int) else spell(index)
 
 
-def _describe_step(array: ArrayStep) -> ViewStep:
+def _describe_step(array: ArrayStep, operand: int | None) -> ViewStep:
     step = ViewStep(
-        array.code, None, None, None, array.kind in ("source", "view"), array.reason, array.kind, array.line
+        array.code, None, None, None, array.kind in ("source", "view"), array.reason, array.kind, array.line, operand
     )
     step.blame, step.suggestions = list(array.blame), array.suggestions
     step.assumptions = list(map(spell_condition, array.assumptions))

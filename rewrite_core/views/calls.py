@@ -18,10 +18,6 @@ PROPERTIES: dict[str, Op] = {"T": reshaping.reverse_dims, "mT": reshaping.swap_l
 class StoppedError(Exception):
     """The code ends at a step that always raises."""
 
-    def __init__(self, step: ArrayStep) -> None:
-        super().__init__(step.reason)
-        self.step = step
-
 
 def find_op(library: Library, name: str, is_method: bool) -> Op:
     """The name of another library's op gives an op that raises, as this library does."""
@@ -61,7 +57,7 @@ def run(step: ArrayStep, op: Callable[[ArrayStep], Value], limits: Limits) -> Ar
         step.array = op(step)
     except RaisesError as error:
         step.kind, step.reason, step.condition = "error", str(error), False
-        raise StoppedError(step) from None
+        raise StoppedError from None
     if step.rank > limits.rank:
         raise LimitError(f"its result has more dims than the rank limit of {limits.rank}")
     numbers = (product(step.shape), *step.addressing.strides, step.addressing.offset)

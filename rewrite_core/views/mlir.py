@@ -17,11 +17,11 @@ _NOT_FOR_A_COMMENT = re.compile(r"[^ -~…]|(?<=-)-")  # `// -----` would split 
 
 
 def write_steps(steps: Sequence[ArrayStep]) -> str:
-    """Each name is an argument. The function ends before a step that always raises."""
+    """Each name is an argument. The results are the arrays that no step works on, short of one that raises."""
     done = [step for step in steps if not step.always_raises]
     if not done:
         return ""
-    symbols = symbols_in(index for op in cone([done[-1].array]) for index in op.indices)
+    symbols = symbols_in(index for op in cone(step.array for step in done) for index in op.indices)
     sites = [symbol.site for symbol in sorted(symbols, key=lambda symbol: symbol.order) if symbol.site]
     function = FunctionWriter("views", (site.name[1:] for site in sites))
     for site in sites:
@@ -31,7 +31,8 @@ def write_steps(steps: Sequence[ArrayStep]) -> str:
         function.lines.append(f"// {_NOT_FOR_A_COMMENT.sub('?', step.code + _remark(step))}")
         for op in () if step.always_raises else cone([step.array], lambda value: value not in named):
             named[op] = _write(op.mapped(named.__getitem__, lambda index: index), function)
-    return function.text(named[done[-1].array])
+    operands = {step.previous for step in done}
+    return function.text([named[step.array] for step in done if step not in operands])
 
 
 def _remark(step: ArrayStep) -> str:

@@ -20,6 +20,7 @@ from rewrite_core.views.sources import SOURCES, new_array
 from rewrite_core.views.step import ArrayStep, RaisesError, UnsupportedError
 
 MOST_STEPS = 1000
+_ONLY_PRINTED = "unknown"  # stands for a value that code may print, but that no op takes
 HOW_TO_START = "start from an array such as np.zeros((8, 16)) or torch.empty(8, 16)"
 
 
@@ -41,9 +42,9 @@ class Reader:
     """A value is an `Index`, a tuple, a slice, a string, None, `...`, a `Member` or an `ArrayStep`."""
 
     def __init__(self, code: Code, limits: Limits) -> None:
-        self._code, self._limits, self._count = code, limits, 0
+        self._code, self._limits = code, limits
         self._names: dict[str, object] = {"np": Member("numpy"), "numpy": Member("numpy"), "torch": Member("torch")}
-        self.last: ArrayStep | None = None  # the array that the code named or made last
+        self.steps: list[ArrayStep] = []
 
     def read(self) -> None:
         for statement in self._code.parse().body:
@@ -91,10 +92,7 @@ class Reader:
                 self._assign(name, part)
 
     def _value(self, node: ast.expr) -> object:
-        found = self._located(node, self._expression)
-        if isinstance(found, ArrayStep):
-            self.last = found
-        return found
+        return self._located(node, self._expression)
 
     def _values(self, nodes: list[ast.expr]) -> tuple[object, ...]:
         values: list[object] = []
@@ -146,13 +144,15 @@ class Reader:
         return self._value(node)
 
     def _run(self, step: ArrayStep, op: Callable[[ArrayStep], Value]) -> ArrayStep:
-        self._count += 1
-        if self._count > MOST_STEPS:
+        self.steps.append(step)
+        if len(self.steps) > MOST_STEPS:
             raise LimitError(f"the code has more than {MOST_STEPS} steps")
         return run(step, op, self._limits)
 
     def _after(self, array: ArrayStep, operand: ast.expr, node: ast.expr) -> ArrayStep:
-        return following(array, self._code.suffix(operand, node), self._code.place(node)[0])
+        """A step that does not continue the one before it is quoted with its operand."""
+        code = self._code.suffix(operand, node) if array is self.steps[-1] else self._code.text(node)
+        return following(array, code, self._code.place(node)[0])
 
     def _attribute(self, node: ast.Attribute) -> object:
         owner, name = self._owner(node.value), node.attr
@@ -162,7 +162,7 @@ class Reader:
             raise UnsupportedError(f"what stands before .{name} is not an array")
         if name in PROPERTIES:
             return self._run(self._after(owner, node.value, node), PROPERTIES[name])
-        measures = {"shape": owner.shape, "ndim": owner.rank, "size": product(owner.shape), "strides": None}
+        measures = {"shape": owner.shape, "ndim": owner.rank, "size": product(owner.shape), "strides": _ONLY_PRINTED}
         if name not in measures:
             raise UnsupportedError(
                 f"the attribute {name} is not read; those of an array are T, mT, shape, ndim and size"
@@ -231,6 +231,6 @@ _MEASURES: dict[str, Callable[..., object]] = {
     "size": _size,
     "numel": lambda array, *_: product(array.shape),
     "dim": lambda array, *_: array.rank,
-    "stride": lambda *_: None,
-    "is_contiguous": lambda *_: None,
+    "stride": lambda *_: _ONLY_PRINTED,
+    "is_contiguous": lambda *_: _ONLY_PRINTED,
 }

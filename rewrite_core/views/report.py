@@ -35,6 +35,7 @@ class ViewStep:
     reason: str | None
     kind: StepKind
     line: int
+    operand: int | None  # the position among the steps of the array that this one works on
     condition: str | None = None
     copied: Number | None = None
     blame: list[int] = field(default_factory=list)  # the dims of the step's operand that are at fault

@@ -56,7 +56,7 @@ def _record(step: ArrayStep, kind: StepKind, faults: list[Fault], target: Shape)
     step.reason = "; ".join(describe_fault(step, fault) for fault in faults[:MOST_FAULTS_NAMED])
     if gaps := reshape_faults(step, target):
         step.runs = runs_at(step, target, gaps[-1])
-        step.reason += f". The elements lie in {describe_runs(step.runs)}"
+        step.reason += f". These dims make {describe_runs(step.runs)}"
     if step.condition is not False:
         case = "it copies" if kind == "copy" else spell_condition(one_way_of(faults))
         step.reason += f". Its strides, and the later steps, are for where {case}"
@@ -146,7 +146,7 @@ def swap(step: ArrayStep, first: object, second: object) -> Value:
 def swap_last_dims(step: ArrayStep) -> Value:
     if step.rank == 1 or (step.rank == 0 and step.library == "numpy"):
         raise RaisesError(f"it needs at least 2 dims, but there are {step.rank}")
-    return swap(step, -2, -1)
+    return swap(step, -2, -1) if step.rank else step.array
 
 
 def without_unit_dims(step: ArrayStep, candidates: Iterable[int]) -> Value:

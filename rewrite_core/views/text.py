@@ -27,7 +27,8 @@ def summary_of(steps: Sequence[ViewStep]) -> str:
     """It names the first step that raises, or else the first that copies."""
     faulty = [step for step in steps if not step.view]
     if not faulty:
-        return "Every step is a view: nothing is copied." if steps[1:] else "This is a new array, with no steps."
+        has_steps = any(step.kind != "source" for step in steps)
+        return "Every step is a view: nothing is copied." if has_steps else "Nothing is done to the new array."
     worst = next((step for step in faulty if step.kind == "error"), faulty[0])
     code = worst.code if len(worst.code) <= LONGEST_QUOTE else f"{worst.code[:LONGEST_QUOTE]}…"
     others = f" In all, {len(faulty)} steps are not views." if len(faulty) > 1 else ""

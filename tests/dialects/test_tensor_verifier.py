@@ -75,6 +75,7 @@ MAPS = 'indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterat
         ("%r = linalg.fill ins(%c : i8) outs(%b : tensor<4xi32>) -> tensor<4xi32>", True),
         ("%r = linalg.fill(%c, %b) : f32, tensor<4xf32> -> tensor<4xf32>", False),
         ("linalg.copy(%a, %b) : memref<4xf32>, memref<4xf32>", False),
+        (f'"linalg.copy"(%a, %b) ({BODY}) : (memref<4xf32>, memref<4xf32>) -> ()', True),
         ("%r = bufferization.to_tensor %a restrict : memref<4xf32>", False),
         (f"#trait = {{{MAPS}}}\n%r = linalg.generic #trait {OPERANDS} {BODY} -> tensor<4xf32>", True),
         (f"%r = linalg.generic #trait {OPERANDS} {BODY} -> tensor<4xf32>", False),

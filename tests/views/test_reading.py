@@ -4,9 +4,10 @@ import random
 
 import pytest
 
-from rewrite_core.diagrams.views import draw_step
+from rewrite_core.diagrams.views import draw_steps
 from rewrite_core.views import read_views
 from tests.support.fuzzing import mangled_python
+from tests.support.oracle import accepted
 
 HEADS = "x = torch.empty(batch, 128, 768)\nx.view(batch, 128, 12, 64).transpose(1, 2).view(batch * 12, 128, 64)"
 
@@ -35,11 +36,11 @@ def test_a_copy_has_its_count_its_dims_and_its_runs():
     assert (step.copied, step.blame, step.strides) == (96, [0, 1], [1])
     assert "dim 0 has stride 16, needs 12" in step.reason
     assert "8 runs of 12, 16 apart" in step.reason
-    assert "gap: 12..15" in draw_step(found.arrays[-1]).diagram.body
+    assert "gap: 12..15" in draw_steps(found.arrays)[-1].diagram.body
 
 
 def test_a_diagram_has_numbers_for_which_the_step_fails():
-    assert draw_step(read_views(HEADS).arrays[-1]).values == {"batch": 2}
+    assert draw_steps(read_views(HEADS).arrays)[-1].values == {"batch": 2}
 
 
 @pytest.mark.parametrize(
@@ -79,11 +80,20 @@ def test_code_as_people_paste_it(code):
         ("torch.zeros(2, 1).expand(4, -1, 3)", "view"),
         ("torch.zeros(2, 1).expand(-1, 2, 3)", "error"),
         ("torch.zeros(6)[::2].ravel()", "copy"),
+        ("torch.zeros(()).mT", "view"),
         ("torch.zeros(6).copy()", "error"),
     ],
 )
 def test_each_library_has_its_own_rules(code, kind):
     assert last(code).kind == kind
+
+
+def test_a_copy_on_another_branch_is_reported(mlir_opt):
+    report = read_views("x = torch.empty(4, 6)\nq = x.T.reshape(-1)\nk = x[0]").report
+    steps = [(step.code, step.operand, step.view) for step in report.steps[1:]]
+    assert steps == [(".T", 0, True), (".reshape(-1)", 1, False), ("x[0]", 0, True)]
+    assert "copies 24 elements" in report.summary
+    assert accepted(mlir_opt, [report.mlir]) == [True]
 
 
 def test_what_is_taken_for_granted_is_said():
@@ -136,6 +146,5 @@ def test_damaged_code_gives_a_report_and_never_an_exception():
     for _ in range(1500):
         found = read_views(mangled_python(rng.choice(starts), rng))
         valid += found.report.valid
-        for array in found.arrays[-1:]:
-            draw_step(array)
+        assert len(draw_steps(found.arrays)) == len(found.report.steps)
     assert valid > 50

@@ -9,7 +9,7 @@ from rewrite_core.check.audit import Audit
 from rewrite_core.check.report import Grid
 from rewrite_core.diagrams.picture import Picture, draw_scene
 from rewrite_core.diagrams.scene import scene_of_outcome, scene_of_pair
-from rewrite_core.diagrams.views import draw_step
+from rewrite_core.diagrams.views import draw_steps
 from rewrite_core.explorer.summary import count
 from rewrite_core.rewrite.trace import Refusal, Step
 from rewrite_core.syntax.diagnostic import Diagnostic
@@ -143,12 +143,10 @@ def of_views(views: Views) -> str:
 
 
 def _steps(views: Views) -> Iterator[str]:
-    """A diagram for each step that is no view, and for the result."""
-    for step, array in zip(views.report.steps, views.arrays, strict=True):
+    for step, drawn in zip(views.report.steps, draw_steps(views.arrays), strict=True):
         details = [layout_of(step), step.reason, *(f"assuming that {text}" for text in step.assumptions)]
         lines = [escape(detail) for detail in details if detail]
         lines += (f"Instead, {_tag('code', other.code)} {escape(other.description)}" for other in step.suggestions)
         yield f"<p>{_tag('code', step.code)} {_tag('b', outcome_of(step))}<br>{'<br>'.join(lines)}</p>"
-        is_last_view = step.view and array is views.arrays[-1]
-        if (is_last_view or not step.view) and (drawn := draw_step(array)):
+        if drawn:
             yield drawn.diagram.standalone + _tag("p", drawn.full_caption)

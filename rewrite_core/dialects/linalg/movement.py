@@ -10,7 +10,7 @@ from rewrite_core.dialects.linalg.scalars import convert, is_unsigned
 from rewrite_core.dialects.linalg.structure import Structure, all_parallel, counted_operands, map_by_rank, selecting
 from rewrite_core.dialects.linalg.structured import structured
 from rewrite_core.dialects.linalg.syntax import ARROW_RESULTS, INS_AND_OUTS, results_like, typed_operand
-from rewrite_core.ir.errors import require
+from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Bodies, Instance
 from rewrite_core.ir.primitives import Unknown, Value
 from rewrite_core.ir.types import show_dims
@@ -72,6 +72,8 @@ def _fill_structure(op: Instance) -> Structure:
 
 
 def _copy_structure(op: Instance) -> Structure:
+    is_permuted = op.has("inputPermutation") or op.has("outputPermutation")
+    require(not is_permuted, "it permutes, as only old versions of LLVM let it", NotModelledError)
     inputs, output = counted_operands(op, 1)
     return all_parallel(inputs, [map_by_rank(inputs[0], output)], output)
 
@@ -83,7 +85,12 @@ def _input_element(op: Instance, space: Space) -> Value:
 TRANSPOSE = structured("linalg.transpose", _format_with("permutation"), _transpose_structure, _input_element)
 BROADCAST = structured("linalg.broadcast", _format_with("dimensions"), _broadcast_structure, _input_element)
 _NAMED_FORMAT = Format(
-    read_only(_pass_over_old_form), attributes("cast"), INS_AND_OUTS, ARROW_RESULTS, to_generic=_with_body
+    read_only(_pass_over_old_form),
+    attributes("cast"),
+    INS_AND_OUTS,
+    ARROW_RESULTS,
+    to_generic=_with_body,
+    even_slots=True,
 )
 FILL = structured("linalg.fill", _NAMED_FORMAT, _fill_structure, _input_element)
 COPY = structured("linalg.copy", _NAMED_FORMAT, _copy_structure, _input_element)

@@ -8,7 +8,7 @@ from reslice.pages.editors import Editor, Mark
 from reslice.pages.explore.state import ExploreState
 from reslice.pages.tool import Action, Sheet, Site, View
 from rewrite_core.diagrams.picture import Picture
-from rewrite_core.diagrams.views import draw_step
+from rewrite_core.diagrams.views import draw_steps
 from rewrite_core.export import Export, File
 from rewrite_core.views import ViewStep, read_views
 from rewrite_core.views.text import as_tuple, outcome_of
@@ -25,14 +25,14 @@ def looks_like_python(text: str) -> bool:
 def tone_of(step: ViewStep) -> str:
     if step.view:
         return "good"
-    return "bad" if step.kind == "error" and not step.condition else "maybe"
+    return "maybe" if step.condition else "bad"
 
 
 def respond(state: ExploreState, action: Action, site: Site, notice: str | None) -> View[ExploreState]:
     found = read_views(state.code, site.limits)
     report = found.report
     with site.drawing():
-        pictures = [draw_step(array) for array in found.arrays]
+        pictures = draw_steps(found.arrays)
     faulty = [step for step in report.steps if not step.view]
     marks = [Mark(step.line, tone_of(step), f"{step.code} {outcome_of(step)}", "") for step in faulty]
     tones = {"bad"} if not report.valid else set(map(tone_of, report.steps))
