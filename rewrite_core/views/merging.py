@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rewrite_core.algebra.conditions import AnyOf, Condition, all_of, any_of, at_least, equal, negation
+from rewrite_core.algebra.conditions import AnyOf, Condition, NonNegative, all_of, any_of, at_least, equal, negation
 from rewrite_core.algebra.geometry import Shape, weights
 from rewrite_core.algebra.index import Index, Poly, from_terms, product, terms_of
 from rewrite_core.limits import check_time
@@ -86,7 +86,20 @@ def reshape_faults(step: ArrayStep, target: Shape) -> list[Fault]:
         excuse = _possible_ways(step, [*ways, *(equal(size, 0) for size in shape)])
         if excuse is not True and not any(_follows(step, fault.excuse, excuse) for fault in faults):
             faults.append(Fault(outer, inner, needed, excuse))
+    for number, fault in enumerate(faults):
+        faults[number] = fault._replace(excuse=_shortened(step, fault.excuse, faults[:number] + faults[number + 1 :]))
     return faults
+
+
+def _shortened(step: ArrayStep, excuse: Condition, others: list[Fault]) -> Condition:
+    """Without the ways that add nothing once the other faults are excused too."""
+    if not isinstance(excuse, AnyOf) or not others or excused(others) is False:
+        return excuse
+    ways, known = list(excuse.parts), step.facts.assuming(excused(others))
+    for way in (way for way in excuse.parts if isinstance(way, NonNegative)):
+        if any(other is not way and known.assuming(way).proves(other) for other in ways):
+            ways.remove(way)
+    return any_of(ways)
 
 
 def _follows(step: ArrayStep, given: Condition, claim: Condition) -> bool:

@@ -105,6 +105,12 @@ class Reader:
                 raise LimitError(f"it has more entries than the rank limit of {self._limits.rank}")
         return tuple(values)
 
+    def _tuple(self, parts: list[ast.expr]) -> tuple[object, ...]:
+        values = self._values(parts)
+        if any(isinstance(value, tuple) for value in values):
+            raise UnsupportedError("a tuple inside a tuple is not read")
+        return values
+
     def _expression(self, node: ast.expr) -> object:
         match node:
             case ast.Constant(value=int(number)) if abs(number) >= 2**63:
@@ -114,7 +120,7 @@ class Reader:
             case ast.Name(id=name):
                 return self._name(name, 1)
             case ast.Tuple(elts=parts) | ast.List(elts=parts):
-                return self._values(parts)
+                return self._tuple(parts)
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return negate(self._value(operand))
             case ast.BinOp(left=left, op=op, right=right):

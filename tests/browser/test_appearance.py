@@ -27,7 +27,7 @@ def test_axe_finds_no_violation(open_tab, theme):
     tab[".menu summary"].click()
     tab.click("Markdown")
     assert_accessible(tab)
-    for path in PAGES:
+    for path in [*PAGES, "/?example=heads-after-transpose"]:
         tab.go(path)
         assert_accessible(tab)
 

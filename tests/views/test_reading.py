@@ -114,6 +114,7 @@ def test_what_is_taken_for_granted_is_said():
         ("import os", 1, 1, "only numpy and torch"),
         ("for i in x: pass", 1, 1, "only imports, assignments and expressions"),
         ("x = np.zeros(3)\ndef f(x):\n    return x", 2, 1, "only imports, assignments and expressions"),
+        ("a = (1, 1)\na = (a, a)", 2, 5, "a tuple inside a tuple"),
         ("n = 4", 1, 1, "there is no array"),
         ("np.zeros(1)" + ".T" * 5000, 1, 1, "nested too deeply"),
         ("np.zeros((1,) * 40)", 1, 10, "a whole number"),
