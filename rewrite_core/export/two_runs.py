@@ -39,7 +39,8 @@ _LOWERING = (
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 )
-_RUNNER = 'mlir-runner --entry-point-result=void --shared-libs="$(llvm-config --libdir)/libmlir_c_runner_utils.so"'
+_LIBRARIES = 'lib=$(dirname "$(realpath "$(command -v mlir-runner)")")/../lib'
+_RUNNER = 'mlir-runner --entry-point-result=void --shared-libs="$lib/libmlir_c_runner_utils.so"'
 _LOWER_PACKS = """\
 // LLVM cannot bufferize pack and unpack, so this decomposes them first.
 module @schedule attributes {sym_visibility = "private", transform.with_named_sequence} {
@@ -134,12 +135,20 @@ def _is_undefined(found: Difference) -> bool:
 
 
 def _header(example: Counterexample, notes: list[str], words: list[str]) -> str:
-    paragraphs = ["The two functions should give the same, and do not.", example.summary, *notes]
-    lines = [line for paragraph in paragraphs for line in (*textwrap.wrap(" ".join(paragraph.split()), 110), "")]
+    paragraphs = [
+        "The two functions should give the same, and do not. Lines are those of the original texts.",
+        example.summary,
+        *notes,
+    ]
+    lines = [
+        line
+        for paragraph in paragraphs
+        for line in (*textwrap.wrap(" ".join(paragraph.split()), 110, break_on_hyphens=False), "")
+    ]
     command = textwrap.wrap(
         " ".join(words), 104, break_on_hyphens=False, break_long_words=False, subsequent_indent="  "
     )
-    lines += ["Run it with:", *(f"  {line} \\" for line in command), f"    | {_RUNNER}"]
+    lines += ["Run it with:", f"  {_LIBRARIES}", *(f"  {line} \\" for line in command), f"    | {_RUNNER}"]
     return "\n".join(f"// {line}".rstrip() for line in lines)
 
 

@@ -5,6 +5,7 @@ import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -119,7 +120,7 @@ def _slab(machine: Machine, array: Array, dim: int, positions: range, done: dict
             arguments = [_slab(machine, argument, dim, positions, done) for argument in array.arguments]
             done[array] = _applied(machine, array.value, arguments)
         else:
-            index = (..., slice(positions.start, positions.stop), *[slice(None)] * (len(array.shape) - dim - 1))
+            index: Any = (..., slice(positions.start, positions.stop), *[slice(None)] * (len(array.shape) - dim - 1))
             shape = (*array.shape[:dim], len(positions), *array.shape[dim + 1 :])
             done[array] = array.moved(shape, lambda part: part[index])
     return done[array]

@@ -20,13 +20,11 @@ WRONG = sorted((Path(__file__).parent.parent / "cases" / "movement").glob("*.wro
 def follow_header(mlir_runner, tmp_path):
     """Runs the command in a file's header, with LLVM 22's tools under their plain names."""
     tools = Path(shutil.which(mlir_runner)).resolve().parent
-    (tmp_path / "llvm-config").write_text(f"#!/bin/sh\necho {tools.parent / 'lib'}\n")
-    (tmp_path / "llvm-config").chmod(0o755)
 
     def follow(name, text):
         (tmp_path / name).write_text(text)
         command = re.sub(r"^//", "", re.search(r"Run it with:\n((?://.*\n)+)", text)[1], flags=re.MULTILINE)
-        environment = {"PATH": f"{tmp_path}:{tools}:{os.environ['PATH']}", "LLVM_DISABLE_SYMBOLIZATION": "1"}
+        environment = {"PATH": f"{tools}:{os.environ['PATH']}", "LLVM_DISABLE_SYMBOLIZATION": "1"}
         return subprocess.run(
             ["sh", "-c", command], cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
         )
