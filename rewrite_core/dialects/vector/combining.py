@@ -62,7 +62,7 @@ def widened(value: Value, like: Type) -> Value:
     if value.type.element == like.element:
         return value
     ours, theirs = element_bits(value.type), element_bits(like)
-    widens = ours and theirs and ours < theirs and is_float(value.type) == is_float(like)
+    widens = ours and theirs and ours < theirs and is_float(value.type) == is_float(like) and like.element != "index"
     require(widens, f"summing {value.type.element} into {like.element} is not modelled", NotModelledError)
     return apply_op("arith.extf" if is_float(like) else "arith.extsi", like.element, value)
 

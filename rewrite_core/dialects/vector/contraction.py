@@ -63,7 +63,8 @@ def _verify(op: Instance) -> None:
     require_vector(right, 1)
     require_same_elements(left, right)
     require(op.type == accumulator, f"its result must have the accumulator's type {accumulator}", WrongTypeError)
-    require(accumulator.kind == "scalar" or accumulator.dims, f"it cannot accumulate into {accumulator}")
+    is_vector = accumulator.kind == "vector" and accumulator.dims
+    require(is_vector or accumulator.kind == "scalar", f"it cannot accumulate into {accumulator}")
     require(not left.element.startswith(("si", "ui")), f"it takes signless integers, not {left.element}")
     iterators = _iterators(op)
     require({"parallel", "reduction"} >= set(iterators), 'each iterator must be "parallel" or "reduction"')
