@@ -110,3 +110,15 @@ def test_any_chain_ends_in_a_fixed_point_that_runs_as_before(mlir_runner):
     assert sum(len(trace.steps) for trace in traces) > 40
     assert not [trace.mlir for trace in traces if explore(trace.mlir).trace.steps]
     assert_run_alike(texts, traces)
+
+
+def wide_concat(count, offset):
+    names, types = ", ".join(f"%a{n}" for n in range(count)), ", ".join(["tensor<4xf32>"] * count)
+    return f"""%j = tensor.concat dim(0) {names} : ({types}) -> tensor<{4 * count}xf32>
+    %r = tensor.extract_slice %j[{offset}] [6] [1] : tensor<{4 * count}xf32> to tensor<6xf32>"""
+
+
+def test_a_wide_concat_is_cut_at_a_known_offset_and_refused_at_once_at_any_other():
+    assert "%a100, %slice :" in explore(wide_concat(200, 400)).trace.mlir
+    (refusal,) = explore(wide_concat(200, "%i")).trace.refusals
+    assert (refusal.kind, "more than 8 inputs" in refusal.reason) == ("unproved", True)

@@ -15,6 +15,8 @@ from rewrite_core.rewrite.rules.tensors import ops
 from rewrite_core.rewrite.rules.tensors.above import slice_above
 from rewrite_core.rewrite.rules.tensors.overlap import overlap, show_overlap
 
+MOST_UNCERTAIN_PIECES = 8  # the proof compares each piece with each input
+
 
 @rule(Slice)
 def bubble_slice_above_pad(op: Slice, derivation: Derivation) -> Value | None:
@@ -62,7 +64,7 @@ def bubble_slice_above_concat(op: Slice, derivation: Derivation) -> Value | None
 
 def _part_of_concat(joined: Composite, window: Window, derivation: Derivation) -> Value:
     dim, inputs = joined.op.get("dim", int), joined.op.values("inputs")
-    part, pieces = window[dim], []
+    part, pieces, uncertain = window[dim], [], 0
     start: Index = 0
     for source in inputs:
         found = overlap(part, start, source.shape[dim], dim, derivation)
@@ -72,6 +74,10 @@ def _part_of_concat(joined: Composite, window: Window, derivation: Derivation) -
             )
             pieces.append(ops.part_of(source, (*window[:dim], found.taken, *window[dim + 1 :]), derivation.facts))
         start += source.shape[dim]
+        uncertain += not isinstance(found.taken.size, int)
+        if uncertain > MOST_UNCERTAIN_PIECES:
+            reason = f"the slice may meet more than {MOST_UNCERTAIN_PIECES} inputs, each by an amount that is not known"
+            derivation.refuse(reason, "unproved")
     sizes = tuple(part.size for part in window)
     derivation.passed(f"the slice meets {len(pieces)} of the {len(inputs)} inputs")
     if len(pieces) < 2:

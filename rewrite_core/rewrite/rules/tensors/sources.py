@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rewrite_core.algebra.conditions import Condition, negation
+from rewrite_core.algebra.conditions import Condition, all_of, conjuncts, indices_in, negation
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Shape
-from rewrite_core.algebra.index import Index, substitute, symbols_in
+from rewrite_core.algebra.index import Compound, Index, atoms_in, substitute, symbols_in
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import (
@@ -37,8 +37,8 @@ def only_moves(value: Value) -> bool:
         return False
     if not isinstance(value, Composite):
         return isinstance(value, Slice | Reshape | Cast) and value.source.type.ranked
-    takes_a_tensor = bool(value.operands) and value.operands[0].type.kind == "tensor"
-    if not takes_a_tensor or value.actions or _steers_bufferization(value.op) or repeated_scalar(value):
+    takes_few_tensors = 0 < len(value.operands) <= MOST_PIECES and value.operands[0].type.kind == "tensor"
+    if not takes_few_tensors or value.actions or _steers_bufferization(value.op) or repeated_scalar(value):
         return False
     return all(isinstance(primitive, _MOVING) or not primitive.shape for primitive in (value.model or value).inner)
 
@@ -144,20 +144,28 @@ def _operands_read(op: Value, at: Shape, facts: Facts) -> Iterator[tuple[Read, F
         is_operand = here.value is not op and (here.value.site or here.value.type.kind == "scalar")
         found = None if is_operand else here.value.read(here.at)
         if isinstance(found, Choice):
-            # A concat's first input lies deepest, so it comes first.
-            ways = ((found.then, found.condition), (found.otherwise, negation(found.condition)))
-            possible = [(read, condition) for read, condition in ways if _is_possible(condition, known)]
-            waiting += [
-                (read, known.assuming(condition) if len(possible) > 1 else known) for read, condition in possible
-            ]
+            waiting += _ways(found, known)  # a concat's first input lies deepest, so it comes first
         elif found:
             waiting.append((found, known))
         elif is_operand:
             yield here, known
 
 
-def _is_possible(condition: Condition, facts: Facts) -> bool:
-    return decide(negation(condition), facts).status != "proved"
+def _ways(choice: Choice, facts: Facts) -> list[tuple[Read, Facts]]:
+    """Along a concat only one bound is open, so the other way gets a plain fact and not a disjunction."""
+    condition = all_of(part for part in conjuncts(choice.condition) if not facts.proves(part))
+    if _is_certain(condition, facts):
+        return [(choice.then, facts)]
+    hit = facts.assuming(condition)
+    if hit.contradictory or _is_certain(negation(condition), facts):
+        return [(choice.otherwise, facts)]
+    return [(choice.then, hit), (choice.otherwise, facts.assuming(negation(condition)))]
+
+
+def _is_certain(condition: Condition, facts: Facts) -> bool:
+    """Only where an index has been split into tiles is it worth z3's time."""
+    is_split = any(isinstance(atom, Compound) and atom.kind == "floordiv" for atom in atoms_in(indices_in([condition])))
+    return condition is True or (is_split and decide(condition, facts).status == "proved")
 
 
 def position_step(position: Shape, dim: int) -> tuple[Index, ...]:
