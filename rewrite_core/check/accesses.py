@@ -34,7 +34,8 @@ class Lineage(NamedTuple):
 
 
 class Footprint(NamedTuple):
-    """`requirement` may speak of `position(rank)`, and then means each position. `corners` says it of two of them.
+    """`requirement` may speak of `position(rank)`, and then means each position. `implied` says it of two of them,
+    and that the dynamic sizes of a value that is written are consistent.
 
     A view that sets its own addresses says nothing of its buffer's size. `within` is what keeps it inside.
     """
@@ -45,7 +46,7 @@ class Footprint(NamedTuple):
     mask: Value | None
     is_linear: bool
     requirement: Condition
-    corners: Condition
+    implied: Condition
     within: Condition
 
     @property
@@ -85,22 +86,33 @@ class Accesses:
         location = origin(view, at).at if address is None else (environment.simplified(address),)
         requirement = all_of((lineage.defined, not mask or self.lineage(mask).defined))
         each: Condition = True
-        corners: Condition = True
+        implied: Condition = True
         within: Condition = True
         if lineage.gathers:
-            each = self._if_touched(view, mask, at, _elements_defined(view, at))
+            symbols = iter(position(len(sizes)))  # the same ones, whichever unit dims the access has
+            lane = tuple(0 if size == 1 else next(symbols) for size in sizes)
+            each = self._if_touched(view, mask, lane, _elements_defined(view, lane), environment)
             ends = ((0,) * len(sizes), tuple(size - 1 for size in sizes))
-            corners = all_of(self._if_touched(view, mask, end, _elements_defined(view, end)) for end in ends)
+            implied = all_of(
+                self._if_touched(view, mask, end, _elements_defined(view, end), environment) for end in ends
+            )
         if lineage.reinterprets:
-            within = address is not None and self._if_touched(view, mask, at, _in_buffer(location[0], buffer))
+            within = address is not None and self._if_touched(
+                view, mask, at, _in_buffer(location[0], buffer), environment
+            )
         is_linear = bool(view.addressing)
-        return Footprint(buffer, sizes, location, mask, is_linear, all_of((requirement, each)), corners, within)
+        return Footprint(buffer, sizes, location, mask, is_linear, all_of((requirement, each)), implied, within)
 
-    def _if_touched(self, view: Value, mask: Value | None, at: Shape, claim: Condition) -> Condition:
+    def _if_touched(
+        self, view: Value, mask: Value | None, at: Shape, claim: Condition, environment: Environment
+    ) -> Condition:
+        in_view = all_of(map(inside, at, view.shape))
         formula = formula_at(mask, at) if mask else 1
         if formula is None:
-            formula = self._graph.name(origin(mask or view, at)).formula
-        return implies(all_of((*map(inside, at, view.shape), truth(formula))), claim)
+            holder, lane = origin(mask or view, at)
+            facts = environment.place.case.facts.assuming(in_view)
+            formula = self._graph.name(Read(holder, tuple(map(facts.normal, lane)))).formula
+        return implies(all_of((in_view, truth(formula))), claim)
 
     def fetch(self, footprint: Footprint, memory: Value, type_: Type) -> Value:
         number = self._graph.buffer_number(footprint.buffer)
@@ -134,8 +146,10 @@ def _nesting(footprint: Footprint, case: Case) -> tuple[int, ...] | None:
     if len(footprint.location) != 1 or not footprint.is_linear:
         return None
     strides = addressing_of(footprint.location[0], len(sizes)).strides
-    if all(isinstance(strides[dim], int) for dim in dims):
-        dims.sort(key=lambda dim: strides[dim], reverse=True)  # type: ignore[arg-type, return-value]
+    static = {dim: stride for dim, stride in enumerate(strides) if isinstance(stride, int)}
+    if not static.keys() >= set(dims):  # to find a position would take a division by a symbol
+        return None
+    dims.sort(key=static.__getitem__, reverse=True)
     case = case.assuming(footprint.requirement, *(at_least(size, 1) for size in sizes))
     span: Index = 0
     for dim in reversed(dims):

@@ -12,6 +12,7 @@ from rewrite_core.check.unmodelled import walk_unmodelled
 from rewrite_core.ir.control import Body, Statement
 from rewrite_core.ir.primitives import Allocation, Empty, Load, Value, Write, buffer_of
 from rewrite_core.ir.types import MEMORY
+from rewrite_core.proof.facts import relied_on
 
 if TYPE_CHECKING:
     from rewrite_core.check.walk import Walk
@@ -30,6 +31,10 @@ def walk_access(walk: Walk, access: Load | Write, statement: Statement) -> None:
         needs += (environment.condition(own.condition) for own in statement.memory_after.requirements())
     walk.require(statement, all_of(needs), lambda _: "it touches an element that lies outside its memref")
     slot = _slot(walk, footprint.buffer)
+    if isinstance(access, Write) and None in access.value.type.dims:
+        given = relied_on(environment.value(access.value, walk.required))
+        fits = (own.condition for value in given for own in value.requirements() if own.about == "size")
+        footprint = footprint._replace(implied=all_of((footprint.implied, *fits)))
     walk.touch(statement, footprint, walk.memory[slot] is walk.freed)
     if isinstance(access, Load):
         environment.bind(access, walk.accesses.fetch(footprint, walk.memory[slot], access.type))

@@ -110,7 +110,7 @@ class Environment:
     def simplified(self, index: Index) -> Index:
         """Without the divisions and choices that the loops and branches around decide."""
         if isinstance(index, Poly) and any(isinstance(atom, Compound) for atom in atoms_in([index])):
-            return self.place.case.facts.normal(index)
+            return self.place.normal(index)
         return index
 
     def value(self, source: Value, required: Collection[Condition] = ()) -> Value:
@@ -131,7 +131,7 @@ class Environment:
             return self._scalar(source, self.index(source.index), self.condition(source.needs))
         if isinstance(source, Dim):
             size = self.value(source.source).shape[source.dim]
-            return self._scalar(source, size, at_least(size, 0))
+            return self._scalar(source, size, all_of((at_least(size, 0), self.validity([source.formula]))))
         if isinstance(source, Constant):
             return (
                 graph.constant(source)

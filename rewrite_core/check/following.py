@@ -125,6 +125,7 @@ class Following(Walk):
         del self.problems[to.problems :], self.made[to.made :]
         self.counterparts.forget_all_but(to.counterparts)
         while len(self.ledger.passed) > to.gates_passed:
+            self.relation.forget()
             self.ledger.passed.popitem()
 
     def is_on_the_same_path(self, other: Unmodelled | Fold) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from rewrite_core.algebra.conditions import Condition, conjuncts
@@ -64,11 +64,25 @@ class Place:
     def case(self) -> Case:
         return Case(Facts(), self.prover).assuming(*(counter.runs for counter in self.counters), *self.path)
 
+    @functools.cached_property
+    def _inner(self) -> dict[tuple[Frame, Condition], Place]:
+        """Both programs get the same places, and so share what is worked out at them."""
+        return {}
+
+    def _within(self, frame: Frame, condition: Condition) -> Place:
+        if (frame, condition) not in self._inner:
+            self._inner[frame, condition] = Place(frame, self.prover, (*self.path, *conjuncts(condition)))
+        return self._inner[frame, condition]
+
     def under(self, condition: Condition) -> Place:
-        return Place(self.frame, self.prover, (*self.path, *conjuncts(condition)))
+        return self._within(self.frame, condition)
 
     def inside(self, frame: Frame) -> Place:
-        return Place(frame, self.prover, self.path)
+        return self._within(frame, True)
+
+    @functools.cached_property
+    def normal(self) -> Callable[[Index], Index]:
+        return functools.cache(self.case.facts.normal)
 
     def lies_in(self, other: Place) -> bool:
         """Whether all that holds at `other` plainly holds here."""

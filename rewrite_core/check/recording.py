@@ -66,7 +66,7 @@ class Recording(Walk):
         entry = Entry(self.place, self.gates)
         if footprint.within is not True:
             self._within.append((self.place, footprint.within))
-        self.ledger.add(footprint.corners, entry)
+        self.ledger.add(footprint.implied, entry)
         self.ledger.note(footprint.cells, entry)
         self.ledger.note((footprint.buffer, self.gates), entry)
 

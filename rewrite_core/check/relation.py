@@ -28,10 +28,22 @@ MOST_LISTED = 1024
 class Relation:
     def __init__(self, graph: Graph, ledger: Ledger) -> None:
         self.graph, self._ledger = graph, ledger
-        self._proved: defaultdict[Lemma, list[Place]] = defaultdict(list)
+        self._proved: defaultdict[Lemma | Condition, list[Place]] = defaultdict(list)
 
     def claim(self, condition: Condition, place: Place) -> Refusal | None:
-        return self.refusal(Obligation("defined", condition, place.case.facts, self.graph.memory), place)
+        if self._was_proved(condition, place):
+            return None
+        refusal = self.refusal(Obligation("defined", condition, place.case.facts, self.graph.memory), place)
+        if not refusal:
+            self._proved[condition].append(place)
+        return refusal
+
+    def forget(self) -> None:
+        """What was proved may rest on gates that a walk has taken back."""
+        self._proved.clear()
+
+    def _was_proved(self, claim: Lemma | Condition, place: Place) -> bool:
+        return any(place.lies_in(earlier) for earlier in self._proved.get(claim, ()))
 
     def refusal(self, obligation: Obligation, place: Place) -> Refusal | None:
         claim, facts = obligation.claim, obligation.facts
@@ -81,7 +93,7 @@ class Relation:
         before, after = lemma
         if before is after or self.graph.keys.get(before, before) == self.graph.keys.get(after, after):
             return True
-        return any(place.lies_in(earlier) for earlier in self._proved.get(lemma, ()))
+        return self._was_proved(lemma, place)
 
     def _attempt(self, lemma: Lemma, place: Place) -> Attempt:
         before, after = lemma
