@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from rewrite_core.algebra.conditions import at_least
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Range
-from rewrite_core.algebra.index import Index, inline
+from rewrite_core.algebra.index import Index, inline, substitute
 from rewrite_core.ir.primitives import Insert, Read, Value
 
 
@@ -54,9 +54,16 @@ def before_inserts(element: Read, goal: Value, facts: Facts) -> Read | None:
     """The same element under a run of inserts that all miss it. If one of them is poison, anything may replace it."""
     if not isinstance(element.value, Insert) or not isinstance(element.value.dest, Insert) or isinstance(goal, Insert):
         return None
-    point = tuple(Extent(index, index) for index in map(inline, element.at))
+    point = tuple(_extent_of_index(inline(index), facts) for index in element.at)
     run = longest_missed_run(element.value, point, facts, goal.depth - 1)  # not past where the sides meet
     return Read(run.base, element.at) if run else None
+
+
+def _extent_of_index(index: Index, facts: Facts) -> Extent:
+    """Bounds without the element's own position, so that the gap to a window is usually a plain number."""
+    rest = substitute(index, lambda symbol: None if symbol.site or symbol.facts else 0)
+    low, high = facts.interval(index - rest)
+    return Extent(rest + low, rest + high) if isinstance(low, int) and isinstance(high, int) else Extent(index, index)
 
 
 def longest_missed_run(last: Insert, box: Box, facts: Facts, least_depth: int = 0) -> Run | None:
