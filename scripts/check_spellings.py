@@ -7,12 +7,15 @@ Random programs are respelled for the version, and printed by its binary in cust
 """
 
 import argparse
+import random
 import re
 import shutil
 import sys
 from collections import Counter
 
 from rewrite_core import explore
+from tests.llvm.random_moves import random_pairs
+from tests.llvm.test_movement import FAMILIES
 from tests.support import oracle
 from tests.support.programs import random_program
 
@@ -22,6 +25,7 @@ OLDER = [
     (17, r"(vector\.extract .*? : ).* from ", r"\1"),
     (15, r"strided<(\[.*?\]), offset: (\S+?)>", r"offset: \2, strides: \1"),
     (15, r"strided<(\[.*?\])>", r"offset: 0, strides: \1"),
+    (20, r"linalg\.(un)?pack", lambda found: found[0].replace("linalg", "tensor")),
     (14, r"func\.func", "func"),
     (13, r"\barith\.", ""),
     (13, r"tensor\.(expand|collapse)_shape", r"linalg.tensor_\1_shape"),
@@ -39,6 +43,14 @@ def respelled(text: str, version: int) -> str:
     return text
 
 
+def program(seed: int) -> str:
+    """Slices and reshapes, or else a pair with an access, a linalg op, a pad or a pack."""
+    if seed % 4 < 2:
+        return random_program(seed).text
+    family = random.Random(seed).choice([family for families in FAMILIES.values() for family in families])
+    return random_pairs(family, seed, 1)[0]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("version", type=int)
@@ -48,7 +60,7 @@ def main() -> int:
     counts: Counter[str] = Counter()
     for seed in range(options.count):
         form = list(FORMS)[seed % 2]
-        text = respelled(random_program(seed).text, options.version)
+        text = respelled(program(seed), options.version)
         printed = oracle.run(options.binary, text, ["--allow-unregistered-dialect", *FORMS[form]])
         if printed.returncode:
             continue
