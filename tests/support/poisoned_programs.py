@@ -113,6 +113,8 @@ class Writer(IndexWriter):
     def reshape(self, source):
         dims, (strides, offset) = source.dims, source.strided if self.kind == "memref" else (None, None)
         dim = self.rng.randrange(len(dims))
+        if source.layout == ((1,), 0):  # LLVM takes this for no layout
+            return
         if dim + 1 < len(dims) and (len(dims) > 2 or self.rng.random() < 0.7):
             if strides and (1 in dims[dim : dim + 2] or strides[dim] != strides[dim + 1] * dims[dim + 1]):
                 return
