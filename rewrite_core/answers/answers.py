@@ -29,7 +29,7 @@ def _geometry(value: Value, origin: Origin) -> dict[str, Any]:
     """The fields of a `ValueLayout` that hold no value's name, and so repeat."""
     addressing = addressing_in_source(value, origin)
     condition = origin.condition is True or simplified_condition(value, origin.condition)
-    dims, index = (", ".join(map(show, side)) for side in (position(len(value.shape)), origin.index))
+    dims, index = (", ".join(map(show, side)) for side in (position(len(value.shape)), origin.at))
     return {
         "shape": _numbers(value.shape),
         "index_map": f"({dims}) -> ({index})",
@@ -58,7 +58,7 @@ class Answers:
         key = (
             value.shape,
             value.addressing,
-            origin.index,
+            origin.at,
             origin.condition,
             origin.source.shape,
             origin.source.addressing,

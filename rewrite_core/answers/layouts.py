@@ -12,10 +12,10 @@ from rewrite_core.ir.primitives.maps import as_strides
 
 
 class Origin(NamedTuple):
-    """Element `position(rank)` of a value is `source[index]` where `condition` holds, or else from `otherwise`."""
+    """Element `position(rank)` of a value is `source[at]` where `condition` holds, or else from `otherwise`."""
 
     source: Value
-    index: Shape
+    at: Shape
     condition: Condition = True
     otherwise: Value | None = None
 
@@ -69,7 +69,7 @@ class Origins:
             return None
         ours: dict[Value | None, Value] = dict(zip(model.operands, value.operands, strict=True))
         return Origin(
-            ours.get(step.source, step.source), step.index, step.condition, ours.get(step.otherwise, step.otherwise)
+            ours.get(step.source, step.source), step.at, step.condition, ours.get(step.otherwise, step.otherwise)
         )
 
     def moves(self, value: Value) -> bool:
@@ -95,11 +95,11 @@ class Origins:
         earlier = self._origins[step.source]
         if earlier.source is step.source or earlier.condition is not True:
             return step
-        key = earlier.index, step.index, value.shape
+        key = earlier.at, step.at, value.shape
         if key not in self._indices:
             self._indices[key] = _composed(*key)
         index = self._indices[key]
-        return step if index is None else step._replace(source=earlier.source, index=index)
+        return step if index is None else step._replace(source=earlier.source, at=index)
 
 
 def _composed(outer: Shape, inner: Shape, shape: Shape) -> Shape | None:
@@ -130,8 +130,8 @@ def simplified_condition(value: Value, condition: Condition) -> Condition:
 
 def _address(origin: Origin) -> Index:
     if addressing := origin.source.addressing:
-        return addressing.offset + dot(origin.index, addressing.strides)
-    return linearize(origin.index, origin.source.shape)
+        return addressing.offset + dot(origin.at, addressing.strides)
+    return linearize(origin.at, origin.source.shape)
 
 
 def addressing_in_source(value: Value, origin: Origin) -> Addressing | None:

@@ -98,7 +98,7 @@ class Instance:
         return found if isinstance(found, Poly) else self.get(name, int)
 
     def indices(self, name: str) -> Shape:
-        return self.each(name, _INDEX)  # type: ignore[arg-type]
+        return self.each(name, _INDEX)
 
     def integers(self, name: str) -> tuple[int, ...]:
         return self.each(name, int)

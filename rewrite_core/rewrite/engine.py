@@ -174,7 +174,8 @@ class Engine:
         if not self.program.is_live(site):
             return
         op = self.program.op(site)
-        rules = _for_primitive(type(op), rules)
+        primitive: type = type(op)
+        rules = _for_primitive(primitive, rules)
         if not rules:
             return
         facts, unmatched = facts_at(op), self._known_not_to_match(op)
