@@ -7,7 +7,9 @@ OPENAPI = create_app().openapi()
 
 def examples_of(operation):
     content = operation["requestBody"]["content"]["application/json"]
-    schema = OPENAPI["components"]["schemas"][content["schema"]["$ref"].rpartition("/")[2]]
+    schema = content["schema"]
+    if "$ref" in schema:
+        schema = OPENAPI["components"]["schemas"][schema["$ref"].rpartition("/")[2]]
     return [*schema.get("examples", ()), *(example["value"] for example in content.get("examples", {}).values())]
 
 
