@@ -10,7 +10,7 @@ _PROVIDERS = ("memref.alloc", "memref.alloca", "memref.global")  # these give an
 
 def added_promise(before: Unit, after: Unit) -> str | None:
     """Why the second program may be undefined where the first is not, if it assumes a larger alignment."""
-    if "alignment" not in after.document.source.code[slice(*after.span)]:
+    if after.document.source.code.find("alignment", *after.span) < 0:
         return None
     known = max((alignment for _, alignment in _alignments(before)), default=1)
     for op, alignment in _alignments(after):

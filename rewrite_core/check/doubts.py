@@ -100,10 +100,9 @@ def _cause(pairing: Pairing, failure: Failure, obstacle: Unmodelled | None) -> s
             what = "what memory holds after" if leaf.type == MEMORY else "a value of"
             return f"that depends on {what} {op}" + ("" if isinstance(maker, Fold) else ", which is not modelled")
     if store := next((end.value for end in obligation.ends or () if _is_another_buffer(end)), None):
-        walk, side = (pairing.first, "before") if store in pairing.first.owners() else (pairing.second, "after")
-        return (
-            f"{describe(walk.owners()[store].statement, side)} writes to a buffer that may alias the one that is read"
-        )
+        sides = (pairing.first, "before"), (pairing.second, "after")
+        writers = (describe(made.statement, side) for walk, side in sides if (made := walk.owners().get(store)))
+        return f"{next(writers, 'an op')} writes to a buffer that may alias the one that is read"
     if ops := _differing_ops(pairing, failure):
         return ops
     if long := next((symbol for symbol in mentioned([obligation.claim]) if symbol in pairing.graph.definitions), None):

@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 class _Bound(NamedTuple):
     """An inequality without its constant. Unrolled code has many that differ only in that, and one implies the rest."""
 
-    index: Index
+    terms: Index
 
 
 def _split(event: Hashable) -> tuple[Hashable, int]:
@@ -103,5 +103,5 @@ class Ledger:
         for path, slack in self._reached(key, at):
             least[path] = min(slack, least.get(path, slack))
         if isinstance(key, _Bound):
-            return [implies(path, at_least(key.index + slack, 0)) for path, slack in least.items()]
+            return [implies(path, at_least(key.terms + slack, 0)) for path, slack in least.items()]
         return [implies(path, key) for path in least]

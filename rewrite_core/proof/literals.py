@@ -13,6 +13,8 @@ _DECIMAL = re.compile(r"-?[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?")
 
 def canonical(literal: str, element: str) -> str:
     """The literal itself where its type's rounding is not known here."""
+    if literal.startswith('"'):  # the bytes of all the elements
+        return literal
     with suppress(ValueError, OverflowError):
         if element.startswith("complex<") and literal.startswith("("):
             return f"({','.join(canonical(part.strip(), element[8:-1]) for part in literal[1:-1].split(','))})"

@@ -44,7 +44,7 @@ OPS = {
     "fill": ("ev", "", f"linalg.fill ins({{0}} : i32) outs({{1}} : {V})"),
     "show": ("e", "", '"test.show"({0}) : (i32) -> ()'),
 }
-WEIGHTS = {"store": 3, "load": 3, "show": 0.4, "divide": 0.4, "insert": 2}
+WEIGHTS = {"store": 5, "load": 5, "show": 0.4, "divide": 0.4, "insert": 2}
 
 
 @dataclass
@@ -96,7 +96,8 @@ def random_function(rng):
                 op = Op(name, [pick(visible, kind) for kind in OPS[name][0]], [*map(fresh, OPS[name][1])])
             ops.append(op)
             visible += op.results
-        return [*ops, Op("yield", [pick(visible, kind) for kind in gives])]
+        loaded = [op.results[0] for op in ops if op.name in ("load", "peek") and not depth]
+        return [*ops, Op("yield", [*(pick(visible, kind) for kind in gives), *loaded])]
 
     return block(CONSTANTS + ARGUMENTS, rng.randint(3, 9), rng.choices("ent", k=rng.randint(1, 2)), 0)
 
@@ -123,7 +124,7 @@ def damaged(function, rng):
         changed = copy.deepcopy(function)
         blocks = list(_blocks(changed))
         block, dice = rng.choice(blocks), rng.random()
-        place = rng.randrange(len(block))
+        place = rng.choices(range(len(block)), [WEIGHTS.get(op.name, 1) for op in block])[0]
         op = block[place]
         if dice < 0.35 and op.operands:
             number = rng.randrange(len(op.operands))
