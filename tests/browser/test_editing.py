@@ -134,7 +134,7 @@ def test_open_a_large_file_and_filter_it(open_tab):
     parts = [IREE_STYLE.replace("@dispatch", f"@dispatch_{number}") for number in range(60)]
     parts[50] = gaps.replace("1x64xf16", "2x32xf16")
     content = "// -----\n".join(parts).replace("\n", "\r\n").encode("utf-16")
-    tab["[type=file]"].set_input_files({"name": "dump.mlir", "mimeType": "text/plain", "buffer": content})
+    tab["#editor-mlir [type=file]"].set_input_files({"name": "dump.mlir", "mimeType": "text/plain", "buffer": content})
     expect(tab["#place"]).to_have_text("1 of 2, 60 in all", timeout=15_000)
     tab["#filter-outcome"].select_option("refused")
     tab.click("Next")
@@ -147,8 +147,8 @@ def test_drop_a_file(open_tab):
     tab = open_tab()
     carrying = "text => { const d = new DataTransfer(); d.items.add(new File([text], 'a.mlir')); return d; }"
     tab["#detail"].dispatch_event("drop", {"dataTransfer": tab.page.evaluate_handle(carrying, SLICE)})
-    expect(tab[".cm-content"]).to_have_text(SLICE)
-    expect(tab[".cm-content"]).to_be_visible()
+    expect(tab["#editor-mlir .cm-content"]).to_have_text(SLICE)
+    expect(tab["#editor-mlir .cm-content"]).to_be_visible()
 
 
 def test_check_a_pair(open_tab):

@@ -48,7 +48,9 @@ def test_back_forward_and_reload(open_tab):
 def test_input_too_large_for_a_link_can_be_downloaded_and_survives_a_reload(open_tab):
     tab, rng = open_tab("/?example=tiles-of-4"), random.Random(0)
     text = "".join(f"// {rng.randbytes(40).hex()}\n" for _ in range(1500))
-    tab["[type=file]"].set_input_files({"name": "large.mlir", "mimeType": "text/plain", "buffer": text.encode()})
+    tab["#editor-mlir [type=file]"].set_input_files(
+        {"name": "large.mlir", "mimeType": "text/plain", "buffer": text.encode()}
+    )
     expect(tab["#no-link"]).to_be_visible()
     tab.page.reload()
     tab.settle()

@@ -106,7 +106,7 @@ def test_a_click_and_the_typing_right_after_it_both_count(open_tab):
     tab.paste(SLICE.replace("<2x", "<3x"))
     with tab.slow_server():
         tab[".fix button"].first.click()
-        tab[".cm-content"].press("ControlOrMeta+Home")
+        tab["#editor-mlir .cm-content"].press("ControlOrMeta+Home")
         tab.page.keyboard.type("// mine\n")
     assert tab.text() == f"// mine\n{SLICE}"
     tab.go("/?example=runs-and-gaps")

@@ -57,7 +57,7 @@ def test_loading_a_link_cannot_be_undone(open_tab):
     tab = open_tab("/?example=tiles-of-4")
     tab.paste(function("f"))
     fresh = open_tab(tab.copied_link())
-    fresh[".cm-content"].click()
+    fresh["#editor-mlir .cm-content"].click()
     fresh.press(UNDO)
     assert fresh.text() == function("f")
 

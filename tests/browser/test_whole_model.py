@@ -50,5 +50,5 @@ def test_the_rewritten_program_stands_beside_the_input(open_tab):
     tab.open_file(function("f"))
     tab.click("Rewritten program")
     expect(tab["#program ins"].first).to_contain_text("tensor.extract_slice %x[2] [5]")
-    expect(tab[".cm-content"]).to_be_in_viewport()
+    expect(tab["#editor-mlir .cm-content"]).to_be_in_viewport()
     assert "tensor.extract_slice %x[2] [5]" in tab.download("Download")
