@@ -249,3 +249,33 @@ def test_each_way_that_mlir_opt_prints_a_sound_pipeline(mlir_opt, flags, form):
     changed = [verdict for verdict in found.passes if verdict.status != "unchanged"]
     assert [verdict.argument for verdict in changed] == ["canonicalize"] * 3 + ["symbol-dce"]
     assert found.counts["proved"] + found.counts["unchanged"] == len(found.passes)
+
+
+def statuses_of(log, before=None):
+    return [verdict.status for verdict in audit(log, before).passes]
+
+
+@pytest.mark.parametrize("passes", [["cse"], ["cse", "canonicalize"], ["func.func(cse,canonicalize)"]])
+@pytest.mark.parametrize("flag", ["--mlir-print-ir-after-all", "--mlir-print-ir-before-all"])
+def test_chunks_that_share_a_name_blame_no_pass(mlir_opt, passes, flag):
+    chunks = "// -----\n".join(window(offset=offset, split=True) for offset in (4, 3, 2))
+    found = audit(run_passes(mlir_opt, chunks, passes, [flag, "--split-input-file"]))
+    assert found.culprit is None
+    assert sum("starts over" in verdict.reason for verdict in found.passes) == 2
+
+
+@pytest.mark.parametrize("order", ["a0 b0 a1 b1 a2 b2", "a0 a1 b0 a2 b1 b2", "a0 a1 a2 b0 b1 b2"])
+def test_namesakes_whose_modules_are_never_printed_blame_no_pass(order):
+    offsets = {"a": 4, "b": 3}
+    log = "".join(dump(f"p{n}", window(offset=offsets[which], split=n == "0")) for which, n in order.split())
+    assert sorted(statuses_of(log)) == ["first", "proved", "proved", "unchanged", "unchanged", "unknown"]
+
+
+def test_the_first_pass_is_blamed_when_it_comes_again_and_the_pipeline_does_not():
+    good, bad = module(window()), module(window(offset=3))
+    start = dump("first", good) + dump("second", good) + dump("first", bad)
+    assert audit(start).culprit == 2
+    assert audit(dump("first", good) + dump("first", bad) + dump("second", bad)).culprit == 1
+    assert audit(start + dump("third", bad)).culprit == 2
+    assert audit(start + dump("second", bad)).culprit is None
+    assert audit(start + dump("second", bad), good).culprit == 2

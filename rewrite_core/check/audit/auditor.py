@@ -19,6 +19,10 @@ NO_DUMPS = (
     "the log holds no IR dump; run with --mlir-print-ir-after-all, and save standard error, where it goes, as UTF-8"
 )
 _UNCHANGED = "the IR is the same as before"
+_STARTS_OVER = (
+    "it differs from the earlier function of that name. Either this pass breaks it, or the log's first pass starts "
+    "over here on another program; if the log is of one program, give its input IR too"
+)
 _UNPRINTED_PASS = Banner(0, "a pass that the log does not show", "", "after")
 
 Step = tuple[PassVerdict, list[Change]]
@@ -41,7 +45,10 @@ class Auditor:
         self, log: str | Iterable[str], before: str | None, limits: Limits | None = None, seconds: float = math.inf
     ) -> None:
         self._log = PassLog(io.StringIO(log.removeprefix("\ufeff")) if isinstance(log, str) else log)
-        self._before = before
+        self._dumps = iter(self._log)
+        self._next: Dump | None = None
+        self._before = before or ""
+        self._has_input = bool(self._before.strip())
         self._judge = Judge(limits or Limits(), seconds, time.monotonic())
         self._known = KnownState()
         self._counts: Counter[Status] = Counter()
@@ -50,17 +57,22 @@ class Auditor:
         self._failed: PassVerdict | None = None
         self._input_error: str | None = None
         self._unreadable: Banner | None = None  # of the last dump that could not be read
+        self._opening: list[str] = []  # the first two passes that the log names
+        self._has_shown_module = False
 
     def __iter__(self) -> Iterator[Step]:
-        if self._before and self._before.strip():
+        if self._has_input:
             try:
                 top = self._outline(self._before, 1)
             except (UnreadableError, LimitError) as error:
                 self._input_error = f"the input IR cannot be read: {error}"
                 return
             self._known.replace(None, top, self._known.pair(None, top), self._before)
-        for dump in self._log:
+        while dump := self._peek():
+            self._next = None
             verdict, changes = self._step(dump)
+            if len(self._opening) < 2 and dump.banner.name not in self._opening:
+                self._opening.append(dump.banner.name)
             if verdict.status == "different" and not self._culprit:
                 self._culprit = self._counts.total(), verdict
                 self.fault = changes[0]
@@ -102,6 +114,10 @@ class Auditor:
             summary += "; the log is cut short, and was audited as far as it goes"
         return summary
 
+    def _peek(self) -> Dump | None:
+        self._next = self._next or next(self._dumps, None)
+        return self._next
+
     def _step(self, dump: Dump) -> Step:
         banner = dump.banner
         if not dump.text:
@@ -117,8 +133,18 @@ class Auditor:
         except (UnreadableError, LimitError) as error:
             return self._unreadable_step(banner, f"this dump cannot be read: {error}")
         top.banner = banner
-
+        self._has_shown_module |= top.kind == "module"
         return self._place(top, dump)
+
+    def _may_start_over(self, dump: Dump) -> bool:
+        """Whether the pipeline may begin again here, on another chunk, in another run or in another module."""
+        if self._has_input or self._opening[:1] != [dump.banner.name]:
+            return False
+        following = self._peek()
+        if not following:
+            return len(self._opening) == 1
+        # Until a module is printed, the next dump may be another thread's, from any pass.
+        return following.banner.name in self._opening or not self._has_shown_module
 
     def _place(self, top: Symbol, dump: Dump) -> Step:
         """Where several known symbols have its name, it is the one that it is most clearly a later state of."""
@@ -131,8 +157,15 @@ class Auditor:
                 candidate.missed = dump.banner
             reason = f"the log does not say which {top.name} this is; print with --mlir-print-ir-module-scope"
             return _verdict(dump.banner, None, "unknown", reason), []
-        self._known.replace(old, top, self._known.pair(old, top), dump.text)
-        return steps[old]
+        verdict, changes = steps[old]
+        pairs = self._known.pair(old, top)
+        if verdict.status in ("different", "unknown") and self._may_start_over(dump):
+            if verdict.status == "different":
+                verdict, changes = _verdict(dump.banner, None, "unknown", f"{verdict.function}: {_STARTS_OVER}"), []
+            if not self._has_shown_module:  # Another thread may go on with the earlier one, so both are kept.
+                old, pairs = None, [(None, top)]
+        self._known.replace(old, top, pairs, dump.text)
+        return verdict, changes
 
     def _outline(self, text: str, first_line: int) -> Symbol:
         if self._judge.seconds_left <= 0:
