@@ -3,6 +3,13 @@ async () => {
   await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
   const faults = [];
   const SLACK = 1; // a text's box is taller than its glyphs
+  // Firefox pads a text's own box, so this one is made of the cells of its first and last characters.
+  const glyphsOf = (text) => {
+    const [first, last] = [0, text.getNumberOfChars() - 1].map((place) => text.getExtentOfChar(place));
+    const onScreen = (x, y) => new DOMPoint(x, y).matrixTransform(text.getScreenCTM());
+    const [start, end] = [onScreen(first.x, first.y), onScreen(last.x + last.width, first.y + first.height)];
+    return { left: start.x, top: start.y, right: end.x, bottom: end.y };
+  };
   for (const svg of document.querySelectorAll("svg.diagram")) {
     const frame = svg.getBoundingClientRect();
     const scale = Math.min(frame.width / svg.viewBox.baseVal.width, frame.height / svg.viewBox.baseVal.height);
@@ -14,7 +21,7 @@ async () => {
     const box = svg.parentElement;
     if (frame.right > box.getBoundingClientRect().right + 2 && getComputedStyle(box, "::after").content === "none")
       faults.push("a diagram scrolls and does not show it");
-    const labels = [...svg.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
+    const labels = [...svg.querySelectorAll("text")].map((text) => [text.textContent, glyphsOf(text)]);
     labels.forEach(([text, box], place) => {
       const beyond = Math.max(
         frame.left - box.left,
