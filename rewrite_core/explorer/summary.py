@@ -43,6 +43,8 @@ def _outcome(trace: Trace) -> Iterator[str]:
         yield "no rewrite applies by default"
     elif trace.available:
         yield f"{count(len(trace.available), 'move')} can be made"
+    elif not trace.complete:
+        yield "no rewrite was found"
     elif trace.operations:
         yield "no rule matches these ops"
     else:

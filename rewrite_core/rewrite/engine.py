@@ -134,8 +134,12 @@ class Engine:
         return moves
 
     def refusals(self) -> list[Outcome]:
-        """Of the ops that are still there, in program order."""
-        return [outcome for site in self.program.sites() for outcome in self._refusals.get(site, ())]
+        """Of the ops that are still there, in program order. A later rule's refusal is left out if it says the same."""
+        distinct: dict[tuple[Site, str], Outcome] = {}
+        for site in self.program.sites():
+            for outcome in self._refusals.get(site, ()):
+                distinct.setdefault((site, outcome.attempt.reason), outcome)
+        return list(distinct.values())
 
     @functools.cached_property
     def _duplication(self) -> Duplication:

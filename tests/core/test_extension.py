@@ -61,7 +61,7 @@ def test_one_definition_in_another_package_is_read_verified_proved_through_and_d
     assert found["verdicts"] == ["equivalent", "different"]
     assert found["steps"][-1] == "// %b is %x"
     assert any("demo.reverse" in svg for svg in found["diagrams"].values())
-    assert any(name.startswith("before") for name in found["diagrams"])
+    assert "elements-before-0" in found["diagrams"]
 
 
 def test_without_the_package_the_op_is_opaque(tmp_path):

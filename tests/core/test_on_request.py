@@ -1,7 +1,7 @@
 """Moves that run only on request are named, with their conditions."""
 
 from reslice.cli.explain import explanation
-from rewrite_core import Move, Options, explore
+from rewrite_core import Limits, Move, Options, explore
 
 EXPAND_OF_SLICE = """func.func @blocks(%seq: tensor<?xi32>, %n: index) -> tensor<?x6xi32> {
   %len = affine.apply affine_map<()[s0] -> (s0 * 6)>()[%n]
@@ -25,3 +25,10 @@ def test_the_undoing_of_a_step_is_not_named():
     %s = tensor.extract_slice %e[1, 0] [2, 8] [1, 1] : tensor<4x8xf32> to tensor<2x8xf32>""").trace
     assert [move.rule for move in trace.available] == ["hoist-expand-above-slice"]
     assert not trace.on_request
+
+
+def test_work_that_a_limit_ends_does_not_claim_that_no_rule_matches():
+    text = """%a = tensor.extract_slice %t[1] [4] [1] : tensor<8xf32> to tensor<4xf32>
+    %b = tensor.extract_slice %a[1] [2] [1] : tensor<4xf32> to tensor<2xf32>"""
+    trace = explore(text, Options(limits=Limits(steps=0))).trace
+    assert trace.summary == "No rewrite was found; a limit ended the work early."
