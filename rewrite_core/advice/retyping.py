@@ -56,6 +56,10 @@ class Retyper:
                     work += self._users.get(result, [])[: MOST_USES_FOLLOWED - len(work)]
         return found
 
+    def is_only_returned(self, site: Site) -> bool:
+        users = self._users.get(site, [])
+        return len(users) == 1 and _leaves_function(users[0].op) and not users[0].op.generic
+
     def spell(self, type_: Type, op: Operation) -> str:
         return self.document.printer_for(op).type(type_)
 
@@ -70,7 +74,7 @@ class Retyper:
             if span := use.type_span or self._span_in_unknown_syntax(op, use, found):
                 found.edits[span] = self.spell(type_, op)
                 changed |= {site: type_ for n, site in enumerate(op.results) if op.spans.get(f"result {n}") == span}
-            if op.name.endswith(".return") and op.scope is op.scope.outermost:
+            if _leaves_function(op):
                 self._retype_signature(op, number, type_, found)
         if user.instance and len(op.results) == 1 and not changed and not op.regions:
             inferred, span = _result_type(user.instance, found.types), op.spans.get("result 0")
@@ -101,6 +105,10 @@ class Retyper:
         results = function.fields.get("result_types") if function else None
         if results and len(results) == len(ending.operands) and results[number].span and results[number].type != type_:
             found.edits[results[number].span] = self.spell(type_, ending)
+
+
+def _leaves_function(op: Operation) -> bool:
+    return op.name.endswith(".return") and op.scope is op.scope.outermost
 
 
 def _result_type(op: Instance, types: dict[Site, Type]) -> Type | None:

@@ -3,12 +3,12 @@
 import functools
 import itertools
 import math
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from rewrite_core.advice import windows
+from rewrite_core.advice.retyping import Retyper
 from rewrite_core.algebra.geometry import Window, whole
 from rewrite_core.algebra.notation import show_list, show_window
 from rewrite_core.algebra.site import Site
@@ -25,6 +25,7 @@ from rewrite_core.rewrite.contiguity import GroupSlice
 from rewrite_core.rewrite.engine import Outcome
 from rewrite_core.rewrite.program import Program
 from rewrite_core.rewrite.rules import build
+from rewrite_core.rewrite.splice import Spliced
 from rewrite_core.rewrite.trace import Suggestion
 from rewrite_core.syntax.diagnostic import Edit
 from rewrite_core.syntax.source import Source
@@ -38,14 +39,12 @@ class _Candidate(NamedTuple):
 
 
 class Suggester:
-    """`output` is the rewritten text, and `spans` has each refused op's place in it."""
-
-    def __init__(self, program: Program, output: str, spans: dict[Site, list[int]]) -> None:
-        self.program, self.output, self.spans = program, output, spans
+    def __init__(self, program: Program, output: Spliced) -> None:
+        self.program, self.output, self.retyper = program, output, Retyper(program.document)
 
     @functools.cached_property
     def source(self) -> Source:
-        return Source(self.output)
+        return Source(self.output.text)
 
     def suggest(self, outcome: Outcome) -> list[Suggestion]:
         refused, found = outcome.attempt, []
@@ -71,29 +70,22 @@ class Suggester:
             return None
         if (lines := self.program.preview(outcome.site, result)) is None:
             return None
-        start, end = self.spans[outcome.site]
+        start, end = self.output.spans[outcome.site]
         edits = [self.source.edit(start, end, (self.source.newline + self.source.indent(start)).join(lines))]
         effect = "The result changes" if changes else "The result stays the same"
         if result.type != op.type:
-            edits += (followers := self._retyped_return(op, result, start, end))
+            edits += (followers := self._retyped_return(outcome.site, op, result))
             effect += f", and has type {result.type}"
             if not followers and outcome.site not in self.program.results:
                 effect += ", which its users must follow"
         return Suggestion(candidate.kind, f"{candidate.description} {effect}.", changes, "\n".join(lines), edits)
 
-    def _retyped_return(self, op: Value, result: Value, start: int, end: int) -> list[Edit]:
-        """Where the value is simply returned, the function's type can follow it."""
-        code, old = self.source.code, re.escape(str(op.type))
-        returned = re.compile(rf"\s*(?:func\.)?return\s+{re.escape(op.name)}\s*:\s*({old})\s*}}").match(code, end)
-        opener = code.rfind("{", 0, start) if returned else -1
-        declared = re.compile(rf"->\s*\(?\s*({old})\s*\)?\s*$").search(
-            code, max(opener - len(old) - 20, 0), max(opener, 0)
-        )
-        return (
-            [self.source.edit(*found.span(1), str(result.type)) for found in (declared, returned)]
-            if declared and returned
-            else []
-        )
+    def _retyped_return(self, site: Site, op: Value, result: Value) -> list[Edit]:
+        """Where the value is only returned, the function's type can follow it."""
+        if not self.retyper.is_only_returned(site) or self.program.uses(op) > 1:
+            return []
+        edits, moved = self.retyper.carry(site, result.type).edits, self.output.moved
+        return [self.source.edit(moved(start), moved(end), text) for (start, end), text in sorted(edits.items())]
 
 
 def _replaced(window: Window, groups: Sequence[GroupSlice], parts: Sequence[Window]) -> Window:

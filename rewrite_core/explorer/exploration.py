@@ -21,7 +21,7 @@ from rewrite_core.rewrite.assumed import Assumed
 from rewrite_core.rewrite.engine import DeclinedMoveError, Engine, MoveError, Outcome, Request
 from rewrite_core.rewrite.program import Program
 from rewrite_core.rewrite.rules import RULES, RULES_BY_NAME
-from rewrite_core.rewrite.splice import splice
+from rewrite_core.rewrite.splice import Spliced, splice
 from rewrite_core.rewrite.trace import ListedOp, Move, Trace
 from rewrite_core.syntax.assumptions import read_assumptions
 from rewrite_core.syntax.diagnostic import Diagnostic, option_error
@@ -133,22 +133,20 @@ def _report(engine: Engine, refused: list[Outcome], trace: Trace) -> None:
     program.refresh()
     trace.steps = [report.describe_step(outcome, program) for outcome in engine.steps]
     trace.assumptions = list(dict.fromkeys(text for step in trace.steps for text in step.assumptions))
-    output, spans = splice(program, {outcome.site for outcome in refused})
-    trace.mlir = _with_assumptions(output, trace.assumptions, program.document.source.newline)
-    added = len(trace.mlir) - len(output)
-    suggester = Suggester(program, trace.mlir, {site: [at + added for at in span] for site, span in spans.items()})
+    output = splice(program, {outcome.site for outcome in refused})
+    output = _with_assumptions(output, trace.assumptions, program.document.source.newline)
+    trace.mlir, suggester = output.text, Suggester(program, output)
     for outcome in refused:
         suggestions, offer = suggester.suggest(outcome), _offer(engine, outcome)
         trace.refusals.append(report.describe_refusal(outcome, program, suggestions, offer))
     trace.on_request = [report.describe_optional(move, program, _offer(engine, move)) for move in engine.on_request]
 
 
-def _with_assumptions(output: str, assumptions: list[str], newline: str) -> str:
+def _with_assumptions(output: Spliced, assumptions: list[str], newline: str) -> Spliced:
     """The output with a first line for each assumption, so that a copy of it still says what it rests on."""
-    comments = "".join(comment + newline for comment in map(assumption_comment, assumptions) if comment not in output)
-    if output.startswith(BYTE_ORDER_MARK):
-        return BYTE_ORDER_MARK + comments + output[1:]
-    return comments + output
+    missing = [comment for comment in map(assumption_comment, assumptions) if comment not in output.text]
+    start = 1 if output.text.startswith(BYTE_ORDER_MARK) else 0
+    return output.with_inserted(start, "".join(comment + newline for comment in missing))
 
 
 def _offer(engine: Engine, outcome: Outcome | Request) -> str | None:

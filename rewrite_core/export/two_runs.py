@@ -10,7 +10,7 @@ from rewrite_core.check.running import replay, sample_of
 from rewrite_core.export.harness import Harness
 from rewrite_core.export.result import Export, File
 from rewrite_core.ir.control import External, Function
-from rewrite_core.ir.operation import walk
+from rewrite_core.ir.operation import Operation, walk
 from rewrite_core.ir.types import Type
 from rewrite_core.run.comparison import Place
 from rewrite_core.run.errors import NotRunnableError
@@ -59,7 +59,7 @@ module @schedule attributes {sym_visibility = "private", transform.with_named_se
     transform.yield
   }
 }"""
-_WIDE_ACCESS = re.compile(r"\bvector\.(?:masked)?(?:load|store)\b.*vector<\d+x\d")
+_PLAIN_ACCESSES = ("vector.load", "vector.store", "vector.maskedload", "vector.maskedstore")
 _UNDEFINED = (
     "The second function is undefined or gives poison here. It may crash, fail one of the checks that "
     "--generate-runtime-verification adds, or print anything, even the right numbers."
@@ -67,8 +67,8 @@ _UNDEFINED = (
 _NOT_SHOWN = "Running both on seeded data did not show this difference, so the file may print equal results."
 
 
-def _definitions(program: Program, side: str) -> str:
-    """The function and all that it uses, with `side` in front of each symbol's name."""
+def _definitions(program: Program, side: str) -> tuple[str, list[Operation]]:
+    """The function and all that it uses, with `side` in front of each symbol's name; and the ops in that text."""
     document, texts, wanted = program.document, [], [program.function.name]
 
     def renamed(name: str) -> str:
@@ -86,7 +86,12 @@ def _definitions(program: Program, side: str) -> str:
         op = program.symbols[name][0].op
         indented = " " * (document.source.locate(op.start)[1] - 1) + document.source.code[op.start : op.end]
         texts.append(with_symbols_renamed(textwrap.dedent(indented), renamed, document.parsed.types_at(op.start)))
-    return "\n".join(texts)
+    return "\n".join(texts), list(walk(program.symbols[name][0].op for name in wanted))
+
+
+def _is_wide_access(op: Operation) -> bool:
+    types = [*(op.result_types or ()), *(use.type for use in op.operands if use.type)]
+    return op.name in _PLAIN_ACCESSES and any(type_.kind == "vector" and type_.rank > 1 for type_ in types)
 
 
 def _without_aliases(program: Program, type_: Type) -> Type:
@@ -171,14 +176,15 @@ def two_runs(before: Program, after: Program, example: Counterexample, name: str
     shape = list(pair.before.shape) if pair else []
     _call(harness, before, "before", sample, pair.place if pair else None, shape, index)
     _call(harness, after, "after", sample, pair.after_place if pair else None, shape, index)
-    functions = [_definitions(before, "before"), _definitions(after, "after")]
+    (first, first_ops), (second, second_ops) = _definitions(before, "before"), _definitions(after, "after")
+    functions, ops = [first, second], [*first_ops, *second_ops]
     passes = [*_FIRST_PASSES, *_LOWERING]
     if found and _is_undefined(found):
         notes.append(_UNDEFINED)
         passes.insert(len(_FIRST_PASSES), "--generate-runtime-verification")
-    if any(map(_WIDE_ACCESS.search, functions)):
+    if any(map(_is_wide_access, ops)):
         notes.append("LLVM 22 has no pass that lowers a vector load or store of several dims, so it cannot run this.")
-    if any(re.search(r"\blinalg\.(un)?pack\b", text) for text in functions):
+    if any(op.name in ("linalg.pack", "linalg.unpack") for op in ops):
         passes[:0] = (
             f"--transform-preload-library=transform-library-paths={name}",
             "--transform-interpreter",

@@ -1,7 +1,9 @@
 """The input text with only the rewritten ops changed."""
 
+import bisect
 import re
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from rewrite_core.algebra.site import Site
 from rewrite_core.ir.control import Statement
@@ -13,9 +15,28 @@ _NAME_GOES_ON = re.compile(r"[\w$.-]")
 Edit = tuple[int, int, list[str | Site]]
 
 
-def splice(program: Program, wanted: Collection[Site] = ()) -> tuple[str, dict[Site, list[int]]]:
-    """The text, and the start and end in it of each wanted op."""
+class Spliced(NamedTuple):
+    """`spans` has the start and end of each wanted op. `anchors` pairs positions in the input with those in `text`."""
+
+    text: str
+    spans: dict[Site, list[int]]
+    anchors: list[tuple[int, int]]
+
+    def moved(self, position: int) -> int:
+        """Where a position of the input is now, if no step changed the text there."""
+        old, new = self.anchors[bisect.bisect_right(self.anchors, position, key=lambda anchor: anchor[0]) - 1]
+        return new + position - old
+
+    def with_inserted(self, at: int, words: str) -> "Spliced":
+        """`at` must come before every op."""
+        spans = {site: [edge + len(words) for edge in span] for site, span in self.spans.items()}
+        anchors = [(old, new + len(words)) for old, new in self.anchors]
+        return Spliced(self.text[:at] + words + self.text[at:], spans, anchors)
+
+
+def splice(program: Program, wanted: Collection[Site] = ()) -> Spliced:
     text, done, length = program.document.source.text, 0, 0
+    anchors = [(0, 0)]
     written: list[str] = []
     spans: dict[Site, list[int]] = {}
     for start, end, pieces in sorted(_edits(program, wanted), key=lambda edit: edit[:2]):
@@ -28,7 +49,8 @@ def splice(program: Program, wanted: Collection[Site] = ()) -> tuple[str, dict[S
                 written.append(piece)
                 length += len(piece)
         done = end
-    return "".join([*written, text[done:]]), spans
+        anchors.append((end, length))
+    return Spliced("".join([*written, text[done:]]), spans, anchors)
 
 
 def _edits(program: Program, wanted: Collection[Site]) -> Iterator[Edit]:

@@ -241,3 +241,22 @@ def test_large_shapes_are_described_not_listed():
         str(2**30 * 3**12),
     ]
     assert group.families[0].sizes[0].even is None
+
+
+def test_a_suggestion_retypes_the_signature_past_earlier_steps():
+    text = """func.func @g(%t: tensor<8xf32>) -> tensor<8xf32> {
+      %whole = tensor.extract_slice %t[0] [8] [1] : tensor<8xf32> to tensor<8xf32>
+      return %whole : tensor<8xf32>
+    }
+    func.func @f(%t: tensor<10x12xf32>, %x: f32) -> (f32, tensor<5xf32>) attributes {a = 1} {
+      %same = tensor.cast %t : tensor<10x12xf32> to tensor<10x12xf32>
+      %flat = tensor.collapse_shape %same [[0, 1]] : tensor<10x12xf32> into tensor<120xf32>
+      %tile = tensor.extract_slice %flat[10] [5] [1] : tensor<120xf32> to tensor<5xf32>
+      return %x, %tile : f32, tensor<5xf32>
+    }"""
+    trace = explore(text).trace
+    (inside,) = [suggestion for suggestion in trace.refusals[0].suggestions if suggestion.kind == "inside"]
+    changed = apply_edits(trace.mlir, inside.edits)
+    assert "-> (f32, tensor<3xf32>) attributes" in changed
+    assert "return %x, %tile : f32, tensor<3xf32>" in changed
+    assert explore(changed).trace.valid
