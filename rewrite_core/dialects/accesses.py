@@ -123,6 +123,7 @@ def write(transfer: Transfer, context: Context) -> Sequence[Value]:
         view = _in_lane_order(_part(transfer, enabled), transfer)
         context.write(view, lanes, enabled and _in_lane_order(enabled, transfer))
         return ()
+    context.overwrite(base)
     lanes = _transposed(lanes, [transfer.dims.index(dim) for dim in transfer.walked])
     if not enabled:
         return (Insert(base.type, lanes, transfer.window, transfer.walked, base),)

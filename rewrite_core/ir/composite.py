@@ -29,6 +29,7 @@ from rewrite_core.ir.primitives import (
     Select,
     Value,
 )
+from rewrite_core.ir.primitives.movement import open_bounds
 from rewrite_core.ir.primitives.value import IndexMap, OperandMap, declared_shape
 from rewrite_core.ir.types import MEMORY, Type
 
@@ -161,6 +162,8 @@ def stand_in(operand: Value) -> Hashable | None:
     """
     type_ = operand.type
     if type_.kind == "memref" or None in type_.dims or type_.scalable or not type_.ranked:
+        return None
+    if next(open_bounds(operand), None):
         return None
     if not type_.element.startswith(("f", "bf")) and (type_.kind != "tensor" or isinstance(operand, Constant)):
         return operand

@@ -12,6 +12,7 @@ from rewrite_core.ir.control import Action, Body, Require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.operation import Effects, Operation
 from rewrite_core.ir.primitives import Allocation, Clobber, Load, Requirement, Unknown, Value, Write
+from rewrite_core.ir.primitives.movement import open_bounds
 from rewrite_core.ir.primitives.value import IndexMap
 from rewrite_core.ir.types import MEMORY, Type
 
@@ -61,6 +62,10 @@ class Context:
         """For a condition of the op that none of its primitives has."""
         if requirement.condition is not True:
             self.requirements.append(requirement)
+
+    def overwrite(self, destination: Value) -> None:
+        """A tensor's elements may go unread, but once bufferized the op writes there, so it must be in bounds."""
+        self.requirements += (bound for bound in open_bounds(destination) if bound.condition is not True)
 
     def undefined_unless(self, condition: Condition, explain: Callable[[IndexMap], str]) -> None:
         if condition is not True:

@@ -35,6 +35,7 @@ def deliver(results: Sequence[Value], outputs: Sequence[Value], context: Context
         if output.type.kind == "memref":
             context.write(output, result)
         else:
+            context.overwrite(output)
             tensors.append(result)
     return tensors
 

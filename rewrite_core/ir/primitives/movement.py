@@ -32,6 +32,8 @@ from rewrite_core.ir.primitives.value import (
     static_shape,
 )
 
+MOST_VIEWS_FOLLOWED = 16
+
 
 def in_bounds(part: Range, extent: Index) -> Condition:
     """An empty range reads nothing, wherever it starts."""
@@ -241,3 +243,13 @@ class Broadcast(Derived):
     def read(self, at: Shape) -> Element:
         trailing = at[len(at) - len(self.source.shape) :]
         return Read(self.source, tuple(0 if n == 1 else i for i, n in zip(trailing, self.source.shape, strict=True)))
+
+
+def open_bounds(view: Value) -> Iterator[Requirement]:
+    """What the slices ask through which `view` is a part of another value, unless their numbers settle it."""
+    for _ in range(MOST_VIEWS_FOLLOWED):
+        if not isinstance(view, Derived) or isinstance(view, Insert):
+            return
+        if isinstance(view, Slice) and view.defined is not True:
+            yield from view.requirements()
+        view = view.source
