@@ -47,7 +47,7 @@ def test_it_opens_on_a_real_miscompile_and_either_side_opens_in_the_explorer(ope
     expect(tab["#pass .diff ins"].first).to_contain_text("vector.transfer_")
     assert "mlir-runner" in tab.download("Download a reproducer")
     tab.go(tab.page.get_by_role("link", name="After").get_attribute("href"))
-    expect(tab[".cm-content"]).to_contain_text("func.func @main(%arg0: memref<1x16x1x32xf32>")
+    expect(tab[".cm-content"].first).to_contain_text("func.func @main(%arg0: memref<1x16x1x32xf32>")
 
 
 def test_a_dropped_log_is_folded_and_can_be_walked_by_keyboard(open_tab):
