@@ -28,12 +28,11 @@ def paired_results(first: Recording, second: Following, ending: Ending) -> list[
     ):
         raise UnsureError(f"the first program {_returns(ours)}, but the second {_returns(ending)}")
     else:
-        lines = first.unit.line(ours.statement.op.start), second.unit.line(ending.statement.op.start)
         sites = [[use.site for use in statement.op.operands] for statement in (ours.statement, ending.statement)]
-        matches = [
-            Match(before, after, second.place, "", (own.name, other.name), lines, site=other)
-            for before, after, own, other in zip(ours.values, ending.values, *sites, strict=True)
-        ]
+        matches = []
+        for before, after, own, other in zip(ours.values, ending.values, *sites, strict=True):
+            lines = first.unit.line(own.position), second.unit.line(other.position)
+            matches.append(Match(before, after, second.place, "", (own.name, other.name), lines, site=other))
     matches = [match._replace(what=f"result {number}", result=number) for number, match in enumerate(matches)]
     for match in matches:
         types = match.before.type, match.after.type

@@ -188,3 +188,12 @@ def test_an_assumption_on_a_loop_variable_holds_only_in_the_loop():
     loop = [LOOP, "scf.for %j = %c0 to %n step %c1 {", part("%s", "%x", 0), "}"]
     found = report(loop, [*loop, "%q = arith.floordivsi %i, %n : index"], ["%j < %n"])
     assert chosen(found)["%n"] == 0
+
+
+def test_a_wrong_element_points_at_the_op_that_gives_it_and_not_at_the_return():
+    before = """func.func @f(%t: tensor<8xf32>) -> tensor<2xf32> {
+      %s = tensor.extract_slice %t[4] [2] [1] : tensor<8xf32> to tensor<2xf32>
+      return %s : tensor<2xf32>
+    }"""
+    example = check(before, "\n" + before.replace("[4]", "[3]")).report.counterexample
+    assert (example.before.line, example.after.line) == (2, 3)
