@@ -16,6 +16,7 @@ from benchmarks import inputs, models
 from benchmarks.goals import faster, grows, within
 from benchmarks.measure import Client, Task, command, medians, peak_memory
 from rewrite_core import explore
+from rewrite_core.check import check
 from tests.pages.driving import Parsed
 from tests.processes import RESLICE
 
@@ -90,17 +91,28 @@ def selecting(client: Client) -> Task:
 
     def prepare() -> Callable[[], bytes]:
         page = Parsed(client.page(mlir=models.transformer())().decode())
-        parcel = page.reply["parcels"][-1]
-        return client.page(parcel=parcel["sealed"], viewed="{}", action=f"select:{parcel['subjects'][-1]}")
+        key = page.values("data-select")[-1]
+        sealed = next(parcel["sealed"] for parcel in page.reply["parcels"] if key in parcel["subjects"])
+        return client.page(parcel=sealed, viewed="{}", action=f"select:{key}")
 
     return prepare
 
 
+def rewriting_constant() -> Callable[[], object]:
+    return functools.partial(explore, models.large_constant())
+
+
+def checking_constant() -> Callable[[], object]:
+    """In this process, since the two texts are over the server's default limit."""
+    before = models.large_constant()
+    return functools.partial(check, before, explore(before).trace.mlir)
+
+
 def real_shapes(client: Client) -> None:
-    model, constant = models.transformer, models.large_constant
+    model = models.transformer
     within("A transformer, against mlir-opt", 2, 7, client.rewrite(model), command(MLIR_OPT, model))
     within("Selecting a finding, against loading", 0.1, 3, selecting(client), lambda: client.page(mlir=model()))
-    within("A 7 MB constant, check against rewrite", 2, 5, checking(client, constant), client.rewrite(constant))
+    within("A 7 MB constant, check against rewrite", 2, 5, checking_constant, rewriting_constant)
     for offsets in ("static", "dynamic"):
         unrolled = functools.partial(models.unrolled, dynamic=offsets == "dynamic")
         tenfold(client, f"Unrolled tiles, {offsets}, rewrite", unrolled, 30)
@@ -123,7 +135,7 @@ def times(client: Client, files: list[Path]) -> None:
         "/export, lit test of bubble-up": lambda: client.api("export", mlir=inputs.bubble_up(), format="lit"),
         "/export, lit test of 200 functions": lambda: client.api("export", mlir=inputs.subviews(200), format="lit"),
         "/check, the transformer": checking(client, models.transformer),
-        "/views, heads merged after a transpose": lambda: client.api("views", expression=inputs.merged_heads()),
+        "/views, heads merged after a transpose": lambda: client.api("views", code=inputs.merged_heads()),
         "Page update, 200 functions": lambda: client.page(mlir=inputs.subviews(200)),
     }
     for name, task in tasks.items():

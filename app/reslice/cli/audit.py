@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from reslice.cli.check import EXIT_STATUS, counterexample_lines, save_reproducer
 from reslice.cli.common import BAD_INPUT, Commands, InputError, display_name, plain, read_text, write_lines, write_text
+from reslice.garbage import collect_garbage_between_jobs
 
 if TYPE_CHECKING:
     from rewrite_core.check.audit import Auditor, PassVerdict, Totals
@@ -81,6 +82,7 @@ def _with_progress(auditor: Auditor) -> Iterator[PassVerdict]:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
         yield verdict
         sys.stdout.flush()
+        collect_garbage_between_jobs()
         if on_terminal:
             progress = plain(f"{number} dumps read, up to line {verdict.line}: {verdict.name}")
             print(progress[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)

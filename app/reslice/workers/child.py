@@ -12,7 +12,7 @@ from collections.abc import Generator
 from contextlib import suppress
 from enum import Enum, auto
 
-from reslice.garbage import collect_garbage_rarely
+from reslice.garbage import collect_garbage_between_jobs, collect_garbage_rarely
 from reslice.privacy import describe_failure, forbid_core_dumps
 
 LENGTH = struct.Struct("!Q")
@@ -60,6 +60,7 @@ def _serve_jobs(channel: socket.socket, memory_bytes: int) -> None:
         channel.sendall(frame((Outcome.STARTED, os.getpid())))
         while header := incoming.read(LENGTH.size):
             channel.sendall(_answer(incoming.read(*LENGTH.unpack(header)), channel))
+            collect_garbage_between_jobs()
 
 
 def _answer(job: bytes, channel: socket.socket) -> bytes:
