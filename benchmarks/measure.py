@@ -22,6 +22,7 @@ def medians(rounds: int, *tasks: Task) -> list[float]:
             work, start = task(), time.perf_counter()
             work()
             seconds.append(time.perf_counter() - start)
+            time.sleep(min(seconds[-1] / 4, 0.3))  # or the next task would wait for a worker to collect its garbage
     return [statistics.median(seconds[1:]) for seconds in times]
 
 
