@@ -117,3 +117,10 @@ def test_a_load_may_run_on_into_the_next_row():
       %r = vector.load %a[%i#0, %i#1] : memref<?x?xf32>"""
     folded = flat.replace("%r = vector.load %v[%k] : memref<?xf32>", split)
     assert check(flat, folded).report.verdict == "equivalent"
+
+
+def test_a_reduction_of_no_dims_at_rank_one_is_not_called_wrong():
+    head = "func.func @f(%a: vector<2xf32>, %b: vector<2xf32>) -> vector<2xf32> {"
+    reduced = "%r = vector.multi_reduction <mul>, %a, %b [] : vector<2xf32> to vector<2xf32>"
+    before, after = f"{head}\n{reduced}\nreturn %r : vector<2xf32>\n}}", f"{head}\nreturn %a : vector<2xf32>\n}}"
+    assert check(before, after).report.verdict == "unknown"

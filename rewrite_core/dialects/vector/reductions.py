@@ -61,6 +61,8 @@ def _multi_reduction(op: Instance, _: Context) -> Sequence[Value]:
     order = (*kept, *(dim for dim in range(source.type.rank) if dim not in kept))
     require(len(order) - len(kept) == len(op.integers("reduction_dims")), "it names no such dims", NotModelledError)
     require(op.has("acc"), "a multi_reduction without an accumulator, as in LLVM 14, is not modelled", NotModelledError)
+    # LLVM 22 folds this one to its source, and so runs it without the accumulator that every other rank combines.
+    require(source.type.rank > 1 or not kept, "its one dim is not reduced, which MLIR leaves open", NotModelledError)
 
     def arranged(value: Value) -> Value:
         return Transpose(value.type.with_shape(value.shape[dim] for dim in order), value, order)
