@@ -26,7 +26,7 @@ from reslice.pages.tool import Site
 from rewrite_core import Limits, Options, explore
 from rewrite_core.check import check
 from rewrite_core.check.audit import audit
-from rewrite_core.diagrams.views import draw_step
+from rewrite_core.diagrams.views import draw_steps
 from rewrite_core.views import read_views
 from tests.audit.logs import damaged_log
 from tests.support.expressions import programs
@@ -53,8 +53,7 @@ def open_link(link: str) -> None:
 
 
 def draw_views(code: str) -> None:
-    for array in read_views(code).arrays[-1:]:
-        draw_step(array)
+    draw_steps(read_views(code).arrays)
 
 
 def trial(kind: str, sample: str, rng: random.Random) -> tuple[str, Callable[[str], object]]:
