@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rewrite_core.algebra.conditions import Condition, all_of, conjuncts, equal
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.geometry import Shape, linearize
+from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.primitives import (
     Apply,
     Choice,
@@ -34,6 +35,7 @@ from rewrite_core.proof.positions import any_position, matching_position, same_p
 Claims = Generator[Obligation | Lemma, bool | None, None]
 Owed = tuple[tuple[Value, Condition], ...]
 SHORT_CHAIN = 3  # a lemma about values no deeper than this saves nothing
+LONG_CHAIN = 6
 
 
 class Goal(NamedTuple):
@@ -106,7 +108,7 @@ class _ElementProof:
             is_deeper = left.value.depth >= right.value.depth
             ours = _moved(left, case) if is_deeper else None
             theirs = None if ours else _moved(right, case)
-            if not (is_deeper or theirs):
+            if not (is_deeper or theirs or self._must_wait(left, right)):
                 ours = _moved(left, case)
             if ours:
                 left, case = ours, self._given(left, case)
@@ -114,6 +116,13 @@ class _ElementProof:
                 right, owed = theirs, self._owing(right, case, owed)
             else:
                 return Goal(left, right, case, owed), False
+
+    def _must_wait(self, left: Read, right: Read) -> bool:
+        """Whether a step's new ops choose among parts of `left`, which would else run on down a long chain alone."""
+        if self._prover.asks_lemmas or left.value.depth < LONG_CHAIN or right.value.site:
+            return False
+        is_choosing = isinstance(right.value.read(right.at), Choice)
+        return is_choosing and any(left.value in op.operands for op in new_ops(right.value))
 
     def _given(self, left: Read, case: Case) -> Case:
         needs = needs_of(left, self._name, left.value in case.entered)

@@ -9,11 +9,13 @@ import re
 import numpy as np
 import pytest
 
+from benchmarks.inputs import refused_chain
 from rewrite_core import Options, explore
 from rewrite_core.advice.shapes import route
 from rewrite_core.advice.tiles import tile_table
 from rewrite_core.chain import Chain, ChainOp, ChainSource
 from rewrite_core.diagnostics import apply_edits
+from rewrite_core.proof import elements
 from tests.core.test_completeness import groups_of, is_box, slice_op, take
 from tests.support.interpreter import Runs, execute
 from tests.support.oracle import accepted
@@ -260,3 +262,14 @@ def test_a_suggestion_retypes_the_signature_past_earlier_steps():
     assert "-> (f32, tensor<3xf32>) attributes" in changed
     assert "return %x, %tile : f32, tensor<3xf32>" in changed
     assert explore(changed).trace.valid
+
+
+def test_a_split_is_proved_without_following_the_chain_above_it(monkeypatch):
+    moves, moved = [], elements._moved
+    monkeypatch.setattr(elements, "_moved", lambda *arguments: moves.append(1) or moved(*arguments))
+    counts = []
+    for length in (30, 60):
+        moves.clear()
+        assert explore(refused_chain(length)).trace.complete
+        counts.append(len(moves))
+    assert 0 < counts[1] < 2.6 * counts[0]
