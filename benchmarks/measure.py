@@ -10,6 +10,9 @@ from collections.abc import Callable
 from urllib.parse import urlencode
 
 IDLE_SECONDS = 2  # the server drops a connection that idles for 5
+# After a large job a worker collects its garbage, for up to a sixth of the job's time. The next task waits that out,
+# since sharing the machine with it would lengthen the small side of a growth ratio, or the other tool.
+COLLECTING_SHARE = 0.3
 # Prepares a fresh input, and answers with the work to be timed on it.
 Task = Callable[[], Callable[[], object]]
 
@@ -22,7 +25,7 @@ def medians(rounds: int, *tasks: Task) -> list[float]:
             work, start = task(), time.perf_counter()
             work()
             seconds.append(time.perf_counter() - start)
-            time.sleep(min(seconds[-1] / 4, 0.3))  # or the next task would wait for a worker to collect its garbage
+            time.sleep(seconds[-1] * COLLECTING_SHARE)
     return [statistics.median(seconds[1:]) for seconds in times]
 
 

@@ -14,6 +14,7 @@ import time
 import traceback
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -23,6 +24,7 @@ from reslice.examples import gallery
 from reslice.pages import jobs
 from reslice.pages.links import encode_link
 from reslice.pages.tool import Site
+from reslice.workers import RefusedError
 from rewrite_core import Limits, Options, explore
 from rewrite_core.check import check
 from rewrite_core.check.audit import audit
@@ -49,7 +51,8 @@ def damaged_link(text: str, rng: random.Random) -> str:
 
 
 def open_link(link: str) -> None:
-    jobs.update("explore", urlencode({"action": f"link:{link}"}).encode(), Site("", "nonce", LIMITS, LINK_BYTES))
+    with suppress(RefusedError):
+        jobs.update("explore", urlencode({"action": f"link:{link}"}).encode(), Site("", "nonce", LIMITS, LINK_BYTES))
 
 
 def draw_views(code: str) -> None:

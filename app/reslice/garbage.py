@@ -8,7 +8,6 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(1_000_000, 2, 4)
 
 
-def collect_garbage_between_jobs() -> None:
-    """Once an answer is out, nobody waits for the collector, and little is left alive for it to scan."""
-    if gc.get_count()[0] > 50_000:
-        gc.collect()
+def has_much_garbage() -> bool:
+    """Ask between jobs, when little is left alive for the collector to scan."""
+    return gc.get_count()[0] > 50_000

@@ -6,7 +6,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI
-from fastapi.exceptions import RequestValidationError
 from fastapi.middleware import Middleware
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.staticfiles import StaticFiles
@@ -16,7 +15,7 @@ from reslice.pages import audit
 from reslice.server import routes
 from reslice.server.body_limit import BodyLimit
 from reslice.server.disconnects import CancelWhenClientLeaves
-from reslice.server.errors import ContainFailures, reply_to_invalid_request, reply_to_unreadable_body
+from reslice.server.failures import ContainFailures
 from reslice.server.headers import SafeHeaders
 from reslice.server.metrics import Metrics, RecordRequests
 from reslice.server.prefix import PathPrefix
@@ -37,22 +36,15 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         redoc_url=None,
         lifespan=_run_pool,
         middleware=_middleware(settings, metrics),
-        exception_handlers={
-            RequestValidationError: reply_to_invalid_request,
-            400: reply_to_unreadable_body,
-            404: pages.reply_to_unknown_path,
-        },
-        # An uploaded file would be spooled to disk, and telemetry would record exception messages.
-        form_limits={"max_files": 0, "max_part_size": settings.body_bytes},
+        exception_handlers={404: pages.reply_to_unknown_path},
+        # Telemetry would record exception messages.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.settings = settings
     app.state.pool = pool
     app.state.metrics = metrics
-    app.include_router(api.router)
-    app.include_router(routes.router)
-    app.include_router(pages.router)
-    app.include_router(audit.router)
+    for router in (*api.ROUTERS, routes.router, pages.router, audit.router):
+        app.routes.extend(router.routes)  # `include_router` would add layers that every request has to pass.
     app.mount("/static/diagrams", StaticFiles(directory=STYLES), name="diagram-styles")
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), name="static")
     return app

@@ -53,9 +53,7 @@ class Visit:
         return jobs.update(self.tool, urlencode(self.fields | (typed or {}) | {"action": action}).encode(), self.site)
 
     def do(self, action, typed=None):
-        html = self.post(action, typed)
-        assert isinstance(html, str), html
-        self.page = Parsed(html)
+        self.page = Parsed(self.post(action, typed))
         sent = self.fields | (typed or {})
         for name, editor in self.page.reply["editors"].items():
             lines = editor.get("text", sent[name]).splitlines(keepends=True)

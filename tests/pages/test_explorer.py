@@ -1,10 +1,11 @@
 import json
 import random
+from contextlib import suppress
 
 import pytest
 
 from reslice.examples import gallery
-from reslice.pages.jobs import Rejection
+from reslice.workers import RefusedError
 from rewrite_core import explore
 from tests.pages.driving import Visit
 
@@ -131,8 +132,10 @@ def test_markup_in_any_field_stays_text(tool):
     hostile = '"\'></textarea><script>alert(1)</script><hx-partial hx-target="body">'
     for name in Visit(tool).fields:
         visit = Visit(tool)
-        reply = visit.post("edit", {name: hostile})
-        assert isinstance(reply, Rejection) or ("<script" not in reply and 'hx-target="body"' not in reply)
+        with suppress(RefusedError):
+            reply = visit.post("edit", {name: hostile})
+            assert "<script" not in reply
+            assert 'hx-target="body"' not in reply
 
 
 def test_markup_in_the_ir_stays_text():
@@ -157,7 +160,8 @@ def test_markup_in_the_ir_stays_text():
     ],
 )
 def test_an_action_that_does_not_apply_is_rejected(action):
-    assert Visit().post(action).status == 422
+    with pytest.raises(RefusedError, match="422"):
+        Visit().post(action)
 
 
 def test_random_clicks_never_fail():

@@ -9,6 +9,7 @@ import pytest
 from reslice.examples import gallery
 from reslice.pages import jobs
 from reslice.pages.parcels import seal, unseal
+from reslice.workers import RefusedError
 from tests.browser.inputs import function
 from tests.pages.driving import SITE, Parsed, Visit
 
@@ -56,7 +57,8 @@ def test_a_damaged_parcel_is_rejected_or_drawn_as_text():
                 break
             holder = holder[key]
         holder[key] = rng.choice([None, -1, 3, '"><script>', [], ["Site"], ["entry", 0]])
-        reply = from_parcel(seal([], contents)[0].sealed, f"select:{parcel['subjects'][0]}")
-        rejected += isinstance(reply, jobs.Rejection)
-        assert isinstance(reply, jobs.Rejection) or "<script" not in reply
+        try:
+            assert "<script" not in from_parcel(seal([], contents)[0].sealed, f"select:{parcel['subjects'][0]}")
+        except RefusedError:
+            rejected += 1
     assert rejected > 30

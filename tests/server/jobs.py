@@ -1,6 +1,7 @@
 """Functions for workers to run, most of them misbehaving."""
 
 import ctypes
+import gc
 import os
 import resource
 import signal
@@ -40,6 +41,17 @@ def count_then(ending, *arguments):
 
 def fail(message):
     raise ValueError(message)
+
+
+def leave_garbage():
+    cycles = [[] for _ in range(100_000)]
+    for cycle in cycles:
+        cycle.append(cycle)
+    return os.getpid()
+
+
+def uncollected_objects():
+    return gc.get_count()[0]
 
 
 def crash():

@@ -1,17 +1,18 @@
 """The real application with extra routes that reach the platform's corners. Run it with a port to serve it."""
 
 import sys
-from typing import Annotated
 
-from fastapi import APIRouter, Form, Request
+from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict
 
+from reslice.api.replies import ServerLimits, WorkerRoute
 from reslice.main import create_app
 from reslice.serve import run_server
 from reslice.settings import Settings
 from tests.server import jobs
 
 router = APIRouter(prefix="/probe")
+worker_router = APIRouter(prefix="/probe", route_class=WorkerRoute)
 
 
 class Note(BaseModel):
@@ -21,14 +22,9 @@ class Note(BaseModel):
     numbers: list[int] = []
 
 
-@router.post("/note")
-async def note(body: Note):
+@worker_router.post("/note")
+def note(body: Note, limits: ServerLimits):
     return len(body.text)
-
-
-@router.post("/form")
-async def form(text: Annotated[str, Form()]):
-    return len(text)
 
 
 @router.get("/nonce")
@@ -59,8 +55,11 @@ async def job(request: Request, name: str, arguments: list[str | int], heavy: bo
 def create_probe_app(**settings):
     app = create_app(Settings(**settings))
     app.include_router(router)
+    app.include_router(worker_router)
     return app
 
 
 if __name__ == "__main__":
-    run_server(create_probe_app(), "127.0.0.1", int(sys.argv[1]))
+    from tests.server import probe_app  # A worker finds an endpoint by the name of its module.
+
+    run_server(probe_app.create_probe_app(), "127.0.0.1", int(sys.argv[1]))

@@ -100,6 +100,18 @@ async def test_a_worker_is_replaced_after_its_share_of_requests():
         await until(lambda: is_gone(first))
 
 
+async def test_a_worker_collects_its_garbage_after_a_large_job():
+    async with pool_of_one() as pool:
+        await pool.run(jobs.leave_garbage)
+        assert await pool.run(jobs.uncollected_objects) < 1000
+
+
+async def test_the_job_after_a_large_one_goes_to_a_worker_that_is_not_collecting():
+    async with pool_of_one(workers=2) as pool:
+        first, second, third = [await pool.run(job) for job in (jobs.leave_garbage, jobs.process_id, jobs.process_id)]
+        assert first != second == third
+
+
 async def test_heavy_jobs_leave_the_quick_lane_free(gate):
     async with pool_of_one() as pool:
         heavy = asyncio.gather(*(pool.run(jobs.wait_for, gate.path, heavy=True) for _ in range(3)))

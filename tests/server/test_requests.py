@@ -30,14 +30,23 @@ def test_json_values_are_limited_but_commas_in_text_are_not(probe_client):
 
 
 def test_a_form_is_held_to_the_same_limit(probe_client):
-    client = probe_client(body_bytes=3 * MIB)
-    assert client.post("/probe/form", data={"text": "x" * (2 * MIB)}).json() == 2 * MIB
-    assert client.post("/probe/form", data={"text": "x" * (3 * MIB)}).status_code == 413
+    client = probe_client(body_bytes=1000)
+    assert client.post("/", data={"mlir": " " * 995}).status_code == 200
+    assert client.post("/", data={"mlir": " " * 996}).status_code == 413
 
 
-def test_an_uploaded_file_is_refused_because_it_could_reach_the_disk(probe_client):
-    reply = probe_client().post("/probe/form", data={"text": "x"}, files={"file": b"x"})
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("media_type", ["application/json", "Application/JSON; charset=utf-8", "application/x+json"])
+def test_json_is_read_as_people_save_and_label_it(client, encoding, media_type):
+    body = '{"source": "8", "result": "2x4"}\r\n'.encode(encoding)
+    assert client.post("/api/v1/tiles", content=body, headers={"content-type": media_type}).json()["valid"]
+
+
+@pytest.mark.parametrize("headers", [{}, {"content-type": "text/plain"}, {"content-type": "application/jsonl"}])
+def test_json_under_another_type_is_told_which_to_send(client, headers):
+    reply = client.post("/api/v1/rewrite", content=b'{"mlir": ""}', headers=headers)
     assert reply.status_code == 422
+    assert "Content-Type: application/json" in reply.json()["detail"][0]["msg"]
 
 
 MALFORMED_BODIES = {

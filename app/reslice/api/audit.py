@@ -1,22 +1,22 @@
-"""`POST /audit`. A log may be 64 MiB, so a worker unpacks and validates the body, and not the HTTP process."""
+"""`POST /audit`. The body may be the log file itself, and it may be compressed."""
 
 import io
 from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.exceptions import RequestValidationError
-from pydantic import ConfigDict, Field, ValidationError
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
+from pydantic import ConfigDict, Field
 
-from reslice.api.replies import PREFIX, Problems, RequestBody, to_json
-from reslice.server.errors import MAX_PROBLEMS
+from reslice.api.bodies import RequestBody, read_body
+from reslice.api.replies import Problems, api_router, to_json
 from reslice.settings import MIB, Settings
+from reslice.workers import RefusedError
 from rewrite_core.check.audit import Audit, Auditor
 from rewrite_core.syntax.pass_log import DAMAGED_ARCHIVE, decompressed, log_lines
 
-router = APIRouter(prefix=PREFIX)
+router = api_router(APIRoute)
 Item = TypeVar("Item")
 
 FILE_TYPES = ("text/plain", "application/octet-stream", "application/gzip", "application/x-xz")
@@ -36,55 +36,35 @@ class AuditRequest(RequestBody):
     input: str | None = Field(None, description="The IR before the first dump, so that the first pass is checked too.")
 
 
-@dataclass
-class _Refusal:
-    """A worker's way to raise an `HTTPException`, or with a list a `RequestValidationError`."""
-
-    detail: str | list[Any]
-
-
 async def audit_on_worker(request: Request, present: Callable[[Auditor], Iterator[Item]]) -> AsyncGenerator[Item]:
     """Yields what `present` makes of the audit of the request's log, as it comes. A bad request raises first."""
     state = request.app.state
     is_file = request.headers.get("content-type", "").lower().startswith(FILE_TYPES)
     async with aclosing(state.pool.stream(_work, await request.body(), is_file, state.settings, present)) as items:
         async for item in items:
-            if not isinstance(item, _Refusal):
-                yield item
-            elif isinstance(item.detail, str):
-                raise HTTPException(413, item.detail)
-            else:
-                raise RequestValidationError(item.detail)
+            yield item
 
 
 def _work(
     body: bytes, is_file: bool, settings: Settings, present: Callable[[Auditor], Iterator[Item]]
-) -> Iterator[Item | _Refusal]:
-    auditor = _auditor(body, is_file, settings)
-    if isinstance(auditor, _Refusal):
-        yield auditor
-    else:
-        yield from present(auditor)
+) -> Iterator[Item]:
+    yield from present(_auditor(body, is_file, settings))
 
 
-def _auditor(body: bytes, is_file: bool, settings: Settings) -> Auditor | _Refusal:
-    too_long = _Refusal(f"The log is over the limit of {settings.log_bytes} bytes, decompressed (RESLICE_LOG_BYTES).")
+def _auditor(body: bytes, is_file: bool, settings: Settings) -> Auditor:
+    too_long = f"The log is over the limit of {settings.log_bytes} bytes, decompressed (RESLICE_LOG_BYTES)."
     most_bytes = settings.log_bytes if is_file else settings.audit_body_bytes
     content = _unpacked(body, most_bytes)
     if len(content) > most_bytes:
-        return too_long
+        raise RefusedError(413, too_long)
     if content.count(b" IR Dump ") > settings.log_dumps:
-        return _Refusal(f"The log is over the limit of {settings.log_dumps} dumps (RESLICE_LOG_DUMPS).")
+        raise RefusedError(413, f"The log is over the limit of {settings.log_dumps} dumps (RESLICE_LOG_DUMPS).")
     if is_file:  # It is read again, so that the audit sees where an archive breaks off.
         return Auditor(log_lines(_file(body)), None, settings.limits, settings.audit_seconds)
-    try:
-        fields = AuditRequest.model_validate_json(content)
-    except ValidationError as error:
-        problems = error.errors(include_input=False, include_context=False)[:MAX_PROBLEMS]
-        return _Refusal([{**problem, "loc": ("body", *problem["loc"])} for problem in problems])
+    fields = read_body(AuditRequest, content, settings.json_values)
     log = fields.log.encode()
     if len(log) > settings.log_bytes:
-        return too_long
+        raise RefusedError(413, too_long)
     return Auditor(log_lines(_file(log)), fields.input, settings.limits, settings.audit_seconds)
 
 

@@ -1,11 +1,11 @@
 """`GET /rules` and `GET /examples`."""
 
-from fastapi import APIRouter
+from fastapi.routing import APIRoute
 
-from reslice.api.replies import PREFIX
+from reslice.api.replies import api_router
 from reslice.examples import Example, RuleEntry, catalogue, gallery
 
-router = APIRouter(prefix=PREFIX)
+router = api_router(APIRoute)
 
 
 @router.get("/rules")

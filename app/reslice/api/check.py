@@ -1,14 +1,14 @@
 """`POST /check` and `POST /check/reproducer`."""
 
-from fastapi import APIRouter, Request, Response
 from pydantic import ConfigDict, Field
 
-from reslice.api.replies import PREFIX, RequestBody, answer
+from reslice.api.bodies import RequestBody
+from reslice.api.replies import ServerLimits, api_router
 from rewrite_core import Limits
 from rewrite_core.check import Comparison, Report, check
 from rewrite_core.export import Export, reproducer
 
-router = APIRouter(prefix=PREFIX)
+router = api_router()
 
 _WINDOW = """func.func @f(%x: tensor<8xf32>, %i: index) -> tensor<2xf32> {
   %r = tensor.extract_slice %x[%i] [2] [1] : tensor<8xf32> to tensor<2xf32>
@@ -29,22 +29,14 @@ class CheckRequest(RequestBody):
         return check(self.before, self.after, self.assume, limits, self.only)
 
 
-def _report(body: CheckRequest, limits: Limits) -> Report:
+@router.post("/check")
+def check_rewrite(body: CheckRequest, limits: ServerLimits) -> Report:
+    """Proves that the second program may replace the first, or gives a counterexample, or says what stopped it."""
     return body.compare(limits).report
 
 
-@router.post("/check", response_model=Report)
-async def check_rewrite(request: Request, body: CheckRequest) -> Response:
-    """Proves that the second program may replace the first, or gives a counterexample, or says what stopped it."""
-    return await answer(request, _report, body)
-
-
-def _reproducer(body: CheckRequest, limits: Limits) -> Export:
+@router.post("/check/reproducer")
+def export_reproducer(body: CheckRequest, limits: ServerLimits) -> Export:
+    """Gives one file that prints, under `mlir-runner`, what both functions give on the counterexample."""
     with limits.running():
         return reproducer(body.compare(limits), limits)
-
-
-@router.post("/check/reproducer", response_model=Export)
-async def export_reproducer(request: Request, body: CheckRequest) -> Response:
-    """Gives one file that prints, under `mlir-runner`, what both functions give on the counterexample."""
-    return await answer(request, _reproducer, body)

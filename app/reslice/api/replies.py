@@ -1,22 +1,19 @@
-"""Runs a request's work in a worker process, and answers with its JSON."""
+"""The API's routes, whose work a worker does from the request's bytes to the reply's, and their failures."""
 
 import functools
-from collections.abc import Callable
-from typing import Any, TypeVar
+import re
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any, get_type_hints
 
-from fastapi import Request, Response
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, TypeAdapter
 
+from reslice.api.bodies import Body, malformed, read_body
 from rewrite_core.limits import Limits
 
-Body = TypeVar("Body", bound=BaseModel)
-PREFIX = "/api/v1"  # on each router, so that a route's own path, which labels its metrics, is whole
 HEAVY_BYTES = 256 * 1024
-
-
-class RequestBody(BaseModel):
-    # A length bound also makes pydantic refuse lone surrogates, which no reply could be encoded with.
-    model_config = ConfigDict(extra="forbid", str_min_length=0, str_max_length=2**31)
+_JSON_TYPE = re.compile(r"\s*application/([^/;]*\+)?json\s*(;|$)", re.IGNORECASE)
 
 
 class Failure(BaseModel):
@@ -33,7 +30,7 @@ class Problems(BaseModel):
     detail: list[Problem]
 
 
-FAILURES: dict[int | str, dict[str, Any]] = {
+_FAILURES: dict[int | str, dict[str, Any]] = {
     status: {"model": Failure, "description": description}
     for status, description in {
         408: "The request's body stalled.",
@@ -55,12 +52,40 @@ def to_json(result: object) -> bytes:
     return _adapter(kind).dump_json(result)
 
 
-def _work(function: Callable[[Body, Limits], object], body: Body, limits: Limits) -> bytes:
-    return to_json(function(body, limits))
+def _server_limits(request: Request) -> Limits:
+    limits: Limits = request.app.state.settings.limits
+    return limits
 
 
-async def answer(request: Request, function: Callable[[Body, Limits], object], body: Body) -> Response:
-    """`function` must be defined at the top level of a module, and return a dataclass."""
-    state, heavy = request.app.state, len(await request.body()) > HEAVY_BYTES
-    content = await state.pool.run(_work, function, body, state.settings.limits, heavy=heavy)
-    return Response(content, media_type="application/json")
+ServerLimits = Annotated[Limits, Depends(_server_limits)]
+
+
+def _work(
+    endpoint: Callable[[Body, Limits], object], model: type[Body], content: bytes, most_values: int, limits: Limits
+) -> bytes:
+    return to_json(endpoint(read_body(model, content, most_values), limits))
+
+
+class WorkerRoute(APIRoute):
+    """Runs an endpoint `(body: Model, limits: ServerLimits) -> Result`, from the top level of a module, in a worker.
+
+    FastAPI only documents it. Its own handler would parse and validate on the event loop, where everyone waits.
+    """
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        model = get_type_hints(self.endpoint)["body"]
+
+        async def handle(request: Request) -> Response:
+            content, state = await request.body(), request.app.state
+            # Any site can make a browser post the other types, without asking for CORS.
+            if not _JSON_TYPE.match(request.headers.get("content-type", "")):
+                raise malformed("content_type", "The body must be sent with Content-Type: application/json")
+            job = (self.endpoint, model, content, state.settings.json_values, _server_limits(request))
+            reply = await state.pool.run(_work, *job, heavy=len(content) > HEAVY_BYTES)
+            return Response(reply, media_type="application/json")
+
+        return handle
+
+
+def api_router(route_class: type[APIRoute] = WorkerRoute) -> APIRouter:
+    return APIRouter(prefix="/api/v1", responses=_FAILURES, route_class=route_class)

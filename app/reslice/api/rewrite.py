@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING, Literal, Self
 
-from fastapi import APIRouter, Request, Response
 from pydantic import ConfigDict, Field, model_validator
 
-from reslice.api.replies import PREFIX, RequestBody, answer
+from reslice.api.bodies import RequestBody
+from reslice.api.replies import ServerLimits, api_router
 from rewrite_core import Exploration, Limits, Move, Options, Trace, explore
 from rewrite_core.chain import Chain
 from rewrite_core.explorer.exploration import Profile
 from rewrite_core.rewrite.rules import RULES_BY_NAME
 
-router = APIRouter(prefix=PREFIX)
+router = api_router()
 if TYPE_CHECKING:
     RuleName = str
 else:
@@ -52,11 +52,7 @@ class RewriteRequest(RequestBody):
         )
 
 
-def _trace(body: RewriteRequest, limits: Limits) -> Trace:
-    return body.explore(limits).trace
-
-
-@router.post("/rewrite", response_model=Trace)
-async def rewrite(request: Request, body: RewriteRequest) -> Response:
+@router.post("/rewrite")
+def rewrite(body: RewriteRequest, limits: ServerLimits) -> Trace:
     """Rewrites the input step by step, proves each step, and says why the remaining pairs stay."""
-    return await answer(request, _trace, body)
+    return body.explore(limits).trace

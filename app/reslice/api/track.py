@@ -1,12 +1,12 @@
 """`POST /track`."""
 
-from fastapi import APIRouter, Request, Response
 from pydantic import ConfigDict, Field
 
-from reslice.api.replies import PREFIX, RequestBody, answer
-from rewrite_core import Limits, tracking
+from reslice.api.bodies import RequestBody
+from reslice.api.replies import ServerLimits, api_router
+from rewrite_core import tracking
 
-router = APIRouter(prefix=PREFIX)
+router = api_router()
 
 
 _EXAMPLE = {
@@ -28,11 +28,7 @@ class TrackRequest(RequestBody):
     replacements: list[str] | str = Field(description="The values that replace its results.")
 
 
-def _search(body: TrackRequest, limits: Limits) -> tracking.Search:
-    return tracking.track(body.mlir, body.replaced, body.replacements, limits)
-
-
-@router.post("/track", response_model=tracking.Search)
-async def track(request: Request, body: TrackRequest) -> Response:
+@router.post("/track")
+def track(body: TrackRequest, limits: ServerLimits) -> tracking.Search:
     """Finds the op that a transform handle would follow when an op is replaced, hop by hop."""
-    return await answer(request, _search, body)
+    return tracking.track(body.mlir, body.replaced, body.replacements, limits)

@@ -1,13 +1,12 @@
 """`POST /views`."""
 
-from fastapi import APIRouter, Request, Response
 from pydantic import ConfigDict, Field
 
-from reslice.api.replies import PREFIX, RequestBody, answer
-from rewrite_core import Limits
+from reslice.api.bodies import RequestBody
+from reslice.api.replies import ServerLimits, api_router
 from rewrite_core.views import ViewsReport, read_views
 
-router = APIRouter(prefix=PREFIX)
+router = api_router()
 
 
 class ViewsRequest(RequestBody):
@@ -16,11 +15,7 @@ class ViewsRequest(RequestBody):
     code: str = Field(description="A NumPy or PyTorch expression, or several lines. It is read, and never run.")
 
 
-def _follow(body: ViewsRequest, limits: Limits) -> ViewsReport:
-    return read_views(body.code, limits).report
-
-
-@router.post("/views", response_model=ViewsReport)
-async def views(request: Request, body: ViewsRequest) -> Response:
+@router.post("/views")
+def views(body: ViewsRequest, limits: ServerLimits) -> ViewsReport:
     """Gives each step's shape, strides and offset, and says whether it is a view, a copy or an error."""
-    return await answer(request, _follow, body)
+    return read_views(body.code, limits).report

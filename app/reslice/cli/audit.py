@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import shutil
 import sys
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from reslice.cli.check import EXIT_STATUS, counterexample_lines, save_reproducer
 from reslice.cli.common import BAD_INPUT, Commands, InputError, display_name, plain, read_text, write_lines, write_text
-from reslice.garbage import collect_garbage_between_jobs
+from reslice.garbage import has_much_garbage
 
 if TYPE_CHECKING:
     from rewrite_core.check.audit import Auditor, PassVerdict, Totals
@@ -82,7 +83,8 @@ def _with_progress(auditor: Auditor) -> Iterator[PassVerdict]:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
         yield verdict
         sys.stdout.flush()
-        collect_garbage_between_jobs()
+        if has_much_garbage():
+            gc.collect()
         if on_terminal:
             progress = plain(f"{number} dumps read, up to line {verdict.line}: {verdict.name}")
             print(progress[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)

@@ -1,6 +1,5 @@
-"""What a worker does for a page. A problem with the request comes back as a `Rejection`."""
+"""What a worker does for a page."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
@@ -15,6 +14,7 @@ from reslice.pages.templating import compile_templates, render
 from reslice.pages.tiles import TILES
 from reslice.pages.tool import Action, Site, State, Tool, View
 from reslice.pages.track import TRACK
+from reslice.workers import RefusedError
 
 TOOLS: dict[str, Tool[Any]] = {tool.name: tool for tool in (EXPLORE, CHECK, TRACK, TILES)}
 # These bring a whole new input, so the old picture must go even if that input has errors.
@@ -23,25 +23,19 @@ _OPENING_VERBS = ("link", "example", "restore", "file")
 compile_templates()  # before the workers are forked, so that none pays for it in a request
 
 
-@dataclass(frozen=True)
-class Rejection:
-    status: int
-    detail: str
-
-
-def page(name: str, example: str, site: Site) -> str | Rejection:
+def page(name: str, example: str, site: Site) -> str:
     tool = TOOLS[name]
     try:
         found = _example(tool, example)
         view = tool.respond(tool.start(found), Action(), site)
     except FormError as error:
-        return Rejection(404, str(error))
+        raise RefusedError(404, str(error)) from None
     view.context["example"] = found
     posted = {field: editor.text for field, editor in view.editors.items()}
     return _render(f"{name}/page", tool, view, site, posted, stale=False)
 
 
-def update(name: str, body: bytes, site: Site) -> str | Rejection:
+def update(name: str, body: bytes, site: Site) -> str:
     tool = TOOLS[name]
     try:
         fields = read_form(body)
@@ -52,7 +46,7 @@ def update(name: str, body: bytes, site: Site) -> str | Rejection:
             return _from_parcel(tool, state, action, site, unseal(str(parcel)))
         view = tool.respond(state, action, site)
     except (FormError, LinkError) as error:
-        return Rejection(422, str(error))
+        raise RefusedError(422, str(error)) from None
     # Changes count lines as the editor does. If it holds anything else, it gets the whole text.
     posted = {
         field: text

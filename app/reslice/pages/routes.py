@@ -12,7 +12,7 @@ from reslice.pages import jobs
 from reslice.pages.gallery import gallery_page
 from reslice.pages.templating import render
 from reslice.pages.tool import Site
-from reslice.workers.errors import PoolError
+from reslice.workers import PoolError
 
 TRANSFER_SECONDS = 60  # allowed for the network, on top of the longest that the server may take
 
@@ -22,21 +22,17 @@ router = APIRouter(include_in_schema=False)
 def site_of(request: Request) -> Site:
     settings = request.app.state.settings
     # Under the mount of the static files, `root_path` has grown.
-    root, patience = (
-        request.scope.get("app_root_path", request.scope["root_path"]),
-        settings.drain_seconds + TRANSFER_SECONDS,
-    )
+    root = request.scope.get("app_root_path", request.scope["root_path"])
+    patience = settings.drain_seconds + TRANSFER_SECONDS
     return Site(root, request.state.style_nonce, settings.limits, settings.link_bytes, patience)
 
 
-async def _page(request: Request, job: Callable[..., str | jobs.Rejection], *arguments: object) -> Response:
+async def _page(request: Request, job: Callable[..., str], *arguments: object) -> Response:
     site = site_of(request)
     try:
         reply = await request.app.state.pool.run(job, *arguments, site)
     except PoolError as error:
         return HTMLResponse(render("failure", site=site, detail=error.detail), error.status_code, error.headers)
-    if isinstance(reply, jobs.Rejection):
-        return HTMLResponse(render("failure", site=site, detail=reply.detail), reply.status)
     return HTMLResponse(reply)
 
 
@@ -47,13 +43,8 @@ def _add_tool(name: str, path: str) -> None:
 
     @router.post(path, name=f"{name}_update")
     async def update(request: Request) -> Response:
-        body = await request.body()
-        reply = await request.app.state.pool.run(
-            jobs.update, name, body, site_of(request), heavy=len(body) > HEAVY_BYTES
-        )
-        if isinstance(reply, jobs.Rejection):
-            return JSONResponse({"detail": reply.detail}, reply.status)
-        return HTMLResponse(reply)
+        body, pool = await request.body(), request.app.state.pool
+        return HTMLResponse(await pool.run(jobs.update, name, body, site_of(request), heavy=len(body) > HEAVY_BYTES))
 
 
 for _tool in jobs.TOOLS.values():

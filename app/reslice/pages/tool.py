@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
-from reslice.api.replies import RequestBody
+from reslice.api.bodies import RequestBody
 from reslice.examples import Example
 from reslice.pages.editors import Editor
 from reslice.pages.forms import FormError, GoneError

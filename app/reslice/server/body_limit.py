@@ -8,7 +8,6 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from reslice.server.json_size import JsonValueCounter
 from reslice.settings import Settings
 
 LINGER_SECONDS = 5
@@ -30,31 +29,24 @@ class BodyLimit:
 class _Exchange:
     def __init__(self, scope: Scope, receive: Receive, send: Send, settings: Settings) -> None:
         self._receive, self._send, self._settings = receive, send, settings
-        headers = Headers(scope=scope)
-        self._declared_bytes = int(headers.get("content-length", 0))
-        self._counts_values = "json" in headers.get("content-type", "").lower()
+        self._declared_bytes = int(Headers(scope=scope).get("content-length", 0))
         self._most_bytes, self._size_setting = settings.body_bytes, "RESLICE_BODY_BYTES"
         if scope["path"].endswith("/audit"):
             self._most_bytes, self._size_setting = settings.audit_body_bytes, "RESLICE_LOG_BYTES + RESLICE_BODY_BYTES"
-            self._counts_values = False  # A worker parses it, and it may be compressed.
         self._received_bytes = 0
-        self._json_values = JsonValueCounter()
         self._more_body = True
         self._stalled_at = asyncio.get_running_loop().time() + settings.stall_seconds
 
     async def receive_within_limits(self) -> Message:
         self._check()
         message = await self._read_in_time()
-        chunk = message.get("body", b"")
-        self._received_bytes += len(chunk)
-        if self._counts_values:
-            self._json_values.feed(chunk)
+        self._received_bytes += len(message.get("body", b""))
         self._check()
         return message
 
     async def send_and_linger(self, message: Message) -> None:
         """Closing on a client that is still sending resets its connection, and it never sees the refusal."""
-        if message["type"] == "http.response.body" and not message.get("more_body") and self._passed_limit():
+        if message["type"] == "http.response.body" and not message.get("more_body") and self._is_too_long():
             await self._send({**message, "more_body": True})
             with suppress(TimeoutError):
                 async with asyncio.timeout(LINGER_SECONDS):
@@ -84,13 +76,9 @@ class _Exchange:
         return message
 
     def _check(self) -> None:
-        if limit := self._passed_limit():
+        if self._is_too_long():
+            limit = f"{self._most_bytes} bytes ({self._size_setting})"
             raise HTTPException(413, f"The request body is over the limit of {limit}.")
 
-    def _passed_limit(self) -> str | None:
-        if max(self._declared_bytes, self._received_bytes) > self._most_bytes:
-            return f"{self._most_bytes} bytes ({self._size_setting})"
-        # Validation runs on the event loop, where a million wrong values would stall everyone for seconds.
-        if self._json_values.count > self._settings.json_values:
-            return f"{self._settings.json_values} JSON values (RESLICE_JSON_VALUES)"
-        return None
+    def _is_too_long(self) -> bool:
+        return max(self._declared_bytes, self._received_bytes) > self._most_bytes

@@ -59,11 +59,16 @@ class RecordRequests:
     metrics: Metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started = time.perf_counter()
+        started, status = time.perf_counter(), None
 
-        async def send_and_record(message: Message) -> None:
+        async def send_and_note(message: Message) -> None:
+            nonlocal status
             if message["type"] == "http.response.start":
-                self.metrics.record(scope, message["status"], time.perf_counter() - started)
+                status = message["status"]
             await send(message)
 
-        await self.app(scope, receive, send_and_record)
+        try:
+            await self.app(scope, receive, send_and_note)
+        finally:  # after the reply, so that the client does not wait for it
+            if status:
+                self.metrics.record(scope, status, time.perf_counter() - started)

@@ -11,9 +11,11 @@ import struct
 from collections.abc import Generator
 from contextlib import suppress
 from enum import Enum, auto
+from typing import Any, NamedTuple
 
-from reslice.garbage import collect_garbage_between_jobs, collect_garbage_rarely
+from reslice.garbage import collect_garbage_rarely, has_much_garbage
 from reslice.privacy import describe_failure, forbid_core_dumps
+from reslice.workers.errors import RefusedError
 
 LENGTH = struct.Struct("!Q")
 # Workers are forked from a process that has imported these, so a new one is ready in milliseconds.
@@ -24,13 +26,25 @@ class Outcome(Enum):
     STARTED = auto()
     YIELDED = auto()
     RETURNED = auto()
+    REFUSED = auto()
     RAISED = auto()
     OUT_OF_MEMORY = auto()
+
+
+class Message(NamedTuple):
+    """What a worker sends. `collects` says that it will collect its garbage before it reads another job."""
+
+    outcome: Outcome
+    value: Any = None
+    collects: bool = False
 
 
 def frame(message: object) -> bytes:
     payload = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return LENGTH.pack(len(payload)) + payload
+
+
+_OUT_OF_MEMORY = frame(Message(Outcome.OUT_OF_MEMORY))  # made while there is memory to make it
 
 
 def fork_workers(memory_bytes: int) -> None:
@@ -57,24 +71,34 @@ def _serve_jobs(channel: socket.socket, memory_bytes: int) -> None:
     if memory_bytes:
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     with suppress(ConnectionError), channel.makefile("rb") as incoming:
-        channel.sendall(frame((Outcome.STARTED, os.getpid())))
+        channel.sendall(frame(Message(Outcome.STARTED, os.getpid())))
         while header := incoming.read(LENGTH.size):
-            channel.sendall(_answer(incoming.read(*LENGTH.unpack(header)), channel))
-            collect_garbage_between_jobs()
+            _answer(incoming.read(*LENGTH.unpack(header)), channel)
 
 
-def _answer(job: bytes, channel: socket.socket) -> bytes:
-    """Returns the last message about the job. What a generator yields is sent at once."""
+def _answer(job: bytes, channel: socket.socket) -> None:
     try:
-        function, arguments = pickle.loads(job)
-        result = function(*arguments)
-        if isinstance(result, Generator):
-            for item in result:
-                channel.sendall(frame((Outcome.YIELDED, item)))
-            result = None
-        return frame((Outcome.RETURNED, result))
+        outcome, value = _run(job, channel)
+        collects = has_much_garbage()
+        last = frame(Message(outcome, value, collects))
     except MemoryError:
-        pass  # The reply is built below, once the traceback has let go of the job's memory.
+        last, collects = _OUT_OF_MEMORY, False
     except BaseException as error:  # noqa: BLE001 - uncaught, its message would be printed
-        return frame((Outcome.RAISED, describe_failure(error)))
-    return frame((Outcome.OUT_OF_MEMORY, None))
+        last, collects = frame(Message(Outcome.RAISED, describe_failure(error))), False
+    channel.sendall(last)
+    if collects:
+        gc.collect()
+
+
+def _run(job: bytes, channel: socket.socket) -> tuple[Outcome, object]:
+    """What a generator yields is sent at once."""
+    function, arguments = pickle.loads(job)
+    try:
+        result = function(*arguments)
+        if not isinstance(result, Generator):
+            return Outcome.RETURNED, result
+        for item in result:
+            channel.sendall(frame(Message(Outcome.YIELDED, item)))
+    except RefusedError as refusal:
+        return Outcome.REFUSED, refusal
+    return Outcome.RETURNED, None

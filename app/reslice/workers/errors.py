@@ -1,10 +1,20 @@
 """Why the pool gave no result. Left uncaught, each becomes a JSON reply with its status."""
 
+from typing import Any
+
 from starlette.exceptions import HTTPException
 
 
 class PoolError(HTTPException):
     """`detail` is a sentence for the user, and never quotes the input."""
+
+
+class RefusedError(PoolError):
+    """A job raises it to refuse its request, and the pool raises it again in the server."""
+
+    def __init__(self, status: int, detail: Any) -> None:
+        super().__init__(status, detail)
+        self.args = (status, detail)  # for pickle
 
 
 class OverloadedError(PoolError):

@@ -13,11 +13,11 @@ from contextlib import suppress
 from typing import Any, Self, TypeVar, cast
 
 from reslice.settings import Settings
-from reslice.workers.child import Outcome, frame
+from reslice.workers.child import Message, Outcome, frame
 from reslice.workers.errors import JobFailedError, NoWorkerError, OutOfMemoryError, OverranError, WorkerDiedError
 from reslice.workers.fork_server import ForkServer
 from reslice.workers.lane import Lane
-from reslice.workers.worker import Job, Reply, Worker
+from reslice.workers.worker import Job, Worker
 
 Result = TypeVar("Result")
 logger = logging.getLogger(__name__)
@@ -91,7 +91,7 @@ class WorkerPool:
         finally:
             running.cancel()
 
-    async def _run_quick(self, job: Job) -> Reply | None:
+    async def _run_quick(self, job: Job) -> Message | None:
         """Return the reply, or None if the job has to start again in the slow lane."""
         lane = self.quick
         await lane.enter()
@@ -111,18 +111,18 @@ class WorkerPool:
                 attempt.cancel()
             lane.leave()
 
-    async def _run_in(self, lane: Lane, job: Job) -> Reply:
+    async def _run_in(self, lane: Lane, job: Job) -> Message:
         await lane.enter()
         try:
             return await self._execute(job)
         finally:
             lane.leave()
 
-    async def _execute(self, job: Job) -> Reply:
+    async def _execute(self, job: Job) -> Message:
         worker = await self._take_worker()
         try:
             async with asyncio.timeout(job.seconds + self._settings.grace_seconds):
-                outcome, value = await worker.call(job)
+                reply = await worker.call(job)
         except TimeoutError:
             self._retire(worker, "overran")
             logger.warning("Killed worker %s, which overran the time limit", worker.process_id)
@@ -134,13 +134,15 @@ class WorkerPool:
         except asyncio.CancelledError as cancellation:
             self._retire(worker, _PREEMPTED if _PREEMPTED in cancellation.args else "abandoned")
             raise
-        if outcome is Outcome.OUT_OF_MEMORY:
+        if reply.outcome is Outcome.OUT_OF_MEMORY:
             self._retire(worker, "out_of_memory")
         elif worker.jobs_done >= self._settings.worker_requests:  # Bounds whatever the solver leaks.
             self._retire(worker, "recycled")
+        elif reply.collects:  # The next job goes to any other idle worker, and so does not wait for that.
+            self._idle.insert(0, worker)
         else:
             self._idle.append(worker)
-        return outcome, value
+        return reply
 
     async def _take_worker(self) -> Worker:
         while self._idle:
@@ -161,11 +163,12 @@ class WorkerPool:
         self.retired[reason] += 1
 
 
-def _value_of(reply: Reply) -> object:
-    outcome, value = reply
-    if outcome is Outcome.OUT_OF_MEMORY:
+def _value_of(reply: Message) -> object:
+    if reply.outcome is Outcome.REFUSED:
+        raise reply.value
+    if reply.outcome is Outcome.OUT_OF_MEMORY:
         raise OutOfMemoryError
-    if outcome is Outcome.RAISED:
-        logger.error("A job raised %s", value)
+    if reply.outcome is Outcome.RAISED:
+        logger.error("A job raised %s", reply.value)
         raise JobFailedError
-    return value
+    return reply.value

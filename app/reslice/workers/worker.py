@@ -10,10 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
-from reslice.workers.child import LENGTH, Outcome
+from reslice.workers.child import LENGTH, Message, Outcome
 from reslice.workers.errors import WorkerDiedError
-
-Reply = tuple[Outcome, Any]
 
 
 @dataclass(frozen=True)
@@ -38,24 +36,22 @@ class Worker:
         """Wait for the process at the other end to say that it has started."""
         reader, writer = await asyncio.open_connection(sock=channel)
         try:
-            _, process_id = await _receive(reader)
+            started = await _receive(reader)
         except BaseException:
             writer.transport.abort()
             raise
-        return cls(process_id, reader, writer)
+        return cls(started.value, reader, writer)
 
     @property
     def alive(self) -> bool:
         return not (self.reader.at_eof() or self.writer.is_closing())
 
-    async def call(self, job: Job) -> Reply:
+    async def call(self, job: Job) -> Message:
         self.writer.write(job.message)
-        outcome, value = await _receive(self.reader)
-        while outcome is Outcome.YIELDED:
-            job.on_yield(value)
-            outcome, value = await _receive(self.reader)
+        while (message := await _receive(self.reader)).outcome is Outcome.YIELDED:
+            job.on_yield(message.value)
         self.jobs_done += 1
-        return outcome, value
+        return message
 
     def kill(self) -> None:
         if self.alive:  # A dead worker's process id may already belong to another process.
@@ -64,11 +60,11 @@ class Worker:
         self.writer.transport.abort()
 
 
-async def _receive(reader: asyncio.StreamReader) -> Reply:
+async def _receive(reader: asyncio.StreamReader) -> Message:
     try:
         header = await reader.readexactly(LENGTH.size)
         payload = await reader.readexactly(*LENGTH.unpack(header))
     except (asyncio.IncompleteReadError, ConnectionError):
         raise WorkerDiedError from None
-    reply: Reply = pickle.loads(payload)
-    return reply
+    message: Message = pickle.loads(payload)
+    return message

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from reslice.api.replies import RequestBody
+from reslice.api.bodies import RequestBody
 from rewrite_core import Limits
 from rewrite_core.advice.shapes import reassociation_between
 from rewrite_core.algebra.geometry import consecutive_groups
