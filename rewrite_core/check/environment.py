@@ -156,7 +156,9 @@ class Environment:
         parts = [(about, part) for about, condition in needs for part in conjuncts(condition) if part not in given]
         sizes = tuple(n if isinstance(n, int) else m for n, m in zip(source.shape, inner.shape, strict=True))
         fits = all_of(part for about, part in parts if about == "size")
-        return self.graph.guarded(inner, all_of(part for about, part in parts if about != "size"), fits, sizes)
+        in_destination = all_of(part for about, part in parts if about == "destination")
+        rest = all_of(part for about, part in parts if about not in ("size", "destination"))
+        return self.graph.guarded(inner, rest, fits, in_destination, sizes)
 
     def _scalar(self, source: Value, index: Index, needs: Condition, has_inputs: bool = True) -> Value:
         own = all_of(self.place.case.unproved(needs))

@@ -144,13 +144,20 @@ class Graph:
     def scalar(self, type_: Type, number: Numbered) -> Value:
         return self.intern(Number(type_, number.formula, (), number.validity))
 
-    def guarded(self, value: Value, condition: Condition, fits: Condition = True, sizes: Shape | None = None) -> Value:
+    def guarded(
+        self,
+        value: Value,
+        condition: Condition,
+        fits: Condition = True,
+        in_destination: Condition = True,
+        sizes: Shape | None = None,
+    ) -> Value:
         sizes = value.shape if sizes is None else sizes
-        if condition is True and fits is True and sizes == value.shape:
+        if condition is True and fits is True and in_destination is True and sizes == value.shape:
             return value
         if isinstance(value, Number):
             return self.scalar(value.type, Numbered(value.index, all_of((value.needs, condition, fits))))
-        return self.intern(Guarded(value.type, value, condition, fits, sizes))
+        return self.intern(Guarded(value.type, value, condition, fits, in_destination, sizes))
 
     def either(self, condition: Condition, then: Value, otherwise: Value) -> Value:
         if then is otherwise or isinstance(condition, bool):

@@ -29,10 +29,14 @@ from rewrite_core.ir.primitives import (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Guarded(Derived):
-    """`source`, but wholly poison unless `condition` holds and sizes `fit`. `sizes` is then the source's shape."""
+    """`source`, but wholly poison unless the conditions hold. `sizes` is then the source's shape.
+
+    `fit` is about sizes, `in_destination` about the slice that the op writes to, and `condition` about all else.
+    """
 
     condition: Condition
     fit: Condition
+    in_destination: Condition
     sizes: Shape
 
     @property
@@ -48,6 +52,13 @@ class Guarded(Derived):
     def requirements(self) -> Iterator[Requirement]:
         yield Requirement(self.condition, "operand", lambda _: f"it needs {show_condition(self.condition)}")
         yield Requirement(self.fit, "size", lambda _: f"its sizes need {show_condition(self.fit)}")
+        yield from self.destination_bounds
+
+    @property
+    def destination_bounds(self) -> tuple[Requirement, ...]:
+        if self.in_destination is True:
+            return ()
+        return (Requirement(self.in_destination, "destination", lambda _: "it writes to a slice out of bounds"),)
 
     def read(self, at: Shape) -> Element:
         return Read(self.source, at)

@@ -125,6 +125,10 @@ class Composite(Value):
         yield Requirement(all_of(map(equal, self.shape, self.expansion.shape)), "size", explain)
 
     @property
+    def destination_bounds(self) -> tuple[Requirement, ...]:
+        return tuple([own for own in self.own_requirements if own.about == "destination"])
+
+    @property
     def formula(self) -> Index | None:
         if self.type.kind != "scalar":
             return None

@@ -65,7 +65,7 @@ class Context:
 
     def overwrite(self, destination: Value) -> None:
         """A tensor's elements may go unread, but once bufferized the op writes there, so it must be in bounds."""
-        self.requirements += (bound for bound in open_bounds(destination) if bound.condition is not True)
+        self.requirements += open_bounds(destination)
 
     def undefined_unless(self, condition: Condition, explain: Callable[[IndexMap], str]) -> None:
         if condition is not True:

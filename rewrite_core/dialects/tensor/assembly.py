@@ -114,6 +114,11 @@ def _verify_insert(op: Instance) -> None:
     _verify_elements(op, [op.value("scalar")])
 
 
+def _insert(op: Instance, context: Context) -> Sequence[Value]:
+    context.overwrite(op.value("dest"))
+    return [_with_element(op.value("dest"), op.indices("indices"), op.value("scalar"))]
+
+
 INSERT = OpDefinition(
     name="tensor.insert",
     format=Format(
@@ -123,7 +128,7 @@ INSERT = OpDefinition(
     effects="pure",
     infer=lambda op: [Inferred((op.value("dest").type,))],
     verify=_verify_insert,
-    meaning=lambda op, _: [_with_element(op.value("dest"), op.indices("indices"), op.value("scalar"))],
+    meaning=_insert,
     spelling=None,
 )  # fmt: skip
 

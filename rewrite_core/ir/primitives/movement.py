@@ -151,6 +151,16 @@ class Insert(Windowed):
 
     dest: Value
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # Kept at once, since asking for them later would recurse down a long chain of inserts.
+        self.__dict__["_dest_bounds"] = tuple(open_bounds(self.dest)) if self.type.kind == "tensor" else ()
+
+    @property
+    def destination_bounds(self) -> tuple[Requirement, ...]:
+        bounds: tuple[Requirement, ...] = self.__dict__["_dest_bounds"]
+        return bounds
+
     def _shape(self) -> Shape:
         return self.dest.shape
 
@@ -175,6 +185,7 @@ class Insert(Windowed):
 
         yield from super().requirements()
         yield Requirement(all_of(map(equal, sizes, self.source.shape)), "size", explain)
+        yield from self.destination_bounds
 
     def read(self, at: Shape) -> Element:
         written = [_written_from(part, index) for part, index in zip(self.window, at, strict=True)]
@@ -246,10 +257,18 @@ class Broadcast(Derived):
 
 
 def open_bounds(view: Value) -> Iterator[Requirement]:
-    """What the slices ask through which `view` is a part of another value, unless their numbers settle it."""
+    """What a write to `view` needs to stay inside the tensor that it is a slice of, unless the numbers settle it.
+
+    The old elements may go unread, but once bufferized the write goes to that tensor's memory.
+    """
     for _ in range(MOST_VIEWS_FOLLOWED):
-        if not isinstance(view, Derived) or isinstance(view, Insert):
+        yield from view.destination_bounds
+        if not isinstance(view, Derived) or isinstance(view, Insert | Transpose | Broadcast):
             return
         if isinstance(view, Slice) and view.defined is not True:
-            yield from view.requirements()
+            yield from (_of_destination(own) for own in view.requirements() if own.condition is not True)
         view = view.source
+
+
+def _of_destination(own: Requirement) -> Requirement:
+    return Requirement(own.condition, "destination", lambda number: f"it writes to a slice, and {own.explain(number)}")

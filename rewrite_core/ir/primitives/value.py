@@ -43,7 +43,7 @@ class Requirement(NamedTuple):
     """`explain` says what is wrong where the condition fails. It passes each number through its argument first."""
 
     condition: Condition
-    about: Literal["size", "bounds", "layout", "operand"]
+    about: Literal["size", "bounds", "layout", "operand", "destination"]
     explain: Callable[[IndexMap], str]
 
 
@@ -118,6 +118,11 @@ class Value:
     def strictly_defined(self) -> Condition:
         """What the stricter reading of MLIR also asks, although no element depends on it."""
         return True
+
+    @property
+    def destination_bounds(self) -> tuple[Requirement, ...]:
+        """Of a tensor that an op has written into another: the `open_bounds` of that one."""
+        return ()
 
     @property
     def formula(self) -> Index | None:
