@@ -26,6 +26,7 @@ _OP = re.compile(r'%\S+ = |"\w+\.[\w.]+"\(|(?:module|func|[a-z_]\w*\.[\w.]+) .*[
 # What may follow the op's closing brace: its locations, or more functions in a log that was put together by hand.
 _LOCATION = re.compile(r"#loc\d* = ")
 _FUNCTION = re.compile(r"func\.func ")
+_MODULE = re.compile(r'(?:^|\s)(?:module (?:\{|@|attributes )|"builtin\.module"\()')
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Dump:
 
     banner: Banner
     text: str
+    follows_output: bool  # a module that is no dump stands between it and the dump before, as a run's result does
 
 
 def decompressed(stream: io.BufferedReader) -> io.BufferedIOBase:
@@ -72,15 +74,18 @@ class PassLog:
 
     def __iter__(self) -> Iterator[Dump]:
         current: _OpenDump | None = None
+        has_output = False
         for number, line in enumerate(self._plain_lines(), 1):
             if "IR Dump" in line and (start := _BANNER_START.search(line)):
                 if current:
                     yield current.close()
                 banner = _read_banner(line[start.end() :], number)
-                current = _OpenDump(banner, line[: start.start()])
-            elif current and not current.take(line):
-                yield current.close()
+                current, has_output = _OpenDump(banner, line[: start.start()], has_output), False
+            elif not (current and current.take(line)):
+                if current:
+                    yield current.close()
                 current = None
+                has_output = has_output or ("module" in line and bool(_MODULE.search(line)))
         if current:
             last = current.close(log_ends=True)
             self.cut_short |= not last.text
@@ -118,8 +123,8 @@ class _OpenDump:
 
     MOST_PREFIX_LENGTH = 300
 
-    def __init__(self, banner: Banner, prefix: str) -> None:
-        self._banner = banner
+    def __init__(self, banner: Banner, prefix: str, follows_output: bool) -> None:
+        self._banner, self._follows_output = banner, follows_output
         self._prefix = _prefix_pattern(prefix) if 0 < len(prefix) <= self.MOST_PREFIX_LENGTH else None
         self._lines: list[str] = []
         self._first_op = ""
@@ -153,7 +158,7 @@ class _OpenDump:
         ends_with_brace = text[text.rfind("\n") + 1 :].startswith("}") and not text.endswith("{")
         is_balanced = self._open_braces == 0 and (text.endswith("}") or not log_ends)
         is_whole = self._first_op and (not self._in_op or ends_with_brace or is_balanced)
-        return Dump(self._banner, text if is_whole else "")
+        return Dump(self._banner, text if is_whole else "", self._follows_output)
 
     def _starts_op(self, line: str) -> bool:
         if self._first_op:

@@ -251,10 +251,6 @@ def test_each_way_that_mlir_opt_prints_a_sound_pipeline(mlir_opt, flags, form):
     assert found.counts["proved"] + found.counts["unchanged"] == len(found.passes)
 
 
-def statuses_of(log, before=None):
-    return [verdict.status for verdict in audit(log, before).passes]
-
-
 @pytest.mark.parametrize("passes", [["cse"], ["cse", "canonicalize"], ["func.func(cse,canonicalize)"]])
 @pytest.mark.parametrize("flag", ["--mlir-print-ir-after-all", "--mlir-print-ir-before-all"])
 def test_chunks_that_share_a_name_blame_no_pass(mlir_opt, passes, flag):
@@ -268,7 +264,7 @@ def test_chunks_that_share_a_name_blame_no_pass(mlir_opt, passes, flag):
 def test_namesakes_whose_modules_are_never_printed_blame_no_pass(order):
     offsets = {"a": 4, "b": 3}
     log = "".join(dump(f"p{n}", window(offset=offsets[which], split=n == "0")) for which, n in order.split())
-    assert sorted(statuses_of(log)) == ["first", "proved", "proved", "unchanged", "unchanged", "unknown"]
+    assert sorted(statuses(log)) == ["first", "proved", "proved", "unchanged", "unchanged", "unknown"]
 
 
 def test_the_first_pass_is_blamed_when_it_comes_again_and_the_pipeline_does_not():

@@ -10,6 +10,7 @@ from dataclasses import replace
 from rewrite_core.check.audit.changes import Judge, worst
 from rewrite_core.check.audit.outline import UnreadableError, outline
 from rewrite_core.check.audit.report import WORST_FIRST, Audit, Change, PassVerdict, Status, Totals
+from rewrite_core.check.audit.restarts import Restarts, in_the_program
 from rewrite_core.check.audit.state import KnownState, Pair
 from rewrite_core.check.audit.symbol import Symbol
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError
@@ -20,8 +21,8 @@ NO_DUMPS = (
 )
 _UNCHANGED = "the IR is the same as before"
 _STARTS_OVER = (
-    "it differs from the earlier function of that name. Either this pass breaks it, or the log's first pass starts "
-    "over here on another program; if the log is of one program, give its input IR too"
+    "{function}: it differs from the earlier function of that name. Either this pass breaks it, or the log goes on "
+    "with another program, since {sign}; if the log is of one program, give its input IR too"
 )
 _UNPRINTED_PASS = Banner(0, "a pass that the log does not show", "", "after")
 
@@ -45,8 +46,7 @@ class Auditor:
         self, log: str | Iterable[str], before: str | None, limits: Limits | None = None, seconds: float = math.inf
     ) -> None:
         self._log = PassLog(io.StringIO(log.removeprefix("\ufeff")) if isinstance(log, str) else log)
-        self._dumps = iter(self._log)
-        self._next: Dump | None = None
+        self._restarts = Restarts(self._log)
         self._before = before or ""
         self._has_input = bool(self._before.strip())
         self._judge = Judge(limits or Limits(), seconds, time.monotonic())
@@ -57,8 +57,6 @@ class Auditor:
         self._failed: PassVerdict | None = None
         self._input_error: str | None = None
         self._unreadable: Banner | None = None  # of the last dump that could not be read
-        self._opening: list[str] = []  # the first two passes that the log names
-        self._has_shown_module = False
 
     def __iter__(self) -> Iterator[Step]:
         if self._has_input:
@@ -68,11 +66,8 @@ class Auditor:
                 self._input_error = f"the input IR cannot be read: {error}"
                 return
             self._known.replace(None, top, self._known.pair(None, top), self._before)
-        while dump := self._peek():
-            self._next = None
+        for dump in self._restarts:
             verdict, changes = self._step(dump)
-            if len(self._opening) < 2 and dump.banner.name not in self._opening:
-                self._opening.append(dump.banner.name)
             if verdict.status == "different" and not self._culprit:
                 self._culprit = self._counts.total(), verdict
                 self.fault = changes[0]
@@ -114,10 +109,6 @@ class Auditor:
             summary += "; the log is cut short, and was audited as far as it goes"
         return summary
 
-    def _peek(self) -> Dump | None:
-        self._next = self._next or next(self._dumps, None)
-        return self._next
-
     def _step(self, dump: Dump) -> Step:
         banner = dump.banner
         if not dump.text:
@@ -133,18 +124,10 @@ class Auditor:
         except (UnreadableError, LimitError) as error:
             return self._unreadable_step(banner, f"this dump cannot be read: {error}")
         top.banner = banner
-        self._has_shown_module |= top.kind == "module"
-        return self._place(top, dump)
-
-    def _may_start_over(self, dump: Dump) -> bool:
-        """Whether the pipeline may begin again here, on another chunk, in another run or in another module."""
-        if self._has_input or self._opening[:1] != [dump.banner.name]:
-            return False
-        following = self._peek()
-        if not following:
-            return len(self._opening) == 1
-        # Until a module is printed, the next dump may be another thread's, from any pass.
-        return following.banner.name in self._opening or not self._has_shown_module
+        self._restarts.has_shown_module |= top.kind == "module"
+        step = self._place(top, dump)
+        self._restarts.note_shown(dump, top)
+        return step
 
     def _place(self, top: Symbol, dump: Dump) -> Step:
         """Where several known symbols have its name, it is the one that it is most clearly a later state of."""
@@ -159,13 +142,22 @@ class Auditor:
             return _verdict(dump.banner, None, "unknown", reason), []
         verdict, changes = steps[old]
         pairs = self._known.pair(old, top)
-        if verdict.status in ("different", "unknown") and self._may_start_over(dump):
-            if verdict.status == "different":
-                verdict, changes = _verdict(dump.banner, None, "unknown", f"{verdict.function}: {_STARTS_OVER}"), []
-            if not self._has_shown_module:  # Another thread may go on with the earlier one, so both are kept.
+        if verdict.status in ("different", "unknown") and not self._has_input:
+            sign = self._restarts.in_the_passes(dump, top)
+            if verdict.status == "different" and (any_sign := sign or self._other_sign(verdict, pairs)):
+                self._restarts.note_end(dump, any_sign)
+                reason = _STARTS_OVER.format(function=verdict.function, sign=any_sign)
+                verdict, changes = _verdict(dump.banner, None, "unknown", reason), []
+            if sign and not self._restarts.has_shown_module:  # Another thread may go on with the earlier one.
                 old, pairs = None, [(None, top)]
         self._known.replace(old, top, pairs, dump.text)
         return verdict, changes
+
+    def _other_sign(self, verdict: PassVerdict, pairs: list[Pair]) -> str | None:
+        """That the function which differs belongs to another run than its earlier state."""
+        last_seen = (_last_banner(old) for old, _ in pairs if old and old.name == verdict.function)
+        line = min((banner.line for banner in last_seen if banner), default=verdict.line)
+        return self._restarts.ended_since(line) or in_the_program(pairs)
 
     def _outline(self, text: str, first_line: int) -> Symbol:
         if self._judge.seconds_left <= 0:

@@ -62,7 +62,7 @@ class Judge:
                 change = _change(old, new, "unknown", "it may be used by code that this dump does not show")
             return self._judged_by_users(change, new, earlier)
         if not old.kind == new.kind == "function":
-            return _change(old, new, "unknown", "it is not a function with a body, so it cannot be compared")
+            return _change(old, new, "unknown", _why_not_compared(old, new))
         change = self._checked(old.excerpt(), new.excerpt(), new.name)
         if new.is_private and change.status in ("different", "unknown"):
             return self._judged_by_users(change, new, earlier)
@@ -131,6 +131,14 @@ def _renamed(pairs: list[Pair]) -> dict[Symbol, Symbol]:
 
 def _is_public_function(symbol: Symbol) -> bool:
     return symbol.kind == "function" and not symbol.is_private
+
+
+def _why_not_compared(old: Symbol, new: Symbol) -> str:
+    if old.kind == "function":
+        return "it has a body only before this pass, so there is none to compare it with"
+    if new.kind == "function":
+        return "it has a body only after this pass, so there is none to compare it with"
+    return "it has changed, and only functions are checked"
 
 
 def _added(new: Symbol) -> Change:

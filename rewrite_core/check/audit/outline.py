@@ -1,6 +1,8 @@
 """Reads a dump as a tree of symbols."""
 
 import bisect
+import functools
+import re
 
 from rewrite_core.check.audit.symbol import Kind, Symbol
 from rewrite_core.dialects import parse
@@ -11,6 +13,9 @@ from rewrite_core.syntax.parsed import Parsed
 from rewrite_core.syntax.standalone import declaration_of, standalone_text, symbols_in
 
 _MODULE = "builtin.module"
+_LOCATION_ALIAS = re.compile(r"#loc\d*")
+_LOCATION_DEFINITION = re.compile(r"^(#loc\d*) = (.*)", re.MULTILINE)
+_FILE_AND_LINE = re.compile(r'"[^"]*":\d+:\d+')
 
 
 class UnreadableError(Exception):
@@ -50,6 +55,7 @@ class _Outliner:
             self._leaves.append(op.span)
             symbol.text = self._text(op.span)
             symbol.references = symbols_in(symbol.text)
+            symbol.location = self._source_location(op)
             return symbol
         # Whether `builtin.` is printed depends on the op around it.
         pieces, start = [op.name], op.start + len(self._parsed.source.code[op.start : op.start + 80].split()[0])
@@ -59,6 +65,18 @@ class _Outliner:
             start = inner.end
         symbol.text = " ".join(" ".join([*pieces, self._text((start, op.end))]).split())
         return symbol
+
+    def _source_location(self, op: Operation) -> str:
+        """Such as `"a.mlir":1:2`. The printer defines the alias of a location below the op that has it."""
+        location = op.location
+        if alias := _LOCATION_ALIAS.search(location):
+            location = self._location_aliases.get(alias[0], "")
+        found = _FILE_AND_LINE.search(location)
+        return found[0] if found else ""
+
+    @functools.cached_property
+    def _location_aliases(self) -> dict[str, str]:
+        return dict(_LOCATION_DEFINITION.findall(self._parsed.source.code))
 
     def is_in_leaf(self, position: int) -> bool:
         following = bisect.bisect_right(self._leaves, position, key=lambda span: span[0])

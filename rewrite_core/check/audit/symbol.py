@@ -28,6 +28,7 @@ class Symbol:
     text: str
     is_private: bool = False
     is_generic: bool = False
+    location: str = ""  # of a function, where the dump has debug info
     references: tuple[str, ...] = ()
     members: dict[str, Symbol] = field(default_factory=dict)
     parent: Symbol | None = None
