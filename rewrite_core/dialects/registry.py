@@ -1,9 +1,7 @@
 """All op definitions by name, and what a name in the text stands for."""
 
-import difflib
 import functools
 from collections.abc import Iterable
-from importlib import metadata
 
 from rewrite_core.dialects import upstream
 from rewrite_core.dialects.common import terminator
@@ -18,7 +16,7 @@ _SAME_OP_ELSEWHERE = {"memref.extract_slice": "memref.subview", "tensor.subview"
 
 
 class Registry:
-    """Other packages' definitions are loaded when a name is first missed, since finding them takes milliseconds."""
+    """Other packages' definitions are loaded when a name is first missed, since finding them slows start-up."""
 
     def __init__(self, definitions: Iterable[OpDefinition]) -> None:
         self.definitions: dict[str, OpDefinition] = {}
@@ -49,6 +47,8 @@ class Registry:
     def _look_up(self, spelled: str) -> Known:
         name, newest = upstream.OTHER_SPELLINGS.get(spelled.removeprefix("std."), (spelled, 99))
         if name not in self.definitions and not self._has_extensions:
+            from importlib import metadata
+
             self._has_extensions = True
             for entry in metadata.entry_points(group=ENTRY_POINTS):
                 self._add(entry.load())
@@ -76,6 +76,8 @@ class Registry:
             return None
         if name in _SAME_OP_ELSEWHERE:
             return _SAME_OP_ELSEWHERE[name]
+        import difflib  # here, to start fast
+
         # Only for these is it worth the risk of taking a newer LLVM's op for a slip.
         defined = [
             other.partition(".")[::2]

@@ -3,12 +3,11 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from rewrite_core import llvm
 from rewrite_core.advice.suggestions import Suggester
 from rewrite_core.answers import Answers, loop_warnings
-from rewrite_core.chain import Chain, write_chain
 from rewrite_core.diagnostics import MOST_DIAGNOSTICS, diagnose
 from rewrite_core.dialects import DEFINITIONS, read
 from rewrite_core.explorer import report
@@ -26,6 +25,9 @@ from rewrite_core.rewrite.trace import ListedOp, Move, Trace
 from rewrite_core.syntax.assumptions import read_assumptions
 from rewrite_core.syntax.diagnostic import Diagnostic, option_error
 from rewrite_core.syntax.document import Document
+
+if TYPE_CHECKING:
+    from rewrite_core.chain import Chain
 
 Profile = Literal["exact", "llvm-22"]
 BYTE_ORDER_MARK = "\ufeff"
@@ -56,11 +58,15 @@ class Exploration:
         return f"Exploration({self.trace!r})"
 
 
-def explore(source: str | Chain, options: Options | None = None) -> Exploration:
+def explore(source: "str | Chain", options: Options | None = None) -> Exploration:
     """`source` is MLIR text, or shape and slice definitions."""
     options = options or Options()
     with options.limits.running():
-        chain = None if isinstance(source, str) else write_chain(source, options.limits)
+        chain = None
+        if not isinstance(source, str):
+            from rewrite_core.chain import write_chain  # here, to start fast
+
+            chain = write_chain(source, options.limits)
         document = read(chain.mlir if chain else str(source), options.limits)
         diagnostics = diagnose(document)
         if chain and chain.error:  # located at the return, where the op would have stood

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rewrite_core import llvm
-from rewrite_core.advice.nearest_tiles import nearest_tiles
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_condition
 from rewrite_core.algebra.site import Site
@@ -110,6 +109,8 @@ def describe_step(outcome: Outcome, program: Program) -> Step:
 def describe_refusal(
     outcome: Outcome, program: Program, suggestions: list[Suggestion], assumption: str | None
 ) -> Refusal:
+    from rewrite_core.advice.nearest_tiles import nearest_tiles  # here, to start fast
+
     found, derivation = outcome.attempt, outcome.attempt.derivation
     assert found.refusal
     tiles = nearest_tiles(derivation.groups, found.facts)

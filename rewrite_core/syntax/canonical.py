@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from decimal import Decimal
 
 from rewrite_core.ir.operation import Operation
 from rewrite_core.limits import check_time
@@ -71,6 +70,8 @@ def _tokens(cursor: Cursor, types: TypeReader) -> Iterator[str]:
             case "shape":
                 yield "".join(found[0].split())
             case "float":
+                from decimal import Decimal  # here, to start fast
+
                 yield str(Decimal(found[0]).as_integer_ratio())
             case _:
                 yield found[0]

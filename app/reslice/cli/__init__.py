@@ -1,6 +1,8 @@
 """The `reslice` command. Each subcommand imports what it needs only when it runs, to start fast."""
 
 import argparse
+import atexit
+import gc
 import signal
 import sys
 
@@ -24,6 +26,7 @@ def main(arguments: list[str] | None = None) -> int:
     if arguments is None:
         _end_on_signals()
         collect_garbage_rarely()
+        atexit.register(gc.freeze)  # Python would scan every object once more before it exits.
     parser = argparse.ArgumentParser(
         prog="reslice", description="Explains, applies and proves MLIR reshape and slice rewrites."
     )
