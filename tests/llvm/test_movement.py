@@ -185,3 +185,9 @@ def test_a_defect_that_no_rule_is_near(faulty, sound, mlir_opt, tmp_path):
         ]
     )
     assert (old.same_as(new), sound_old.same_as(sound_new)) == (False, True)
+
+
+@pytest.mark.parametrize("last", ["scf.if %c { %k = arith.constant 0 : i32 }", "scf.forall.in_parallel { }", ""])
+def test_a_forall_that_does_not_end_in_inserts_has_no_defect(last):
+    text = re.sub(r"scf.forall.in_parallel {.*}", last, forall(1, "%a")).replace("%p:", "%c: i1, %p:")
+    assert explore(text).trace.defects == []

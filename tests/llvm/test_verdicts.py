@@ -178,3 +178,17 @@ def test_a_crash_in_another_pass_is_a_note(mlir_opt):
     }"""
     assert "--expand-strided-metadata crashes on %0" in verdicts(text)[0].notes[-1]
     assert run_each(mlir_opt, [text], ["--expand-strided-metadata"]) == [CRASH]
+
+
+@pytest.mark.parametrize(("source", "result"), [("", "1x1x"), ("1x1x", ""), ("?x1x", "")])
+def test_a_reshape_of_a_reshape_with_rank_0_at_one_end(source, result, mlir_opt):
+    before, after, ones = f"tensor<{source}f32>", f"tensor<{result}f32>", [1] * result.count("x")
+    text = f"""func.func @f(%a: {before}) -> {after} {{
+      %0 = tensor.collapse_shape %a [] : {before} into tensor<f32>
+      %1 = tensor.expand_shape %0 [] output_shape {ones} : tensor<f32> into {after}
+      return %1 : {after}
+    }}"""
+    (output,) = run_each(mlir_opt, [text], ["--canonicalize"])
+    assert output.count("_shape %") == 1
+    assert explore(text, Options("llvm-22")).trace.mlir.count("_shape %") == 1
+    assert explore(text, Options(rules=["compose-reshapes"])).trace.steps[0].llvm.applies

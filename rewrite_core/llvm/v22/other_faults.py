@@ -51,12 +51,12 @@ def _inlined_forall(statement: Statement, op: Instance, review: Review) -> None:
     """A loop of one trip is inlined, and its nth result becomes its nth insert. Unused results have gone by then."""
     loop = next(action for action in statement.actions if isinstance(action, Loop))
     ending = op.body().statements[-1].instance if op.body().statements else None
-    if op.fields.get("mapping") or not _runs_once(loop) or not ending or not ending.regions:
+    if op.fields.get("mapping") or not _runs_once(loop) or not ending or ending.name != "scf.forall.in_parallel":
         return
     outputs = zip(op.body().arguments[len(loop.ranges) :], statement.results, strict=True)
     results: dict[Value | None, Value] = {output: result for output, result in outputs if review.uses(result)}
     inserts = (insert.instance for block in ending.blocks() for insert in block.statements if insert.instance)
-    written = [results[dest] for insert in inserts if (dest := insert.optional("dest")) and dest in results]
+    written = [results[dest] for insert in inserts if (dest := insert.value("dest")) in results]
     for result, taken in zip((result for result in results.values() if result in written), written, strict=False):
         if result is not taken:
             defect = f"the loop runs once, and {result.name} becomes what it writes to {taken.name}"
