@@ -20,15 +20,15 @@ from rewrite_core.algebra.conditions import (
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import Index, ceildiv, floordiv, inline, maximum, minimum, mod, symbols_in
 from rewrite_core.dialects.common import infer_by, require_result
-from rewrite_core.dialects.elementwise import OVERFLOW, overflow_flags, require_one_type
-from rewrite_core.dialects.integer_functions import integer_function
+from rewrite_core.dialects.elementwise import OVERFLOW, listed_operands, overflow_flags, require_one_type
+from rewrite_core.dialects.integer_functions import integer_function, width
 from rewrite_core.ir.definition import Context, OpDefinition
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Apply, Broadcast, Constant, Number, Value
 from rewrite_core.ir.primitives.sources import integer_literal
 from rewrite_core.ir.types import BOOL, INDEX
-from rewrite_core.syntax.directives import attributes, flag, operand, result_type
+from rewrite_core.syntax.directives import attributes, flag, result_type
 from rewrite_core.syntax.format import Format
 
 Formula = Callable[[Index, Index, Facts], Index | None]
@@ -135,13 +135,22 @@ def _needs(name: str, flags: Sequence[str], left: Index, right: Index) -> Condit
     return True
 
 
-def _require_divisor(divisor: Value, context: Context) -> None:
+def _require_division(name: str, dividend: Value, divisor: Value, context: Context) -> None:
+    """It is undefined by 0, and if the quotient of signed integers of a fixed width overflows."""
     if isinstance(divisor, Broadcast) and isinstance(divisor.source, Constant):
         divisor = divisor.source
-    if divisor.type.kind == "scalar":
-        context.undefined_unless(unequal(divisor.number, 0), lambda _: f"it divides by {divisor.name}, which is 0")
-    elif not (isinstance(divisor, Constant) and all(integer_literal(e, divisor.type) for e in set(divisor.elements))):
-        raise NotModelledError(f"an element of {divisor.name} may be 0")
+    type_ = divisor.type
+    minus_one = integer_literal("-1", type_) if name.endswith("divsi") and type_.element != "index" else None
+    if dividend.type.kind != "scalar" and isinstance(divisor, Constant):
+        numbers = {integer_literal(literal, type_) for literal in set(divisor.elements)}
+        require(numbers.isdisjoint((None, 0, minus_one)), f"it may be undefined for {divisor.name}", NotModelledError)
+        return
+    require(dividend.type.kind == "scalar", f"an element of {divisor.name} may be 0", NotModelledError)
+    context.undefined_unless(unequal(divisor.number, 0), lambda _: f"it divides by {divisor.name}, which is 0")
+    if minus_one is not None and unequal(inline(divisor.number), minus_one) is not True:
+        least = integer_literal(str(1 << (width(type_) - 1)), type_) or 0
+        fits = any_of((unequal(divisor.number, minus_one), unequal(dividend.number, least)))
+        context.undefined_unless(fits, lambda _: f"it divides the least {type_} by -1")
 
 
 def _logic(name: str, left: Index, right: Index) -> Condition | None:
@@ -160,7 +169,7 @@ def binary_meaning(name: str, op: Instance, context: Context) -> Sequence[Value]
     flags, lhs, rhs = _flags(op), op.value("lhs"), op.value("rhs")
     require(op.type.ranked, "the rank is not known", NotModelledError)
     if may_trap(name):
-        _require_divisor(rhs, context)
+        _require_division(name, lhs, rhs, context)
     if op.type == INDEX:
         left, right = inputs = lhs.number, rhs.number
         facts = Facts(symbol.validity for symbol in symbols_in(inputs))
@@ -176,21 +185,19 @@ def _verify(op: Instance) -> None:
     _flags(op)
 
 
-_FORMAT = Format(
-    " ",
-    operand("lhs"),
-    ", ",
-    operand("rhs"),
-    OVERFLOW,
-    flag(" exact", "isExact"),
-    attributes(),
-    " : ",
-    result_type("lhs", "rhs"),
-)
+def _format(name: str) -> Format:
+    flags = []
+    if name in ("addi", "subi", "muli", "shli"):
+        flags.append(OVERFLOW)
+    if name in ("divsi", "divui", "shrsi", "shrui"):
+        flags.append(flag(" exact", "isExact"))
+    return Format(listed_operands(("lhs", "rhs")), *flags, attributes(), " : ", result_type("lhs", "rhs"))
+
+
 DEFINITIONS = tuple(
     OpDefinition(
         name=f"arith.{name}",
-        format=_FORMAT,
+        format=_format(name),
         effects="traps" if may_trap(name) else "pure",
         infer=infer_by(lambda op: op.value("lhs").type),
         verify=_verify,

@@ -87,6 +87,7 @@ class _Lifter:
     def _add_result(self, op: Instance, number: int, result: Value) -> None:
         primitive, formula = unwrapped(result), result.formula
         if op.name == "linalg.index":
+            require(self.argument, "its region holds linalg.index, which must stand directly in a linalg op")
             self.formulas[result] = self.loops[op.get("dim", int)]
         elif isinstance(primitive, Constant | Poison):
             self.tensors[result] = spread(primitive.named(None), self.sizes)
@@ -101,7 +102,7 @@ class _Lifter:
         elif op.name.startswith(ELEMENTWISE_DIALECTS) and not any(isinstance(i, Poly) for i in op.index_operands):
             self.tensors[result] = on_tensors(op.mapped(self.tensor, lambda index: index))[number]
         else:
-            raise NotModelledError(f"its body holds {op.name} on indices that are data")
+            raise NotModelledError(f"its body holds {op.name}, which is not modelled on these operands")
 
     def _are_formulas(self, indices: Sequence[Index]) -> bool:
         return all(s.holder in self.formulas or s.holder not in self.local for s in symbols_in(indices))

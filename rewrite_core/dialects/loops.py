@@ -156,7 +156,7 @@ def _loop(op: Instance, context: Context, ranges: Sequence[LoopRange], body: Bod
 
 def _for(op: Instance, context: Context) -> Sequence[Value]:
     lower, upper, step = (op.value(name).number for name in ("lowerBound", "upperBound", "step"))
-    if op.flag("unsignedCmp") and not Facts().proves(all_of((at_least(lower, 0), at_least(upper, 0)))):
+    if op.flag("unsignedCmp") and not Facts().proves(all_of(at_least(bound, 0) for bound in (lower, upper, step))):
         raise NotModelledError("its bounds are unsigned")
     ranges = [LoopRange((lower,), (upper,), step)]
     _require_yield(op, body := _one_block(op, 0, ranges), context)

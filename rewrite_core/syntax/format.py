@@ -13,6 +13,8 @@ from rewrite_core.syntax.op_reader import OpReader
 if TYPE_CHECKING:
     from rewrite_core.syntax.printer import Printer
 
+SEGMENT_SIZES = ("operandSegmentSizes", "operand_segment_sizes")
+
 
 class Stored(NamedTuple):
     """An inherent attribute: the field `name`, which the generic form stores under the first of `keys`.
@@ -93,5 +95,8 @@ class Format:
         self.read, self.write, self.stored = whole.read, whole.write, whole.stored
         slots = {slot.name: slot for slot in whole.slots}
         self.slots = tuple(slots[name] for name in order or slots)
+        # Any other attribute is discardable, and must not pass for a field. A format that only reads lists none.
+        keys = (*(key for stored in self.stored for key in stored.all_keys), *SEGMENT_SIZES)
+        self.inherent = None if printed == "generic" else frozenset(keys)
         self.respell, self.even_slots, self.printed = respell, even_slots, printed
         self.from_generic, self.to_generic, self.unreadable = from_generic, to_generic, unreadable

@@ -47,6 +47,7 @@ class OpReader:
         self.arguments: list[Argument] = []  # for the next region
         self.other_uses: list[Use] = []  # in a part of the op that was only skimmed
         self.spans: dict[str, Span] = {}
+        self.inherent: frozenset[str] | None = None  # the attributes that become fields; None for all
         self.discardable = ""
         self.unfinished: tuple[ParseError, str] | None = None  # why the result type is unread, and what must lead to it
 
@@ -87,13 +88,14 @@ class OpReader:
     def attribute(self) -> Any:
         return self.parser.attributes.read(self.cursor)
 
-    def dictionary(self, inherent: Sequence[str] = ()) -> None:
-        """An attribute dictionary, if one follows. Its entries become fields."""
+    def dictionary(self, printed: Sequence[str] = ()) -> None:
+        """An attribute dictionary, if one follows. The entries that are not `printed` are kept as text."""
         if self.cursor.sees("{") and not self.cursor.sees("{-#"):
             entries = self.parser.attributes.dictionary(self.cursor)
             for key, (value, _) in entries.items():
-                self.fields.setdefault(key, value)
-            if others := [text for key, (_, text) in entries.items() if key not in inherent]:
+                if self.inherent is None or key in self.inherent:
+                    self.fields.setdefault(key, value)
+            if others := [text for key, (_, text) in entries.items() if key not in printed]:
                 self.discardable = f"{{{', '.join(others)}}}"
 
     def _entry(self) -> int | Use:

@@ -18,6 +18,8 @@ from rewrite_core.syntax.directives import attribute, attributes
 from rewrite_core.syntax.format import Format
 from rewrite_core.syntax.op_reader import OpReader, UnknownFormError
 
+_OLD_PERMUTATIONS = ("inputPermutation", "outputPermutation")
+
 
 def _with_body(op: Instance) -> Instance:
     """The generic form spells out the body, which yields the input's element."""
@@ -72,7 +74,7 @@ def _fill_structure(op: Instance) -> Structure:
 
 
 def _copy_structure(op: Instance) -> Structure:
-    is_permuted = op.has("inputPermutation") or op.has("outputPermutation")
+    is_permuted = any(map(op.has, _OLD_PERMUTATIONS))
     require(not is_permuted, "it permutes, as only old versions of LLVM let it", NotModelledError)
     inputs, output = counted_operands(op, 1)
     return all_parallel(inputs, [map_by_rank(inputs[0], output)], output)
@@ -84,13 +86,12 @@ def _input_element(op: Instance, space: Space) -> Value:
 
 TRANSPOSE = structured("linalg.transpose", _format_with("permutation"), _transpose_structure, _input_element)
 BROADCAST = structured("linalg.broadcast", _format_with("dimensions"), _broadcast_structure, _input_element)
-_NAMED_FORMAT = Format(
-    read_only(_pass_over_old_form),
-    attributes("cast"),
-    INS_AND_OUTS,
-    ARROW_RESULTS,
-    to_generic=_with_body,
-    even_slots=True,
-)
-FILL = structured("linalg.fill", _NAMED_FORMAT, _fill_structure, _input_element)
-COPY = structured("linalg.copy", _NAMED_FORMAT, _copy_structure, _input_element)
+
+
+def _named_format(*inherent: str) -> Format:
+    parts = read_only(_pass_over_old_form), attributes(*inherent), INS_AND_OUTS, ARROW_RESULTS
+    return Format(*parts, to_generic=_with_body, even_slots=True)
+
+
+FILL = structured("linalg.fill", _named_format(), _fill_structure, _input_element)
+COPY = structured("linalg.copy", _named_format("cast", *_OLD_PERMUTATIONS), _copy_structure, _input_element)

@@ -27,6 +27,8 @@ from rewrite_core.syntax.directives import attribute, attributes, optional
 from rewrite_core.syntax.format import Directive, Format
 
 _WITH_OWN_MAPS = ("matmul", "batch_matmul", "batch_reduce_matmul")
+_WITH_CAST = ("matmul_transpose_a", "matmul_transpose_b")
+_WITHOUT_STEPS = ("conv_1d", "conv_2d", "conv_3d")
 _SIGNED = {"max": "max_signed", "min": "min_signed"}
 _ELEMENTWISE = (
     "exp", "log", "abs", "ceil", "floor", "negf", "reciprocal", "round", "sqrt", "rsqrt", "square", "tanh", "erf",
@@ -126,7 +128,7 @@ def _pool(function: str, op: Instance, space: Space) -> Value:
     return compute(function, space.argument(2), _converted(op, space, 0))
 
 
-_PLAIN, _WINDOWED = _format(attributes("cast")), _format(attributes("dilations", "strides"))
+_PLAIN, _WINDOWED = _format(attributes()), _format(attributes("dilations", "strides"))
 _WITH_MAPS = _format(_MAPS, attributes("cast"))
 
 
@@ -139,7 +141,10 @@ def _elementwise_op(name: str) -> OpDefinition:
 def _contraction(name: str, row: str) -> OpDefinition:
     if name in _WITH_OWN_MAPS:
         return structured(f"linalg.{name}", _WITH_MAPS, partial(_matmul_structure, row), _add_product)
-    format_ = _WINDOWED if window_dims(row) else _PLAIN
+    if name in _WITH_CAST:
+        format_ = _format(attributes("cast"))
+    else:
+        format_ = _WINDOWED if window_dims(row) and name not in _WITHOUT_STEPS else _PLAIN
     return structured(f"linalg.{name}", format_, partial(_table_structure, row, 0), _add_product)
 
 

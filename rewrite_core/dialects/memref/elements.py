@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from rewrite_core.dialects.accesses import DESCRIPTIONS, Transfer
 from rewrite_core.dialects.common import infer_by, require_result
 from rewrite_core.dialects.elements import element_at, verify_element_access
+from rewrite_core.dialects.operands import hints
 from rewrite_core.ir.definition import Context, OpDefinition, no_results
 from rewrite_core.ir.errors import require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Value
-from rewrite_core.syntax.directives import attributes, element_of, indices, operand, type_of
+from rewrite_core.syntax.directives import element_of, indices, operand, type_of
 from rewrite_core.syntax.format import Format, sequence
 
-_PLACE = sequence(operand("memref"), indices("indices"), attributes(), " : ", type_of("memref"))
+_PLACE = sequence(operand("memref"), indices("indices"), hints("alignment", "nontemporal"), " : ", type_of("memref"))
 
 
 def _cell(op: Instance) -> Value:

@@ -96,13 +96,15 @@ def _verify_outer_product(op: Instance) -> None:
 
 
 def _outer_product(op: Instance, _: Context) -> Sequence[Value]:
-    columns = gather(op.value("lhs"), static_shape(op.type), position(1))
-    result = combined("mul", columns, Broadcast(op.type, op.value("rhs")))
-    accumulator, mask = op.optional("acc"), op.optional("mask")
+    factors = gather(op.value("lhs"), static_shape(op.type), position(1)), Broadcast(op.type, op.value("rhs"))
+    kind, accumulator, mask = op.keyword("kind", "add"), op.optional("acc"), op.optional("mask")
     if not accumulator:
         require(not mask, "a masked product without an accumulator is not modelled", NotModelledError)
-        return (result,)
-    result = combined(op.keyword("kind", "add"), accumulator, result)
+        return (combined("mul", *factors),)
+    if kind == "add" and is_float(op.type):  # MLIR guarantees that this rounds once
+        result = apply_op("math.fma", op.type.element, *factors, accumulator)
+    else:
+        result = combined(kind, accumulator, combined("mul", *factors))
     return (Select(op.type, mask, result, accumulator) if mask else result,)
 
 
