@@ -36,6 +36,17 @@ def at_position(position: Sequence[Index], shape: Shape) -> Window:
     return tuple(Range(index, 1) for index in position) + whole(shape[len(position) :])
 
 
+def one_step(rank: int, dim: int) -> Shape:
+    """The position next to the first one, along `dim`."""
+    return tuple(int(other == dim) for other in range(rank))
+
+
+def as_integers(numbers: Sequence[Index | float]) -> list[int] | None:
+    """None unless all are static."""
+    found = [number for number in numbers if isinstance(number, int)]
+    return found if len(found) == len(numbers) else None
+
+
 def weights(shape: Sequence[Index]) -> Shape:
     """How far one step in each dim moves the flat index."""
     result: list[Index] = [1] * len(shape)

@@ -182,6 +182,21 @@ def as_symbol(index: Index) -> Symbol | None:
     return atom if isinstance(atom, Symbol) else None
 
 
+def is_constant_or_value(index: Index) -> bool:
+    """Whether an op can take it as an operand as it is: a number, or an SSA value of the program."""
+    symbol = as_symbol(index)
+    return isinstance(index, int) or (symbol is not None and symbol.site is not None and symbol.dim is None)
+
+
+def is_affine(index: Index) -> bool:
+    """Whether it multiplies and divides only by constants, and has no minimum or choice."""
+    compounds = [atom for atom in atoms_in([index]) if isinstance(atom, Compound)]
+    if not all(atom.kind == "floordiv" and isinstance(atom.right, int) for atom in compounds):
+        return False
+    sums = (index, *(atom.left for atom in compounds))
+    return all(len(monomial) <= 1 for part in sums for monomial in terms_of(part))
+
+
 def content(index: Poly) -> int:
     """The greatest common divisor of the coefficients, leaving out the constant."""
     return math.gcd(*(c for monomial, c in index.terms.items() if monomial))

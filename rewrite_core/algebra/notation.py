@@ -107,6 +107,11 @@ def show_list(indices: Iterable[Index]) -> str:
     return f"[{', '.join(map(show, indices))}]"
 
 
+def show_series(words: Sequence[str], joint: str = "and") -> str:
+    """Such as `a, b and c`."""
+    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} {joint} {words[-1]}"
+
+
 def show_window(window: Window) -> str:
     text = f"{show_shape(part.size for part in window)} at {show_list(part.offset for part in window)}"
     if any(part.stride != 1 for part in window):

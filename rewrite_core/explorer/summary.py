@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rewrite_core.algebra.notation import show_series
 from rewrite_core.rewrite.trace import OptionalMove, Trace
 
 MOST_ASSUMPTIONS_NAMED = 2
@@ -80,7 +81,7 @@ def _chain_ends(trace: Trace) -> str:
         return f"a chain ends at {names[0]}, which is not modelled"
     if len(names) > MOST_OPS_NAMED:
         names[MOST_OPS_NAMED - 1 :] = [f"{len(names) - MOST_OPS_NAMED + 1} other ops"]
-    return f"chains end at {', '.join(names[:-1])} and {names[-1]}, which are not modelled"
+    return f"chains end at {show_series(names)}, which are not modelled"
 
 
 def _remarks(trace: Trace) -> Iterator[str]:

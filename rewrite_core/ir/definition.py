@@ -14,7 +14,7 @@ from rewrite_core.ir.operation import Effects, Operation
 from rewrite_core.ir.primitives import Allocation, Clobber, Load, Requirement, Unknown, Value, Write
 from rewrite_core.ir.primitives.movement import open_bounds
 from rewrite_core.ir.primitives.value import IndexMap
-from rewrite_core.ir.types import MEMORY, Type
+from rewrite_core.ir.types import MEMORY, Type, show_types, types_differ
 
 
 class Slot(NamedTuple):
@@ -74,9 +74,8 @@ class Context:
     def require_types(self, body: Body, types: Sequence[Type], what: str) -> None:
         """Reports an error at a terminator that hands over other types. The op around it keeps its meaning."""
         given = [value.type for value in body.results]
-        if len(given) != len(types) or any(map(Type.surely_differs, given, types)):
-            wanted, found = (", ".join(map(str, side)) or "nothing" for side in (types, given))
-            self.mismatches.append((body.statements[-1].op, f"{what} {wanted}, not {found}"))
+        if types_differ(given, types):
+            self.mismatches.append((body.statements[-1].op, f"{what} {show_types(types)}, not {show_types(given)}"))
 
     def load(self, view: Value, type_: Type, mask: Value | None = None) -> Value:
         self.actions.append(loaded := Load(type_, self.memory, view, mask))

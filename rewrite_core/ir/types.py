@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -87,6 +88,26 @@ class Type:
         found = _INTEGER.fullmatch(self.element)
         return int(found[1]) if found else None
 
+    @property
+    def is_signless(self) -> bool:
+        """Whether the element type is an integer such as `i32`, and not `index`, `si32` or `ui32`."""
+        return self.element.startswith("i") and self.element[1:].isdigit()
+
+    @property
+    def has_shaped_elements(self) -> bool:
+        return self.element.startswith(("vector", "memref", "tensor"))
+
+    @property
+    def element_count(self) -> int:
+        """Of a static shape, where `vscale` counts as 1."""
+        return math.prod(size or 0 for size in self.dims)
+
+    @property
+    def numbers(self) -> tuple[Static, ...]:
+        """The sizes, and then a memref's strides and offset if it has them."""
+        layout = self.strided if self.kind == "memref" else None
+        return (*self.dims, *layout.strides, layout.offset) if layout else self.dims
+
     def surely_differs(self, other: Type) -> bool:
         """An undefined alias could be anything, and another dialect's type may have several spellings."""
         if self == other or self.is_undefined_alias or other.is_undefined_alias:
@@ -133,6 +154,14 @@ class Type:
         layout = f", {self.layout}" if self.layout else ""
         attribute = f", {self.attribute_spelling or self.attribute}" if self.attribute else ""
         return f"{self.kind}<{''.join(dims) if self.ranked else '*x'}{self.element}{layout}{attribute}>"
+
+
+def show_types(types: Iterable[Type]) -> str:
+    return ", ".join(map(str, types)) or "nothing"
+
+
+def types_differ(given: Sequence[Type], wanted: Sequence[Type]) -> bool:
+    return len(given) != len(wanted) or any(map(Type.surely_differs, given, wanted))
 
 
 INDEX = Type("scalar", (), "index")

@@ -1,8 +1,9 @@
 """What LLVM 22's verifier asks of the types around a slice, a reshape or a cast, in whichever dialect."""
 
-import math
+import operator
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from rewrite_core.algebra.geometry import Groups, Shape, Window, show_groups
 from rewrite_core.algebra.index import Index
@@ -17,6 +18,7 @@ from rewrite_core.ir.inference import (
 from rewrite_core.ir.primitives import Value
 from rewrite_core.ir.types import Static, Type, show_dims, show_static, static
 
+T = TypeVar("T")
 INT64 = range(-(2**63) + 1, 2**63)  # the lowest int64 is MLIR's marker for "dynamic"
 POISON_POSITION = -1
 
@@ -49,11 +51,13 @@ def verify_window(whole: Type, window: Window) -> None:
             )
 
 
-def match_dims(sizes: Sequence[Static], full: Sequence[object], reduced: Sequence[object]) -> tuple[int, ...] | None:
+def match_dims(
+    sizes: Sequence[object], full: Sequence[T], reduced: Sequence[T], same: Callable[[T, T], bool] = operator.eq
+) -> tuple[int, ...] | None:
     """The dims of `full` that spell `reduced`, when only dims of size 1 are left out."""
     kept: list[int] = []
     for dim, entry in enumerate(full):
-        if len(kept) < len(reduced) and entry == reduced[len(kept)]:
+        if len(kept) < len(reduced) and same(entry, reduced[len(kept)]):
             kept.append(dim)
         elif sizes[dim] != 1:
             return None
@@ -164,14 +168,14 @@ def verify_cast(source: Type, result: Type) -> None:
 
 def _verify_count(source: Type, result: Type) -> None:
     if source.ranked and result.ranked and None not in source.dims + result.dims:
-        before, after = (math.prod(size or 0 for size in type_.dims) for type_ in (source, result))
+        before, after = source.element_count, result.element_count
         require(before == after, f"{source} has {before} elements, but {result} has {after}")
 
 
 def verify_tensor_reshape(source: Type, shape: Type, result: Type) -> None:
     _same_contents(source, result)
     _verify_count(source, result)
-    integers = shape.element == "index" or (shape.element[0] == "i" and shape.element[1:].isdigit())
+    integers = shape.element == "index" or shape.is_signless
     require(shape.kind == "tensor" and shape.rank == 1 and integers, f"{shape} is not a 1-D tensor of integers")
     if result.ranked and shape.dims[0] != result.rank:
         raise InvalidError(f"the shape operand has length {show_dims(shape.dims)}, but {result} has rank {result.rank}")

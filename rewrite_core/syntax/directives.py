@@ -143,7 +143,7 @@ def element_of(name: str, shaped: str | None = None) -> Directive:
 
     def read(reader: OpReader) -> None:
         (whole,) = reader.types_of(shaped) if shaped else reader.result_types or ()
-        if whole.kind != "scalar" and not whole.element.startswith(("vector", "memref", "tensor")):
+        if whole.kind != "scalar" and not whole.has_shaped_elements:
             reader.types[name] = [Typed(whole.scalar, None)] * _count_uses(reader, name)
 
     return Directive(read, _nothing)
