@@ -11,6 +11,7 @@ from rewrite_core.dialects import (
     floats,
     functions,
     index,
+    index_casts,
     integers,
     iree,
     jumps,
@@ -47,6 +48,7 @@ _REGISTRY = Registry(
         *floats.DEFINITIONS,
         *functions.DEFINITIONS,
         *index.DEFINITIONS,
+        *index_casts.DEFINITIONS,
         *integers.DEFINITIONS,
         *jumps.DEFINITIONS,
         *linalg.DEFINITIONS,
@@ -91,8 +93,8 @@ def instance_of(value: Value) -> Instance:
 
 def verify(value: Value) -> None:
     """Runs LLVM 22's verifier on an op that a rule built."""
-    layout = value.type.strided if value.type.layout else None
-    for number in (*value.indices, *value.type.dims, *((*layout.strides, layout.offset) if layout else ())):
+    spelled = value.type.numbers if value.type.layout else value.type.dims
+    for number in (*value.indices, *spelled):
         if isinstance(number, int) and number not in INT64:
             raise InvalidError(f"{number} does not fit in 64 bits")
     op = instance_of(value)

@@ -19,6 +19,7 @@ from rewrite_core.algebra.conditions import (
 from rewrite_core.algebra.geometry import Range, Shape, Window
 from rewrite_core.algebra.index import Index, inline, minimum
 from rewrite_core.algebra.notation import show_list, show_shape
+from rewrite_core.dialects.common import transposed
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.definition import Context
 from rewrite_core.ir.errors import NotModelledError, require
@@ -30,7 +31,6 @@ from rewrite_core.ir.primitives import (
     Select,
     Slice,
     Tabulate,
-    Transpose,
     Value,
     gather,
     in_bounds,
@@ -94,11 +94,24 @@ def is_evident(condition: Condition) -> bool:
     return map_indices(condition, inline) is True
 
 
-def require_indices(base: Type, count: int) -> None:
-    require(count == base.rank, f"{base} has rank {base.rank}, so it needs {base.rank} indices, not {count}")
+def accessed_type(op: Instance) -> Type:
+    """The type of what a load, a store or a transfer reads or writes."""
+    return op.value("valueToStore").type if op.has("valueToStore") else op.type
 
 
-def read(transfer: Transfer, type_: Type, context: Context) -> Value:
+def are_last(dims: Sequence[int | None], rank: int) -> bool:
+    """Whether they are the last dims of that rank, in order."""
+    return list(dims) == list(range(rank - len(dims), rank))
+
+
+def perform(transfer: Transfer, op: Instance, context: Context) -> Sequence[Value]:
+    """The results of the op that makes this access."""
+    if transfer.stored:
+        return _write(transfer, transfer.stored, context)
+    return (_read(transfer, op.type, context),)
+
+
+def _read(transfer: Transfer, type_: Type, context: Context) -> Value:
     base, enabled = transfer.base, _enabled(transfer)
     lanes_type = type_ if type_.kind == "scalar" else type_.with_shape(transfer.walked_sizes)
     lanes = _part(transfer, enabled)
@@ -115,16 +128,15 @@ def read(transfer: Transfer, type_: Type, context: Context) -> Value:
     return _in_lane_order(lanes, transfer)
 
 
-def write(transfer: Transfer, context: Context) -> Sequence[Value]:
+def _write(transfer: Transfer, lanes: Value, context: Context) -> Sequence[Value]:
     """The new tensor, or nothing for a memref."""
-    base, lanes, enabled = transfer.base, transfer.stored, _enabled(transfer)
-    assert lanes
+    base, enabled = transfer.base, _enabled(transfer)
     if base.type.kind == "memref":
         view = _in_lane_order(_part(transfer, enabled), transfer)
         context.write(view, lanes, enabled and _in_lane_order(enabled, transfer))
         return ()
     context.overwrite(base)
-    lanes = _transposed(lanes, [transfer.dims.index(dim) for dim in transfer.walked])
+    lanes = transposed(lanes, [transfer.dims.index(dim) for dim in transfer.walked])
     if not enabled:
         return (Insert(base.type, lanes, transfer.window, transfer.walked, base),)
     context.poison_unless(_stays_inside(transfer))
@@ -136,15 +148,9 @@ def write(transfer: Transfer, context: Context) -> Sequence[Value]:
     return (Select(base.type, hit, gather(lanes, base.shape, lane), base),)
 
 
-def _transposed(value: Value, order: list[int]) -> Value:
-    if order == sorted(order):
-        return value
-    return Transpose(value.type.with_shape(value.shape[dim] for dim in order), value, tuple(order))
-
-
 def _in_lane_order(value: Value, transfer: Transfer) -> Value:
     """For a value whose dims are in the base's order."""
-    return _transposed(value, [transfer.walked.index(dim) for dim in transfer.dims if dim is not None])
+    return transposed(value, [transfer.walked.index(dim) for dim in transfer.dims if dim is not None])
 
 
 def _where(shape: Shape, condition: Condition) -> Value:

@@ -7,6 +7,7 @@ from rewrite_core.algebra.conditions import Condition, all_of, at_least, inside,
 from rewrite_core.algebra.geometry import Shape, delinearize, linearize
 from rewrite_core.algebra.index import maximum, minimum, product
 from rewrite_core.dialects.common import infer_by, require_result
+from rewrite_core.dialects.formats import read_only
 from rewrite_core.ir.attributes import AffineMap
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, Slot
 from rewrite_core.ir.errors import NotModelledError, require
@@ -99,7 +100,7 @@ def _only_indices(reader: OpReader) -> None:
         reader.give_up()
 
 
-_ONLY_INDICES = Directive(_only_indices, lambda _op, _printer: "")
+_ONLY_INDICES = read_only(_only_indices)
 _BASIS = mixed("basis", "()")
 DEFINITIONS = (
     *(

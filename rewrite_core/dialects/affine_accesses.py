@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from rewrite_core.algebra.conditions import all_of, at_least
 from rewrite_core.algebra.index import Index, Symbol, substitute
 from rewrite_core.algebra.notation import show
 from rewrite_core.dialects import accesses
 from rewrite_core.dialects.accesses import Transfer
+from rewrite_core.dialects.affine import divisors_positive
 from rewrite_core.dialects.common import infer_by
-from rewrite_core.dialects.elements import verify_element_access
+from rewrite_core.dialects.elements import verify_load_or_store
 from rewrite_core.ir.attributes import AffineMap
 from rewrite_core.ir.definition import Context, OpDefinition, Slot, no_results
-from rewrite_core.ir.errors import require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.operation import Use
 from rewrite_core.ir.primitives import Value, position
@@ -59,10 +58,7 @@ def _write_subscripts(op: Instance, printer: Printer) -> str:
 
 
 def _verify(op: Instance) -> None:
-    base = op.value("base").type
-    verify_element_access(op.changed(indices=_describe(op).start), op.value("base"), "memref")
-    element = op.value("valueToStore").type if op.has("valueToStore") else op.type
-    require(element == base.scalar, f"an element of {base} cannot have type {element}")
+    verify_load_or_store(op, _describe(op))
 
 
 def _describe(op: Instance) -> Transfer:
@@ -71,12 +67,9 @@ def _describe(op: Instance) -> Transfer:
 
 
 def _meaning(op: Instance, context: Context) -> Sequence[Value]:
-    map_, transfer = op.affine_map("map"), _describe(op)
-    divisors = map_.applied(op.indices("indices"), map_.divisors)
-    context.undefined_unless(
-        all_of(at_least(divisor, 1) for divisor in divisors), lambda _: "a divisor is not positive"
-    )
-    return accesses.write(transfer, context) if transfer.stored else (accesses.read(transfer, op.type, context),)
+    is_defined = divisors_positive(op.affine_map("map"), op.indices("indices"))
+    context.undefined_unless(is_defined, lambda _: "a divisor is not positive")
+    return accesses.perform(_describe(op), op, context)
 
 
 _SUBSCRIPTS = Directive(_read_subscripts, _write_subscripts, (Slot("indices", "index", "many"),), (Stored("map"),))

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from rewrite_core.algebra.site import Site
-from rewrite_core.dialects.common import require_known, terminator
 from rewrite_core.dialects.constants import CONSTANT
+from rewrite_core.dialects.formats import terminator
 from rewrite_core.ir.control import Body, Statement
 from rewrite_core.ir.definition import OpDefinition
 from rewrite_core.ir.errors import NotModelledError, require
@@ -12,20 +12,8 @@ from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.operation import Operation
 from rewrite_core.ir.primitives import Clobber, Constant, Value
 from rewrite_core.ir.scope import Scope
-from rewrite_core.ir.types import Type
 
 LINALG_YIELD, TENSOR_YIELD = terminator("linalg.yield"), terminator("tensor.yield")
-
-
-def require_scalar_elements(*types: Type) -> None:
-    require_known(*types)
-    for type_ in types:
-        is_nested = type_.element.startswith(("vector", "memref", "tensor"))
-        require(not is_nested, f"the elements of {type_} are not scalars", NotModelledError)
-
-
-def is_element_of(element: Type, whole: Type) -> bool:
-    return not element.surely_differs(whole.scalar)
 
 
 def body_ending_in(ending: OpDefinition, op: Instance) -> Body:
@@ -39,22 +27,10 @@ def _statement(op: Instance, results: tuple[Value, ...], memory: Value) -> State
     """For an op that stands in no text."""
     definition, sites = op.definition, tuple(result.site for result in results if result.site)
     written = Operation(
-        op.name,
-        (),
-        sites,
-        op.result_types,
-        {},
-        (),
-        definition.effects,
-        definition,
-        (0, 0),
-        0,
-        Scope(None),
-        False,
-        "",
-        "",
-        {},
-    )
+        name=op.name, operands=(), results=sites, result_types=op.result_types, fields={}, regions=(),
+        effects=definition.effects, definition=definition, span=(0, 0), name_start=0, scope=Scope(None), generic=False,
+        attributes="", location="", spans={},
+    )  # fmt: skip
     return Statement(written, op, results, (), memory, None)
 
 

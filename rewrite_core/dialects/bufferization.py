@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from rewrite_core.dialects.common import may_be_equal, require_kind
+from rewrite_core.dialects.common import may_be_equal, require_kind, sizes_of_type
 from rewrite_core.dialects.linalg.iteration import contents, deliver, demand
 from rewrite_core.dialects.linalg.structure import result_types_for, verify_results
-from rewrite_core.dialects.tensor.assembly import sizes_of_type
+from rewrite_core.dialects.operands import ranked_tensor
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, cannot_infer
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
@@ -92,7 +92,7 @@ def _verify_alloc_tensor(op: Instance) -> None:
         require(not op.indices("dynamic_sizes"), "it takes its sizes from the tensor that it copies")
         require(copied.type == op.type, f"it copies {copied.type}, so its type cannot be {op.type}")
     else:
-        sizes_of_type(op.type, op.indices("dynamic_sizes"))
+        sizes_of_type(ranked_tensor(op.type), op.indices("dynamic_sizes"))
 
 
 ALLOC_TENSOR = OpDefinition(

@@ -1,16 +1,14 @@
-"""What the definitions of several dialects share."""
+"""The checks and pieces of meaning that several dialects share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal
 
-from rewrite_core.ir.definition import Context, Inferred, OpDefinition, Slot, no_results
-from rewrite_core.ir.errors import InvalidError, NotModelledError, WrongTypeError
+from rewrite_core.algebra.geometry import Shape
+from rewrite_core.ir.attributes import AffineMap
+from rewrite_core.ir.definition import Context, Inferred
+from rewrite_core.ir.errors import InvalidError, NotModelledError, WrongTypeError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Value
+from rewrite_core.ir.primitives import Transpose, Value, position
 from rewrite_core.ir.types import Static, Type
-from rewrite_core.syntax.directives import attributes, operands, optional, type_of
-from rewrite_core.syntax.format import Directive, Format, Stored
-from rewrite_core.syntax.op_reader import OpReader
 
 
 def require_kind(type_: Type, kind: str, ranked: bool = True) -> Type:
@@ -37,6 +35,30 @@ def may_be_equal(left: Sequence[Static], right: Sequence[Static]) -> bool:
     return len(left) == len(right) and all(None in (a, b) or a == b for a, b in zip(left, right, strict=True))
 
 
+def shapes_may_agree(first: Type, second: Type) -> bool:
+    return not (first.ranked and second.ranked) or may_be_equal(first.dims, second.dims)
+
+
+def sizes_of_type(type_: Type, dynamic: Shape) -> Shape:
+    """The type's sizes, with the next of `dynamic` for each `?`."""
+    count = type_.dims.count(None)
+    require(count == len(dynamic), f"{type_} needs {count} sizes, not {len(dynamic)}")
+    rest = iter(dynamic)
+    return tuple([next(rest) if size is None else size for size in type_.dims])
+
+
+def selecting(rank: int, dims: Iterable[int | None]) -> AffineMap:
+    """The map whose results are these of its dims, with 0 for each None."""
+    return AffineMap(rank, 0, tuple(0 if dim is None else position(rank)[dim] for dim in dims))
+
+
+def transposed(value: Value, order: Sequence[int]) -> Value:
+    """For use inside an op's meaning."""
+    if list(order) == sorted(order):
+        return value
+    return Transpose(value.type.with_shape(value.shape[dim] for dim in order), value, tuple(order))
+
+
 def always_valid(_: Instance) -> None:
     """For an op whose format says all."""
 
@@ -48,30 +70,3 @@ def infer_by(find: Callable[[Instance], Type]) -> Callable[[Instance], Iterable[
 
 def does_nothing(_op: Instance, _context: Context) -> Sequence[Value]:
     return ()
-
-
-def read_only(read: Callable[[OpReader], None], *slots: Slot, stored: tuple[Stored, ...] = ()) -> Directive:
-    """For a format that is printed only in generic form."""
-    return Directive(read, lambda _op, _printer: "", slots, stored)
-
-
-def terminator(name: str, unreadable: Literal["error", "warning", "nothing"] = "error") -> OpDefinition:
-    """An op that hands its operands to the op around it, as the `results` of its `Body`."""
-    values = operands("operands")
-    spaced = Directive(values.read, lambda op, printer: f" {values.write(op, printer)}".rstrip(), values.slots)
-
-    def read_types(reader: OpReader) -> None:
-        if reader.fields["operands"]:
-            reader.cursor.expect(":")
-            type_of("operands").read(reader)
-
-    types = Directive(read_types, optional("operands", " : ", type_of("operands")).write)
-    return OpDefinition(
-        name=name,
-        format=Format(attributes(), spaced, attributes(), types, unreadable=unreadable),
-        effects="ends",
-        infer=no_results,
-        verify=always_valid,
-        meaning=does_nothing,
-        spelling=None,
-    )

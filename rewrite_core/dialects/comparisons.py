@@ -1,27 +1,28 @@
-"""`arith.cmpi`, `arith.select`, and the casts between indices and other integers."""
+"""`arith.cmpi` and `arith.select`, and what all comparisons share."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from rewrite_core.algebra.conditions import Condition, all_of, any_of, at_least, equal, indicator, less, negation
-from rewrite_core.algebra.index import Index, mod
+from rewrite_core.algebra.index import Index
 from rewrite_core.dialects.common import infer_by, require_known, require_result
 from rewrite_core.dialects.elementwise import (
+    FASTMATH,
+    Elements,
     applied,
+    fastmath_flags,
     listed_operands,
     mask_type,
     operand_type,
-    predicate_format,
-    require_elements,
     require_one_type,
-    require_same_shape,
 )
-from rewrite_core.dialects.integer_functions import comparison, resizing
-from rewrite_core.ir.definition import Context, OpDefinition, cannot_infer
+from rewrite_core.dialects.integer_functions import comparison
+from rewrite_core.ir.definition import Context, OpDefinition
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Apply, Number, Select, Value
-from rewrite_core.ir.types import BOOL, Type
-from rewrite_core.syntax.directives import attributes, flag, operand, result_type, type_of
+from rewrite_core.ir.primitives import Number, Select, Value
+from rewrite_core.ir.types import BOOL
+from rewrite_core.syntax.directives import attributes, operand, word
 from rewrite_core.syntax.format import Directive, Format
 from rewrite_core.syntax.op_reader import OpReader, Typed
 from rewrite_core.syntax.printer import Printer
@@ -39,7 +40,7 @@ def _unsigned_less(left: Index, right: Index) -> Condition:
     )
 
 
-def compared(predicate: str, left: Index, right: Index) -> Condition:
+def _compared(predicate: str, left: Index, right: Index) -> Condition:
     below: Callable[[Index, Index], Condition] = _unsigned_less if predicate.startswith("u") else less
     match predicate[-2:]:
         case "eq":
@@ -55,15 +56,52 @@ def compared(predicate: str, left: Index, right: Index) -> Condition:
     return negation(below(left, right))
 
 
-def _verify_cmpi(op: Instance) -> None:
-    type_ = require_one_type(op, "integers or indices")
-    require(op.keyword("predicate") in PREDICATES, f"the predicate must be one of {', '.join(PREDICATES)}")
-    require(type_ == op.value("rhs").type, "it takes two integers or indices of one type")
-    require_result(op, mask_type(op))
+def require_predicate(predicate: str, predicates: Sequence[str]) -> None:
+    require(predicate in predicates, f"the predicate must be one of {', '.join(predicates)}")
+
+
+def comparison_op(
+    name: str, predicates: Sequence[str], elements: Elements, meaning: Callable[[Instance, Context], Sequence[Value]]
+) -> OpDefinition:
+    """The generic form has the predicate's position in `predicates`."""
+
+    def read_predicate(reader: OpReader) -> None:
+        if reader.cursor.sees('"'):  # as LLVM once wrote it
+            reader.fields["predicate"] = reader.attribute()
+        else:
+            word("predicate").read(reader)
+
+    def name_predicate(reader: OpReader) -> None:
+        number = reader.fields.get("predicate")
+        if isinstance(number, int) and 0 <= number < len(predicates):
+            reader.fields["predicate"] = predicates[number]
+
+    def verify(op: Instance) -> None:
+        require_predicate(op.keyword("predicate"), predicates)
+        require(require_one_type(op, elements) == op.value("rhs").type, f"it takes two {elements} of one type")
+        require_result(op, mask_type(op))
+        fastmath_flags(op)
+
+    flags = [FASTMATH] if elements == "floats" else []
+    format_ = Format(
+        " ", replace(word("predicate"), read=read_predicate), ",", listed_operands(("lhs", "rhs")), *flags,
+        attributes(), " : ", operand_type("lhs", "rhs"),
+        from_generic=name_predicate,
+        to_generic=lambda op: op.changed(predicate=predicates.index(op.keyword("predicate"))),
+    )  # fmt: skip
+    return OpDefinition(
+        name=name,
+        format=format_,
+        effects="pure",
+        infer=infer_by(mask_type),
+        verify=verify,
+        meaning=meaning,
+        spelling=None,
+    )
 
 
 def compared_numbers(predicate: str, lhs: Value, rhs: Value) -> Number:
-    return Number(BOOL, indicator(compared(predicate, lhs.number, rhs.number)), (lhs.number, rhs.number))
+    return Number(BOOL, indicator(_compared(predicate, lhs.number, rhs.number)), (lhs.number, rhs.number))
 
 
 def _cmpi(op: Instance, _: Context) -> Sequence[Value]:
@@ -101,54 +139,8 @@ def _select(op: Instance, _: Context) -> Sequence[Value]:
     return [Select(op.type, condition, then, otherwise)]
 
 
-def _verify_index_cast(op: Instance) -> None:
-    source = op.value("in").type
-    for type_ in (source, op.type):
-        require_elements(type_.scalar if type_.kind == "memref" else type_, "integers or indices")
-    require((source.element == "index") != (op.type.element == "index"), "one side must be index")
-    require_same_shape(source, op.type)
-
-
-def resized(number: Index, source_bits: int, bits: int, signed: bool) -> Index:
-    """An integer in another width. Numbers are signed, except that an `i1` is 0 or 1."""
-    if bits == 1:
-        return mod(number, 2)
-    if bits < source_bits:
-        half = 1 << (bits - 1)
-        return mod(number + half, 2 * half) - half
-    if source_bits == 1:
-        return -number if signed else number
-    return number if signed or bits == source_bits else mod(number, 2**source_bits)
-
-
-def resized_value(source: Value, type_: Type, signed: bool, not_negative: bool) -> Value:
-    before, after = source.type.integer_bits or 0, type_.integer_bits or 0
-    is_modelled = type_.kind != "memref" and type_.ranked and max(before, after) <= 64
-    require(is_modelled, f"it casts {source.type}", NotModelledError)
-    if type_.kind == "scalar":
-        needs = at_least(source.number, 0) if not_negative else True
-        return Number(type_, resized(source.number, before, after, signed), (source.number,), needs)
-    name = "arith.index_cast" if signed else "arith.index_castui"
-    return Apply(type_, resizing(name, signed, ("nneg",) if not_negative else ()), (source,))
-
-
-def _index_cast(op: Instance, _: Context) -> Sequence[Value]:
-    return [resized_value(op.value("in"), op.type, op.name == "arith.index_cast", op.flag("nonNeg"))]
-
-
-_CAST = Format(" ", operand("in"), flag(" nneg", "nonNeg"), attributes(), " : ", type_of("in"), " to ", result_type())
 DEFINITIONS = (
-    OpDefinition(
-        name="arith.cmpi",
-        format=predicate_format(
-            PREDICATES, ",", listed_operands(("lhs", "rhs")), attributes(), " : ", operand_type("lhs", "rhs")
-        ),
-        effects="pure",
-        infer=infer_by(mask_type),
-        verify=_verify_cmpi,
-        meaning=_cmpi,
-        spelling=None,
-    ),
+    comparison_op("arith.cmpi", PREDICATES, "integers or indices", _cmpi),
     OpDefinition(
         name="arith.select",
         format=Format(
@@ -167,17 +159,5 @@ DEFINITIONS = (
         verify=_verify_select,
         meaning=_select,
         spelling=None,
-    ),
-    *(
-        OpDefinition(
-            name=name,
-            format=_CAST,
-            effects="pure",
-            infer=cannot_infer,
-            verify=_verify_index_cast,
-            meaning=_index_cast,
-            spelling=None,
-        )
-        for name in ("arith.index_cast", "arith.index_castui")
     ),
 )

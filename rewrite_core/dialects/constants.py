@@ -1,12 +1,12 @@
 """`arith.constant` and `ub.poison`."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from rewrite_core.dialects.common import always_valid
+from rewrite_core.dialects.formats import read_only
 from rewrite_core.ir.attributes import Dense, Text
 from rewrite_core.ir.definition import Context, OpDefinition, Spelling, cannot_infer
 from rewrite_core.ir.errors import NotModelledError, require
@@ -55,7 +55,7 @@ def dense_constant(dense: Dense) -> Constant | None:
     literal, type_ = dense.literal, dense.type
     elements = tuple(_LITERAL.findall(literal)) if '"' not in literal else (literal.strip(),)
     is_static = type_.kind in ("tensor", "vector") and type_.ranked and None not in type_.dims
-    fits = len(elements) in (1, math.prod(size or 0 for size in type_.dims))
+    fits = len(elements) in (1, type_.element_count)
     return Constant(type_, elements) if is_static and fits else None
 
 
@@ -120,7 +120,7 @@ DEFINITIONS = (
         name="ub.poison",
         format=Format(
             attributes(),
-            Directive(_skip_poison_attribute, lambda _op, _printer: ""),
+            read_only(_skip_poison_attribute),
             " : ",
             result_type(),
             unreadable="nothing",

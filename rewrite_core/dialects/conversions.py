@@ -16,25 +16,26 @@ from rewrite_core.dialects.elementwise import (
     require_elements,
     require_same_shape,
 )
+from rewrite_core.dialects.formats import conversion
 from rewrite_core.dialects.integer_functions import as_signed, as_unsigned, resizing, width
+from rewrite_core.dialects.operands import element_bits, is_float
 from rewrite_core.ir.attributes import Text
 from rewrite_core.ir.definition import Context, OpDefinition, cannot_infer
 from rewrite_core.ir.errors import NotModelledError, require
-from rewrite_core.ir.float_formats import FLOATS, float_bits
+from rewrite_core.ir.float_formats import FLOATS
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Partial, ScalarFunction, Value
 from rewrite_core.ir.types import Type
-from rewrite_core.syntax.directives import attributes, flag, operand, result_type, type_of
+from rewrite_core.syntax.directives import flag
 from rewrite_core.syntax.format import Directive, Format, Stored
 from rewrite_core.syntax.op_reader import OpReader
 
 ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
 Width = Literal["wider", "narrower", "as wide", "any"]
-_unchanged = of_arrays(lambda _, array: array)
 
 
 def _bits(type_: Type) -> int:
-    return float_bits(type_.element) or width(type_)
+    return element_bits(type_) or width(type_)
 
 
 def _read_rounding_mode(reader: OpReader) -> None:
@@ -61,10 +62,15 @@ _ROUNDING = Directive(
 _NOT_NEGATIVE = flag(" nneg", "nonNeg")
 
 
+def _same_number(op: Instance) -> ScalarFunction:
+    """The runner rounds it to the result's type."""
+    return float_function(op.name, of_arrays(lambda _, array: array), fastmath_flags(op))
+
+
 def _truncf(op: Instance) -> ScalarFunction:
     if op.has("roundingmode") and (mode := _rounding_mode(op)) != ROUNDING_MODES[0]:
         return ScalarFunction(op.name, (mode, *fastmath_flags(op)), False, None)
-    return float_function(op.name, _unchanged, fastmath_flags(op))
+    return _same_number(op)
 
 
 def _to_float(signed: bool) -> Callable[[Instance], ScalarFunction]:
@@ -135,7 +141,7 @@ def _cast(
     def verify(op: Instance) -> None:
         source = op.value("in").type
         for type_, elements in ((source, takes), (op.type, gives)):
-            either: Elements = "floats" if float_bits(type_.element) else "integers"
+            either: Elements = "floats" if is_float(type_) else "integers"
             require_elements(type_ if elements or type_.kind != "memref" else type_.scalar, elements or either)
         require_same_shape(source, op.type)
         if source.kind == "tensor" and source.ranked and op.type.ranked:
@@ -151,17 +157,7 @@ def _cast(
 
     return OpDefinition(
         name=f"arith.{name}",
-        format=Format(
-            " ",
-            operand("in"),
-            *flags,
-            attributes(),
-            " : ",
-            type_of("in"),
-            " to ",
-            result_type(),
-            to_generic=_with_typed_mode,
-        ),
+        format=Format(conversion("in", *flags), to_generic=_with_typed_mode),
         effects="pure",
         infer=cannot_infer,
         verify=verify,
@@ -182,14 +178,7 @@ DEFINITIONS = (
     _cast(
         "trunci", "integers", "integers", "narrower", lambda op: resizing(op.name, True, overflow_flags(op)), OVERFLOW
     ),
-    _cast(
-        "extf",
-        "floats",
-        "floats",
-        "wider",
-        lambda op: float_function(op.name, _unchanged, fastmath_flags(op)),
-        FASTMATH,
-    ),
+    _cast("extf", "floats", "floats", "wider", _same_number, FASTMATH),
     _cast("truncf", "floats", "floats", "narrower", _truncf, _ROUNDING, FASTMATH),
     _cast("sitofp", "integers", "floats", "any", _to_float(signed=True)),
     _cast("uitofp", "integers", "floats", "any", _to_float(signed=False), _NOT_NEGATIVE),

@@ -1,20 +1,41 @@
-"""What the ops that read or write one element of a tensor or memref share."""
+"""What the ops that read or write single elements share."""
 
-from rewrite_core.algebra.geometry import Range
+from collections.abc import Sequence
+
+from rewrite_core.algebra.geometry import Range, Shape, at_position, delinearize
+from rewrite_core.dialects.accesses import Transfer
 from rewrite_core.dialects.common import require_kind, require_known
-from rewrite_core.ir.errors import NotModelledError, require
+from rewrite_core.dialects.operands import require_indices, require_scalar_elements
+from rewrite_core.ir.errors import require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Slice, Value
+from rewrite_core.ir.primitives import Insert, Slice, Value
 from rewrite_core.ir.types import Type
 
 
-def verify_element_access(op: Instance, whole: Value, kind: str) -> None:
-    require_known(whole.type)
-    type_, count = require_kind(whole.type, kind), len(op.indices("indices"))
-    require(count == type_.rank, f"{type_} has rank {type_.rank}, but there are {count} indices")
-    has_shaped_elements = type_.element.startswith(("vector", "memref", "tensor"))
-    require(not has_shaped_elements, f"the elements of {type_} are not scalars", NotModelledError)
+def verify_element_access(whole: Type, kind: str, indices: Shape) -> None:
+    require_known(whole)
+    require_indices(require_kind(whole, kind), len(indices))
+    require_scalar_elements(whole)
+
+
+def verify_load_or_store(op: Instance, transfer: Transfer) -> None:
+    """Of one element of a memref."""
+    memref = transfer.base.type
+    verify_element_access(memref, "memref", transfer.start)
+    element = transfer.stored.type if transfer.stored else op.type
+    require(element == memref.scalar, f"an element of {memref} cannot have type {element}")
 
 
 def element_at(op: Instance, whole: Value, type_: Type) -> Slice:
     return Slice(type_, whole, tuple([Range(index, 1) for index in op.indices("indices")]), ())
+
+
+def with_element(whole: Value, at: Shape, scalar: Value) -> Insert:
+    return Insert(whole.type, scalar, at_position(at, whole.shape), (), whole)
+
+
+def with_elements(whole: Value, scalars: Sequence[Value]) -> Value:
+    """One scalar for each element, in row-major order."""
+    for number, scalar in enumerate(scalars):
+        whole = with_element(whole, delinearize(number, whole.shape), scalar)
+    return whole

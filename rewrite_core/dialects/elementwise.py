@@ -1,18 +1,17 @@
 """What the ops share that apply one function to each element of scalars, vectors or tensors."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, Literal
 
-from rewrite_core.dialects.common import infer_by, require_known, require_result
+from rewrite_core.dialects.common import infer_by, require_known, require_result, shapes_may_agree
+from rewrite_core.dialects.operands import is_float
 from rewrite_core.ir.attributes import Text
 from rewrite_core.ir.definition import Context, OpDefinition
 from rewrite_core.ir.errors import NotModelledError, require
-from rewrite_core.ir.float_formats import float_bits
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Apply, Partial, ScalarFunction, Value
 from rewrite_core.ir.types import Type
-from rewrite_core.syntax.directives import attributes, operand, result_type, word
+from rewrite_core.syntax.directives import attributes, operand, result_type
 from rewrite_core.syntax.format import Directive, Format, Stored, sequence
 from rewrite_core.syntax.op_reader import OpReader
 
@@ -87,23 +86,16 @@ def ufunc(name: str) -> Compute:
 def require_elements(type_: Type, elements: Elements) -> None:
     require_known(type_, type_.scalar)
     if elements == "floats":
-        fits = bool(float_bits(type_.element))
+        fits = is_float(type_)
     else:
-        is_signless = type_.element.startswith("i") and type_.element[1:].isdigit()
-        fits = is_signless or (elements == "integers or indices" and type_.element == "index")
+        fits = type_.is_signless or (elements == "integers or indices" and type_.element == "index")
     require(fits and type_.kind != "memref", f"it takes {elements}, or vectors or tensors of them, not {type_}")
 
 
 def require_same_shape(first: Type, second: Type) -> None:
     """As far as the types tell."""
-    agree = not (first.ranked and second.ranked) or (
-        first.rank == second.rank
-        and all(None in pair or pair[0] == pair[1] for pair in zip(first.dims, second.dims, strict=True))
-    )
-    require(
-        agree and (first.kind, first.scalable) == (second.kind, second.scalable),
-        f"{first} and {second} differ in shape",
-    )
+    agree = shapes_may_agree(first, second) and (first.kind, first.scalable) == (second.kind, second.scalable)
+    require(agree, f"{first} and {second} differ in shape")
 
 
 def require_one_type(op: Instance, elements: Elements) -> Type:
@@ -166,39 +158,11 @@ def same_type_op(
     )
 
 
-def float_op(function: ScalarFunction, operands: Directive) -> OpDefinition:
-    """`function` is the op without fastmath flags."""
-
-    def with_flags(op: Instance) -> ScalarFunction:
-        assert function.compute
-        flags = fastmath_flags(op)
-        return float_function(function.name, function.compute, flags, function.commutative) if flags else function
-
-    return same_type_op(function.name, operands, "floats", with_flags)
+def float_op(name: str, compute: Compute, operands: Directive, commutative: bool = False) -> OpDefinition:
+    return same_type_op(
+        name, operands, "floats", lambda op: float_function(name, compute, fastmath_flags(op), commutative)
+    )
 
 
 def mask_type(op: Instance) -> Type:
     return op.operands[0].type.with_element("i1")
-
-
-def predicate_format(predicates: Sequence[str], *parts: Directive | str) -> Format:
-    """The predicate, and then `parts`. The generic form has its position in `predicates`."""
-
-    def read(reader: OpReader) -> None:
-        if reader.cursor.sees('"'):  # as LLVM once wrote it
-            reader.fields["predicate"] = reader.attribute()
-        else:
-            word("predicate").read(reader)
-
-    def name_it(reader: OpReader) -> None:
-        number = reader.fields.get("predicate")
-        if isinstance(number, int) and 0 <= number < len(predicates):
-            reader.fields["predicate"] = predicates[number]
-
-    return Format(
-        " ",
-        replace(word("predicate"), read=read),
-        *parts,
-        from_generic=name_it,
-        to_generic=lambda op: op.changed(predicate=predicates.index(op.keyword("predicate"))),
-    )

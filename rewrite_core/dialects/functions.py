@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from rewrite_core.dialects.common import always_valid, read_only, terminator
+from rewrite_core.dialects.common import always_valid
+from rewrite_core.dialects.formats import SYMBOL, read_only, terminator
 from rewrite_core.ir.attributes import Text
 from rewrite_core.ir.control import Call, Function
 from rewrite_core.ir.definition import Context, OpDefinition, cannot_infer, no_results
@@ -17,14 +18,12 @@ from rewrite_core.syntax.directives import attribute, attributes, operands, sign
 from rewrite_core.syntax.format import Format
 from rewrite_core.syntax.op_reader import OpReader, Typed
 from rewrite_core.syntax.opaque import Skimmer
-from rewrite_core.syntax.source import STRING
 
-_SYMBOL = re.compile(rf"@({STRING}|[\w$.-]+)")
 _QUALIFIERS = re.compile(r"(?:\w+\s+)+(?=@)")
 
 
 def _read_module(reader: OpReader) -> None:
-    if name := reader.cursor.match(_SYMBOL):
+    if name := reader.cursor.match(SYMBOL):
         reader.fields["sym_name"] = name[1].strip('"')
     if reader.cursor.accept("attributes"):
         reader.dictionary()
@@ -60,7 +59,7 @@ def _read_function(reader: OpReader) -> None:
     cursor, fields = reader.cursor, reader.fields
     if qualifiers := cursor.match(_QUALIFIERS):
         fields["sym_visibility"] = " ".join(qualifiers[0].split())
-    name = fields["sym_name"] = cursor.take(_SYMBOL, "a name such as @f")[1].strip('"')
+    name = fields["sym_name"] = cursor.take(SYMBOL, "a name such as @f")[1].strip('"')
     _read_list(reader, "argument_types", "arg_attrs")
     fields["result_types"], before, arguments = (), cursor.consumed, list(reader.arguments)
     try:
@@ -109,9 +108,8 @@ def _function(op: Instance, context: Context) -> Sequence[Value]:
             if last and last.instance and last.op.name == "func.return":
                 context.require_types(body, known, f"@{op.fields.get('sym_name')} returns")
     name = op.fields.get("sym_name")
-    context.perform(
-        Function(name if isinstance(name, str) else "", tuple(filter(None, arguments)), known, blocks), False
-    )
+    function = Function(name if isinstance(name, str) else "", tuple(filter(None, arguments)), known, blocks)
+    context.perform(function, may_write=False)
     return ()
 
 
@@ -136,7 +134,7 @@ def _call(op: Instance, context: Context) -> Sequence[Value]:
     callee = op.get("callee", Text).text
     require(callee.startswith("@"), "its callee must be a name such as @f")
     results = context.unknown_results(op.result_types)
-    context.perform(Call(callee[1:].strip('"'), op.values("operands"), results), True)
+    context.perform(Call(callee[1:].strip('"'), op.values("operands"), results), may_write=True)
     return results
 
 

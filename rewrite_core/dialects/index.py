@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from rewrite_core.dialects.common import infer_by, require_known, require_result
-from rewrite_core.dialects.comparisons import PREDICATES, compared_numbers, resized_value
+from rewrite_core.dialects.comparisons import PREDICATES, compared_numbers, require_predicate
 from rewrite_core.dialects.elementwise import listed_operands
+from rewrite_core.dialects.formats import conversion
+from rewrite_core.dialects.index_casts import resized_value
 from rewrite_core.dialects.integers import binary_meaning, may_trap
 from rewrite_core.ir.attributes import Text
 from rewrite_core.ir.definition import Context, OpDefinition, cannot_infer
@@ -13,7 +15,7 @@ from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Number, Value
 from rewrite_core.ir.types import BOOL, INDEX, Type
-from rewrite_core.syntax.directives import attribute, attributes, implied, operand, result_type, type_of, word
+from rewrite_core.syntax.directives import attribute, attributes, implied, operand, word
 from rewrite_core.syntax.format import Format
 from rewrite_core.syntax.op_reader import OpReader
 
@@ -37,7 +39,7 @@ def _name_predicate(reader: OpReader) -> None:
 
 
 def _verify_cmp(op: Instance) -> None:
-    require(op.keyword("pred") in PREDICATES, f"the predicate must be one of {', '.join(PREDICATES)}")
+    require_predicate(op.keyword("pred"), PREDICATES)
     _verify_on_indices(BOOL, op)
 
 
@@ -49,7 +51,7 @@ def _verify_cast(op: Instance) -> None:
 
 def _cast(op: Instance, _: Context) -> Sequence[Value]:
     source = op.value("input")
-    is_signless = source.type.element.startswith("i") and op.type.element.startswith("i")
+    is_signless = source.type.is_signless or op.type.is_signless
     require(is_signless, "it casts an integer that has a sign of its own", NotModelledError)
     return [resized_value(source, op.type, signed=op.name == "index.casts", not_negative=False)]
 
@@ -79,7 +81,7 @@ DEFINITIONS = (
     *(
         OpDefinition(
             name=name,
-            format=Format(" ", operand("input"), attributes(), " : ", type_of("input"), " to ", result_type()),
+            format=Format(conversion("input")),
             effects="pure",
             infer=cannot_infer,
             verify=_verify_cast,

@@ -6,13 +6,13 @@ IREE changes these ops freely, so one that does not fit what is known here stays
 from collections.abc import Callable, Sequence
 
 from rewrite_core.algebra.conditions import all_of, at_least, equal
-from rewrite_core.algebra.geometry import Range, Shape, weights
-from rewrite_core.algebra.index import floordiv, inline
+from rewrite_core.algebra.geometry import Shape, weights
+from rewrite_core.algebra.index import Index, floordiv, inline
 from rewrite_core.algebra.notation import show_shape
 from rewrite_core.algebra.site import Site
-from rewrite_core.dialects.common import always_valid, does_nothing
+from rewrite_core.dialects.common import always_valid, does_nothing, sizes_of_type
 from rewrite_core.dialects.operands import element_bits
-from rewrite_core.dialects.slices import kept_dims
+from rewrite_core.dialects.slices import kept_dims, listed_ranges
 from rewrite_core.ir.attributes import Text
 from rewrite_core.ir.control import External
 from rewrite_core.ir.definition import Context, OpDefinition, no_results
@@ -81,9 +81,7 @@ def _dynamic_dims(name: str) -> Directive:
 
 
 def _given_sizes(op: Instance, type_: Type) -> Shape:
-    given = list(op.indices("dims")) if op.has("dims") else []
-    require(len(given) == type_.dims.count(None), f"{type_} has other dynamic dims than it lists")
-    return tuple(given.pop(0) if size is None else size for size in type_.dims)
+    return sizes_of_type(type_, op.indices("dims") if op.has("dims") else ())
 
 
 def _subspan(op: Instance, context: Context) -> Sequence[Value]:
@@ -92,12 +90,11 @@ def _subspan(op: Instance, context: Context) -> Sequence[Value]:
     sizes, layout = _given_sizes(op, type_), type_.strided
     assert layout
     byte_offset = op.index("byte_offset") if op.has("byte_offset") else 0
-    require(bits or inline(byte_offset) == 0, f"the size of {type_.element} is not known")
-    require(
-        inline(byte_offset) == 0 or (bits and bits % BYTE == 0 and type_.element != "index"),
-        "its offset is not in whole elements",
-    )
-    offset = floordiv(byte_offset * BYTE, bits) if bits and inline(byte_offset) != 0 else 0
+    offset: Index = 0
+    if inline(byte_offset) != 0:
+        if not bits or bits % BYTE or type_.element == "index":
+            raise NotModelledError(f"its offset is in bytes, and the size of {type_.element} in bytes is not known")
+        offset = floordiv(byte_offset * BYTE, bits)
     strides = tuple(
         weight if known is None else known for known, weight in zip(layout.strides, weights(sizes), strict=True)
     )
@@ -112,10 +109,8 @@ def _window_of(op: Instance, tensor: Type, context: Context) -> Value:
     """The part of the binding that a load or store of `tensor` touches."""
     buffer = op.value("buffer")
     require(buffer.type.kind == "memref" and tensor.kind == "tensor", f"{buffer.type} is not modelled")
-    lists = [op.indices(name) for name in ("offsets", "sizes", "strides")]
-    require(all(len(entries) == buffer.type.rank for entries in lists), "it does not have a range for each dim")
     _require_shape(buffer, _given_sizes(op, buffer.type), context)
-    window = tuple(map(Range, *lists))
+    window = listed_ranges(op)
     kept = kept_dims(tensor.reshaped(buffer.type.dims), window, tensor)
     return Slice(buffer.type.with_shape(window[dim].size for dim in kept), buffer, window, kept)
 

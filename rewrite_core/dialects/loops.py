@@ -1,132 +1,21 @@
-"""The loops of `scf` and `affine`, and `scf.if`."""
+"""What the loops of `scf` and `affine`, and `scf.if`, mean."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rewrite_core.algebra.conditions import all_of, at_least
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.dialects.affine import map_application
-from rewrite_core.dialects.common import always_valid, does_nothing, read_only, terminator
+from rewrite_core.dialects import loop_syntax
+from rewrite_core.dialects.common import always_valid, does_nothing
+from rewrite_core.dialects.formats import terminator
 from rewrite_core.dialects.tensor.slices import inserted
-from rewrite_core.ir.attributes import AffineMap
 from rewrite_core.ir.control import Body, Branch, Loop, LoopRange
-from rewrite_core.ir.definition import Context, Inferred, OpDefinition, Slot, no_results
+from rewrite_core.ir.definition import Context, Inferred, OpDefinition, no_results
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Value, position
+from rewrite_core.ir.primitives import Value
 from rewrite_core.ir.types import BOOL, INDEX
-from rewrite_core.syntax.cursor import ParseError
-from rewrite_core.syntax.format import Directive, Format, Stored
-from rewrite_core.syntax.op_reader import Argument, OpReader, Typed
-
-_INDEX = Typed(INDEX, None)
-
-
-def _read_carried(reader: OpReader, keyword: str, name: str) -> None:
-    """`iter_args(%a = %x) -> (T)`"""
-    cursor = reader.cursor
-    reader.fields[name], reader.result_types = (), ()
-    if not cursor.accept(keyword):
-        return
-
-    def assignment() -> tuple[Argument, object]:
-        argument = Argument(cursor.reference())
-        cursor.skip_location()
-        cursor.expect("=")
-        return argument, reader.use()
-
-    pairs = cursor.listed("()", assignment)
-    cursor.expect("->")
-    types = reader.types[name] = reader.type_list()
-    if len(types) != len(pairs):
-        raise ParseError(f"it carries {len(pairs)} values, but has {len(types)} result types")
-    reader.set_results(types)
-    reader.fields[name] = tuple(use for _, use in pairs)
-    reader.arguments += (argument._replace(typed=typed) for (argument, _), typed in zip(pairs, types, strict=True))
-
-
-def _read_body(reader: OpReader) -> None:
-    reader.region()
-    if not reader.cursor.starts_line:
-        reader.dictionary()
-
-
-def _read_variable(reader: OpReader) -> None:
-    reader.arguments.append(Argument(reader.cursor.reference(), _INDEX))
-    reader.cursor.skip_location()
-
-
-def _read_for(reader: OpReader) -> None:
-    cursor = reader.cursor
-    reader.fields["unsignedCmp"] = cursor.accept("unsigned")
-    _read_variable(reader)
-    for keyword, name in (("=", "lowerBound"), ("to", "upperBound"), ("step", "step")):
-        cursor.expect(keyword)
-        reader.fields[name] = reader.use()
-    _read_carried(reader, "iter_args", "inits")
-    counter = reader.typed() if cursor.accept(":") else _INDEX
-    reader.types |= {name: [counter] for name in ("lowerBound", "upperBound", "step")}
-    reader.arguments[0] = reader.arguments[0]._replace(typed=counter)
-    _read_body(reader)
-
-
-def _read_ranges(reader: OpReader) -> None:
-    """`(%i, %j) = (0, 0) to (%n, 8) step (1, 2)`, or `(%i, %j) in (%n, 8)`"""
-    cursor, fields = reader.cursor, reader.fields
-    count = len(cursor.listed("()", lambda: _read_variable(reader)))
-    if cursor.accept("in"):
-        fields["lowerBound"], fields["upperBound"], fields["step"] = (0,) * count, reader.mixed("()"), (1,) * count
-        return
-    for keyword, name in (("=", "lowerBound"), ("to", "upperBound"), ("step", "step")):
-        cursor.expect(keyword)
-        fields[name] = reader.mixed("()")
-
-
-def _read_forall(reader: OpReader) -> None:
-    _read_ranges(reader)
-    _read_carried(reader, "shared_outs", "inits")
-    _read_body(reader)
-
-
-def _read_parallel(reader: OpReader) -> None:
-    _read_ranges(reader)
-    reader.fields["inits"] = reader.cursor.listed("()", reader.use) if reader.cursor.accept("init") else ()
-    reader.types["inits"] = reader.type_list() if reader.cursor.accept("->") else ()
-    reader.set_results(reader.types["inits"])
-    _read_body(reader)
-
-
-def _read_affine_bound(reader: OpReader, keyword: str, name: str) -> None:
-    cursor = reader.cursor
-    cursor.accept(keyword)
-    if cursor.sees(("#", "affine_map")):
-        map_application(f"{name}Map", f"{name}Operands").read(reader)
-    elif cursor.sees("%"):
-        reader.fields |= {f"{name}Map": AffineMap(0, 1, position(1)), f"{name}Operands": (reader.use(),)}
-    else:
-        reader.fields |= {f"{name}Map": AffineMap(0, 0, (cursor.integer("a loop bound"),)), f"{name}Operands": ()}
-
-
-def _read_affine_for(reader: OpReader) -> None:
-    cursor = reader.cursor
-    _read_variable(reader)
-    cursor.expect("=")
-    _read_affine_bound(reader, "max", "lowerBound")
-    cursor.expect("to")
-    _read_affine_bound(reader, "min", "upperBound")
-    reader.fields["step"] = cursor.integer() if cursor.accept("step") else 1
-    _read_carried(reader, "iter_args", "inits")
-    _read_body(reader)
-
-
-def _read_if(reader: OpReader) -> None:
-    reader.fields["condition"], reader.types["condition"] = reader.use(), [Typed(BOOL, None)]
-    reader.set_results(reader.type_list() if reader.cursor.accept("->") else ())
-    reader.region()
-    if reader.cursor.accept("else"):
-        _read_body(reader)
-    elif not reader.cursor.starts_line:
-        reader.dictionary()
+from rewrite_core.syntax.format import Directive, Format
 
 
 def _one_block(op: Instance, number: int, ranges: Sequence[LoopRange] = ()) -> Body:
@@ -184,8 +73,9 @@ def _forall(op: Instance, context: Context) -> Sequence[Value]:
     current = {argument: argument for argument in body.arguments[len(ranges) :] if argument}
     last = body.statements[-1] if body.statements else None
     if last and last.op.name == "scf.forall.in_parallel":
-        require(last.instance, "its terminator is not understood", NotModelledError)
-        for statement in (s for block in (last.instance.blocks() if last.instance else ()) for s in block.statements):
+        if not last.instance:
+            raise NotModelledError("its terminator is not understood")
+        for statement in (statement for block in last.instance.blocks() for statement in block.statements):
             insert = statement.instance
             if not insert or insert.name != "tensor.parallel_insert_slice" or insert.value("dest") not in current:
                 raise NotModelledError(f"what {statement.op.name} writes is not known")
@@ -213,11 +103,12 @@ def _parallel(op: Instance, context: Context) -> Sequence[Value]:
             raise NotModelledError("its reductions are not understood")
         total, following = filter(None, region.arguments)
         totals.append(total)
-        results.append(substituted(region.results[0], following, value, region))
-    return _loop(op, context, ranges, replace(body, arguments=(*body.arguments, *totals), results=tuple(results)), True)
+        results.append(_substituted(region.results[0], following, value, region))
+    body = replace(body, arguments=(*body.arguments, *totals), results=tuple(results))
+    return _loop(op, context, ranges, body, parallel=True)
 
 
-def substituted(result: Value, argument: Value, value: Value, region: Body) -> Value:
+def _substituted(result: Value, argument: Value, value: Value, region: Body) -> Value:
     """A region's result with `value` for one of its arguments."""
     require(argument.type != INDEX, "it reduces indices", NotModelledError)
     copies = {argument: value}
@@ -232,7 +123,8 @@ def _if(op: Instance, context: Context) -> Sequence[Value]:
     blocks = [op.blocks(number) for number in range(len(op.regions))]
     require(blocks and all(len(region) <= 1 for region in blocks), "a region is not one block", NotModelledError)
     nothing = Body((), context.memory, (), (), context.memory)
-    then, *others = next(iter(blocks[0]), nothing), *(region[0] for region in blocks[1:] if region)
+    then = blocks[0][0] if blocks[0] else nothing
+    others = [region[0] for region in blocks[1:] if region]
     require(others or not op.result_types, "it has results, so it needs an else")
     for body in (then, *others):
         _require_yield(op, body, context)
@@ -240,18 +132,6 @@ def _if(op: Instance, context: Context) -> Sequence[Value]:
     may_write = any(body.memory_after is not body.memory_before for body in (then, *others))
     context.perform(Branch(op.value("condition"), then, others[0] if others else None, results), may_write)
     return results
-
-
-def _read_reduce(reader: OpReader) -> None:
-    cursor = reader.cursor
-    reader.fields["operands"] = ()
-    if cursor.accept("("):
-        reader.fields["operands"] = reader.uses()
-        if not cursor.accept(":"):  # before LLVM 18, each reduction was an op of its own
-            reader.give_up()
-        reader.types["operands"] = reader.separated(reader.typed)
-        cursor.expect(")")
-        reader.separated(reader.region)
 
 
 def _control_op(name: str, syntax: Directive, meaning: Callable[[Instance, Context], Sequence[Value]]) -> OpDefinition:
@@ -278,19 +158,14 @@ def _ending_with_regions(name: str, syntax: Directive) -> OpDefinition:
     )
 
 
-_INITS = Slot("inits", "value", "many")
-_BOUND_NAMES = ("lowerBound", "upperBound", "step")
-_BOUND_LISTS = tuple(Slot(name, "index", "many") for name in _BOUND_NAMES)
-_STATIC_BOUNDS = tuple(Stored(name, "mixed", (f"static{name[0].upper()}{name[1:]}",)) for name in _BOUND_NAMES)
-_AFFINE_BOUNDS = tuple(Slot(f"{name}Operands", "index", "many") for name in _BOUND_NAMES[:2])
 DEFINITIONS = (
-    _control_op("scf.for", read_only(_read_for, *(Slot(name, "value", "one") for name in _BOUND_NAMES), _INITS), _for),
-    _control_op("scf.forall", read_only(_read_forall, *_BOUND_LISTS, _INITS, stored=_STATIC_BOUNDS), _forall),
-    _control_op("scf.parallel", read_only(_read_parallel, *_BOUND_LISTS, _INITS), _parallel),
-    _control_op("scf.if", read_only(_read_if, Slot("condition", "value", "one")), _if),
-    _control_op("affine.for", read_only(_read_affine_for, *_AFFINE_BOUNDS, _INITS), _affine_for),
-    _ending_with_regions("scf.forall.in_parallel", read_only(_read_body)),
-    _ending_with_regions("scf.reduce", read_only(_read_reduce, Slot("operands", "value", "many"))),
+    _control_op("scf.for", loop_syntax.FOR, _for),
+    _control_op("scf.forall", loop_syntax.FORALL, _forall),
+    _control_op("scf.parallel", loop_syntax.PARALLEL, _parallel),
+    _control_op("scf.if", loop_syntax.IF, _if),
+    _control_op("affine.for", loop_syntax.AFFINE_FOR, _affine_for),
+    _ending_with_regions("scf.forall.in_parallel", loop_syntax.IN_PARALLEL),
+    _ending_with_regions("scf.reduce", loop_syntax.REDUCE),
     terminator("scf.yield"),
     terminator("scf.reduce.return"),
     terminator("affine.yield"),

@@ -69,7 +69,6 @@ _FLOAT_OPS: dict[str, tuple[Compute, Directive]] = {
     "fma": (of_arrays(lambda _, a, b, c: a * b + c), listed_operands(("a", "b", "c"))),
     "clampf": (_clamped, sequence(" ", operand("value"), " to [", operand("min"), ", ", operand("max"), "]")),
 }
-FUNCTIONS = {f"math.{name}": float_function(f"math.{name}", compute) for name, (compute, _) in _FLOAT_OPS.items()}
 
 
 def _leading_zeros(np: Any, type_: Type, _types: Sequence[Type], array: Any) -> Any:
@@ -143,7 +142,7 @@ def _sincos(op: Instance, _: Context) -> Sequence[Value]:
 
 
 DEFINITIONS = (
-    *(float_op(FUNCTIONS[f"math.{name}"], operands) for name, (_, operands) in _FLOAT_OPS.items()),
+    *(float_op(f"math.{name}", compute, operands) for name, (compute, operands) in _FLOAT_OPS.items()),
     *(_integer_op(f"math.{name}", compute, operands) for name, (compute, operands) in _INTEGER_OPS.items()),
     *(_classification(f"math.{name}", ufunc(name)) for name in ("isfinite", "isinf", "isnan")),
     _classification("math.isnormal", _is_normal),

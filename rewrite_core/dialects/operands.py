@@ -1,15 +1,10 @@
-"""Checks and pieces of syntax that the vector and memref ops share."""
-
-from dataclasses import replace
+"""What ops ask of the types of their operands."""
 
 from rewrite_core.dialects.common import require_kind, require_known
-from rewrite_core.ir.errors import require
+from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.float_formats import float_bits
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.types import Type
-from rewrite_core.syntax.directives import attributes
-from rewrite_core.syntax.format import Directive
-from rewrite_core.syntax.op_reader import OpReader
 
 
 def is_float(type_: Type) -> bool:
@@ -30,6 +25,26 @@ def require_memref(type_: Type, ranked: bool = True) -> None:
     require_kind(type_, "memref", ranked)
 
 
+def ranked_tensor(type_: Type) -> Type:
+    require_known(type_)
+    return require_kind(type_, "tensor")
+
+
+def require_scalar_elements(*types: Type) -> None:
+    require_known(*types)
+    for type_ in types:
+        if type_.has_shaped_elements:
+            raise NotModelledError(f"the elements of {type_} are not scalars")
+
+
+def is_element_of(element: Type, whole: Type) -> bool:
+    return not element.surely_differs(whole.scalar)
+
+
+def require_indices(base: Type, count: int) -> None:
+    require(count == base.rank, f"{base} has rank {base.rank}, so it needs {base.rank} indices, not {count}")
+
+
 def require_same_elements(first: Type, second: Type) -> None:
     require(first.element == second.element, f"{first} and {second} have different element types")
 
@@ -42,18 +57,3 @@ def require_alignment(op: Instance) -> None:
     if op.has("alignment"):
         alignment = op.get("alignment", int)
         require(alignment > 0 and alignment.bit_count() == 1, f"its alignment is {alignment}, which is no power of 2")
-
-
-def hints(*names: str) -> Directive:
-    """An attribute dictionary. Versions after LLVM 22 may write its inherent entries before it, as `alignment = 8`."""
-    dictionary = attributes(*names)
-
-    def read(reader: OpReader) -> None:
-        while name := next((name for name in names if reader.cursor.accept(name)), None):
-            reader.cursor.expect("=")
-            is_number = reader.cursor.sees(tuple("0123456789"))
-            reader.fields[name] = reader.cursor.integer() if is_number else reader.attribute()
-            reader.cursor.accept(",")
-        dictionary.read(reader)
-
-    return replace(dictionary, read=read)

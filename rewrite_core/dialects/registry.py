@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterable
 
 from rewrite_core.dialects import upstream
-from rewrite_core.dialects.common import terminator
+from rewrite_core.dialects.formats import terminator
 from rewrite_core.dialects.functions import function_op
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.definition import OpDefinition, Spelling

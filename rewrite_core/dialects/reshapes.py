@@ -8,6 +8,7 @@ from rewrite_core.algebra.conditions import choose, equal, inside
 from rewrite_core.algebra.geometry import Groups, Shape
 from rewrite_core.algebra.index import floordiv, inline
 from rewrite_core.dialects.common import infer_by, require_kind, require_known, require_result
+from rewrite_core.dialects.formats import read_only
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, Spelling, cannot_infer
 from rewrite_core.ir.errors import InvalidError, NotModelledError, require
 from rewrite_core.ir.inference import collapse_type, expand_type
@@ -16,7 +17,7 @@ from rewrite_core.ir.primitives import Cast, Collapse, Dim, Expand, Number, Valu
 from rewrite_core.ir.types import INDEX, Layout, Type, show_dims, show_static, static
 from rewrite_core.ir.verify import verify_cast, verify_collapse, verify_expand, verify_groups
 from rewrite_core.syntax.directives import attribute, attributes, last_result_type, mixed, operand, optional, type_of
-from rewrite_core.syntax.format import Directive, Format, sequence
+from rewrite_core.syntax.format import Format, sequence
 from rewrite_core.syntax.op_reader import OpReader
 from rewrite_core.syntax.printer import Printer
 
@@ -68,11 +69,8 @@ def _expanded_strides(result: Type, groups: Groups) -> Iterator[str]:
 
 def expand_op(kind: str) -> OpDefinition:
     def infer(op: Instance) -> Iterator[Inferred]:
-        source, groups, given = (
-            require_kind(op.value("source").type, kind),
-            op.groups("reassociation"),
-            _given_shape(op),
-        )
+        source = require_kind(op.value("source").type, kind)
+        groups, given = op.groups("reassociation"), _given_shape(op)
         dims = op.type.dims if given is None else [static(size) for size in given]
         verify_groups(groups, len(dims))
         require(len(groups) == source.rank, f"{source} has rank {source.rank}, but there are {len(groups)} groups")
@@ -91,7 +89,7 @@ def expand_op(kind: str) -> OpDefinition:
         shape = op.indices("output_shape") if op.has("output_shape") else _implied_shape(op)
         return [Expand(op.type, op.value("source"), op.groups("reassociation"), shape)]
 
-    note = Directive(_note_spelling, lambda _op, _printer: "")
+    note = read_only(_note_spelling)
     return OpDefinition(
         name=f"{kind}.expand_shape",
         format=Format(
@@ -180,7 +178,7 @@ def dim_op(kind: str) -> OpDefinition:
             chosen = choose(equal(position, dim), size, chosen)
         return [Number(INDEX, chosen, (position,), inside(position, len(sizes)))]
 
-    old_use = Directive(note_old_use, lambda _op, _printer: "")
+    old_use = read_only(note_old_use)
     return OpDefinition(
         name=f"{kind}.dim",
         format=Format(

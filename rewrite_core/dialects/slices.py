@@ -9,6 +9,7 @@ from typing import Any
 from rewrite_core.algebra.geometry import Range, Window, whole
 from rewrite_core.algebra.index import Poly
 from rewrite_core.dialects.common import require_kind
+from rewrite_core.dialects.formats import read_only
 from rewrite_core.ir.definition import Inferred, OpDefinition, Spelling
 from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.inference import slice_type, strided_layout
@@ -17,7 +18,7 @@ from rewrite_core.ir.primitives import Slice, Value, Windowed
 from rewrite_core.ir.types import Layout, Type, show_dims, show_static, static
 from rewrite_core.ir.verify import verify_slice, verify_window
 from rewrite_core.syntax.directives import attributes, last_result_type, mixed, operand, type_of
-from rewrite_core.syntax.format import Directive, Format, sequence
+from rewrite_core.syntax.format import Format, sequence
 from rewrite_core.syntax.op_reader import OpReader
 
 MOST_TYPES = 64
@@ -29,21 +30,18 @@ def _note_short_slices(reader: OpReader) -> None:
         reader.fields["may be short"] = True
 
 
-WINDOW = sequence(
-    mixed("offsets"),
-    " ",
-    mixed("sizes"),
-    " ",
-    mixed("strides"),
-    Directive(_note_short_slices, lambda _op, _printer: ""),
-)
+WINDOW = sequence(mixed("offsets"), " ", mixed("sizes"), " ", mixed("strides"), read_only(_note_short_slices))
 
 
-def window_of(op: Instance, around: Value) -> Window:
+def listed_ranges(op: Instance) -> Window:
     offsets, sizes, strides = op.indices("offsets"), op.indices("sizes"), op.indices("strides")
     if not len(offsets) == len(sizes) == len(strides):
         raise InvalidError(f"the slice has {len(offsets)} offsets, {len(sizes)} sizes and {len(strides)} strides")
-    window = tuple(map(Range, offsets, sizes, strides))
+    return tuple(map(Range, offsets, sizes, strides))
+
+
+def window_of(op: Instance, around: Value) -> Window:
+    window = listed_ranges(op)
     return window + whole(around.shape[len(window) :]) if op.has("may be short") else window
 
 

@@ -79,7 +79,7 @@ def verify_slice(whole: Type, window: Window, part: Type) -> tuple[int, ...]:
         found = f"has {declared}" if declared else "has no strides"
         raise WrongTypeError(f"this slice has layout {wanted} (before unit dims are dropped), but {part} {found}")
     pairs = [list(zip(t.dims, layout.strides, strict=True)) for t, layout in ((full, wanted), (part, declared))]
-    return match_dims(full.dims, *pairs) or kept
+    return match_dims(full.dims, pairs[0], pairs[1]) or kept
 
 
 def _strides_agree(full: Type, part: Type) -> bool:

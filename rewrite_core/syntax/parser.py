@@ -354,7 +354,7 @@ def _problem(severity: Severity, known: Known, error: Exception, name_start: int
 
 def _read_parts(reader: OpReader, format_: Format | None, generic: bool, is_function: bool) -> list[Use]:
     """Answers with the operands, each with the type that the op gives it."""
-    reader.inherent = format_ and format_.inherent
+    reader.inherent = format_.inherent if format_ else None
     if generic:
         uses = read_generic(reader, is_function)
         if not format_:

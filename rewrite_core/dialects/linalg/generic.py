@@ -5,17 +5,11 @@ from collections.abc import Sequence
 
 from rewrite_core.algebra.conditions import at_least
 from rewrite_core.algebra.index import as_symbol
-from rewrite_core.dialects.common import read_only
+from rewrite_core.dialects.common import infer_by, selecting
+from rewrite_core.dialects.formats import read_aliased_attributes, read_only
 from rewrite_core.dialects.linalg.iteration import Space
 from rewrite_core.dialects.linalg.scalars import apply_op
-from rewrite_core.dialects.linalg.structure import (
-    Structure,
-    all_parallel,
-    identity,
-    indexing_maps,
-    iterators_for,
-    selecting,
-)
+from rewrite_core.dialects.linalg.structure import Structure, all_parallel, identity, indexing_maps, iterators_for
 from rewrite_core.dialects.linalg.structured import no_implied_body, structured
 from rewrite_core.dialects.linalg.syntax import (
     ARROW_RESULTS,
@@ -28,12 +22,11 @@ from rewrite_core.dialects.linalg.syntax import (
     typed_operands,
 )
 from rewrite_core.ir.attributes import Text
-from rewrite_core.ir.definition import Context, Inferred, OpDefinition
+from rewrite_core.ir.definition import Context, OpDefinition
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Value
 from rewrite_core.ir.types import INDEX, show_dims
-from rewrite_core.syntax.cursor import Cursor
 from rewrite_core.syntax.directives import attribute, attributes, region, result_type
 from rewrite_core.syntax.format import Format
 from rewrite_core.syntax.op_reader import OpReader
@@ -49,10 +42,8 @@ def _plain_iterators(reader: OpReader) -> None:
 
 def _read_trait_alias(reader: OpReader) -> None:
     """`#trait` in place of the attribute dictionary. Without its definition, the op stays opaque."""
-    if alias := reader.cursor.match(_ALIAS):
-        cursor = Cursor(reader.parser.types.resolved(alias[0]), reader.cursor.limits)
-        entries = reader.parser.attributes.dictionary(cursor) if cursor.sees("{") else {}
-        reader.fields |= {key: value for key, (value, _) in entries.items()} or {"indexing_maps": Text(alias[0])}
+    if (alias := reader.cursor.match(_ALIAS)) and not read_aliased_attributes(reader, alias[0]):
+        reader.fields["indexing_maps"] = Text(alias[0])
 
 
 def _read_attrs(reader: OpReader) -> None:
@@ -180,7 +171,7 @@ LOOP_INDEX = OpDefinition(
     name="linalg.index",
     format=Format(" ", attribute("dim"), attributes(), " : ", result_type()),
     effects="pure",
-    infer=lambda _: [Inferred((INDEX,))],
+    infer=infer_by(lambda _: INDEX),
     verify=_verify_index,
     meaning=_loop_index,
     spelling=None,

@@ -10,13 +10,14 @@ from rewrite_core.algebra.conditions import all_of, at_least, equal, implies, in
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show
+from rewrite_core.dialects.common import transposed
 from rewrite_core.dialects.lifting import spread
 from rewrite_core.dialects.linalg.structure import Structure
 from rewrite_core.ir.attributes import AffineMap
 from rewrite_core.ir.definition import Context
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.graph import cone
-from rewrite_core.ir.primitives import Apply, Reduce, Requirement, Transpose, Value, gather, position
+from rewrite_core.ir.primitives import Apply, Reduce, Requirement, Value, gather, position
 from rewrite_core.ir.primitives.value import IndexMap
 from rewrite_core.ir.types import Type
 
@@ -88,8 +89,7 @@ class Space:
         if len(index_map) == len(here) and set(index_map) == set(here) and not self._accumulates(number):
             permutation = tuple(map(index_map.index, here))
             if tuple(source.shape[dim] for dim in permutation) == self.sizes:
-                turned = Transpose(source.type.with_shape(self.sizes), source, permutation)
-                return source if index_map == here else turned
+                return transposed(source, permutation)
         return gather(source, self.sizes, index_map)
 
     def result(self, output: int, yielded: Value) -> Value:

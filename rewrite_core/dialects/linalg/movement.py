@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from rewrite_core.algebra.site import Site
 from rewrite_core.dialects.bodies import LINALG_YIELD, yielding_body
-from rewrite_core.dialects.common import read_only
+from rewrite_core.dialects.common import selecting
+from rewrite_core.dialects.formats import read_only
 from rewrite_core.dialects.linalg.iteration import Space
 from rewrite_core.dialects.linalg.scalars import convert, is_unsigned
-from rewrite_core.dialects.linalg.structure import Structure, all_parallel, counted_operands, map_by_rank, selecting
+from rewrite_core.dialects.linalg.structure import Structure, all_parallel, counted_operands, map_by_rank
 from rewrite_core.dialects.linalg.structured import structured
 from rewrite_core.dialects.linalg.syntax import ARROW_RESULTS, INS_AND_OUTS, results_like, typed_operand
 from rewrite_core.ir.errors import NotModelledError, require

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from rewrite_core.dialects.common import selecting
 from rewrite_core.dialects.linalg.iteration import Space
 from rewrite_core.dialects.linalg.map_table import CONTRACTIONS, POOLINGS, QUANTIZED, maps_of, window_dims
 from rewrite_core.dialects.linalg.scalars import ARITY, compute, convert, is_unsigned
@@ -13,7 +14,6 @@ from rewrite_core.dialects.linalg.structure import (
     indexing_maps,
     iterators_for,
     map_by_rank,
-    selecting,
 )
 from rewrite_core.dialects.linalg.structured import structured
 from rewrite_core.dialects.linalg.syntax import ARROW_RESULTS, INS_AND_OUTS, MORE_ATTRIBUTES

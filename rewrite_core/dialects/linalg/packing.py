@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,15 +10,16 @@ from rewrite_core.algebra.conditions import all_of, at_least, at_most, equal, le
 from rewrite_core.algebra.geometry import Groups, Shape, consecutive_groups, whole
 from rewrite_core.algebra.index import ceildiv, product
 from rewrite_core.algebra.notation import show_list, show_shape
-from rewrite_core.dialects.bodies import is_element_of, require_scalar_elements
+from rewrite_core.dialects.common import transposed
 from rewrite_core.dialects.lifting import spread
 from rewrite_core.dialects.linalg.iteration import contents, deliver, demand
 from rewrite_core.dialects.linalg.structure import result_types_for, verify_results
 from rewrite_core.dialects.linalg.syntax import results_like
+from rewrite_core.dialects.operands import is_element_of, require_scalar_elements
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition
 from rewrite_core.ir.errors import InvalidError, NotModelledError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Collapse, Expand, Insert, Requirement, Slice, Transpose, Value
+from rewrite_core.ir.primitives import Collapse, Expand, Insert, Requirement, Slice, Value
 from rewrite_core.ir.primitives.value import IndexMap
 from rewrite_core.ir.types import Static, Type, show_dims, show_static, static
 from rewrite_core.syntax.directives import attribute, attributes, mixed, operand, optional, type_of
@@ -114,14 +115,14 @@ def _verify_dim(op: Instance, dim: int, size: Static, tile: Static, parts: Seque
         raise InvalidError(f"dim {dim}, of size {size}, takes {count} tiles of {tile}, but the packed type has {outer}")
 
 
-def _requirements(op: Instance, tiling: Tiling) -> Iterator[Requirement]:
+def _shapes_fit(op: Instance, tiling: Tiling) -> Requirement:
     unpacked, packed = (value.shape for value in _sides(op))
     may_pad = op.has("padding_value") or not _is_pack(op)
 
     def explain(number: IndexMap) -> str:
         before, after = (show_shape(map(number, shape)) for shape in (unpacked, packed))
-        fault = "is not" if may_pad else "and no padding_value is not"
-        return f"{before} with tiles of {show_list(map(number, tiling.tiles))} {fault} {after}"
+        how = f"with tiles of {show_list(map(number, tiling.tiles))}" + ("" if may_pad else " and no padding_value")
+        return f"{before} {how} does not pack into {after}"
 
     conditions = [at_least(tile, 1) for tile in tiling.tiles]
     conditions += map(equal, packed[len(unpacked) :], tiling.tiles)
@@ -130,7 +131,7 @@ def _requirements(op: Instance, tiling: Tiling) -> Iterator[Requirement]:
             conditions += at_most(size, covered), less(covered - packed[group[1]], size)
         else:
             conditions.append(equal(size, covered))
-    yield Requirement(all_of(conditions), "size", explain)
+    return Requirement(all_of(conditions), "size", explain)
 
 
 def _pack(op: Instance, source: Value, tiling: Tiling) -> Value:
@@ -140,12 +141,12 @@ def _pack(op: Instance, source: Value, tiling: Tiling) -> Value:
         filled = spread(padding, covered)
         source = Insert(filled.type, source, whole(source.shape), tuple(range(len(covered))), filled)
     expanded = Expand(source.type.with_shape(split), source, consecutive_groups(map(len, tiling.groups)), split)
-    return Transpose(source.type.with_shape(shape), expanded, tuple(map(order.index, range(len(order)))))
+    return transposed(expanded, tuple(map(order.index, range(len(order)))))
 
 
 def _unpack(op: Instance, source: Value, tiling: Tiling) -> Value:
     shape, order = op.value("dest").shape, tiling.split_order
-    turned = Transpose(source.type.with_shape(source.shape[dim] for dim in order), source, order)
+    turned = transposed(source, order)
     covered = tiling.covered_shape(source.shape)
     merged = Collapse(source.type.with_shape(covered), turned, consecutive_groups(map(len, tiling.groups)))
     if covered == shape:
@@ -156,8 +157,7 @@ def _unpack(op: Instance, source: Value, tiling: Tiling) -> Value:
 def _definition(name: str, move: Callable[[Instance, Value, Tiling], Value], *padding: Directive) -> OpDefinition:
     def meaning(op: Instance, context: Context) -> Sequence[Value]:
         tiling, dest = Tiling.of(op), op.value("dest")
-        for requirement in _requirements(op, tiling):
-            demand(requirement, dest, context)
+        demand(_shapes_fit(op, tiling), dest, context)
         return deliver([move(op, contents(op.value("source"), context), tiling)], [dest], context)
 
     format_ = Format(

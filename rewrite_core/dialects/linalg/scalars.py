@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rewrite_core.dialects.lifting import on_tensors, spread
+from rewrite_core.dialects.operands import is_float
 from rewrite_core.ir.errors import InvalidError, NotModelledError, require
 from rewrite_core.ir.float_formats import float_bits
 from rewrite_core.ir.instance import Instance
@@ -47,17 +48,17 @@ def apply_op(name: str, element: str, *operands: Value, attributes: Mapping[str,
 def compute(function: str, *operands: Value) -> Value:
     """One of the functions of `ARITY`."""
     type_ = operands[-1].type
-    element, is_float = type_.element, float_bits(type_.element) is not None
+    element = type_.element
     if function == "select":
         return apply_op("arith.select", element, *operands)
-    require(is_float or type_.integer_bits, f"it computes on {element}", NotModelledError)
+    require(is_float(type_) or type_.integer_bits, f"it computes on {element}", NotModelledError)
     if function in BINARY:
         on_floats, on_integers, on_bits = BINARY[function]
-        name = on_floats if is_float else on_bits if element == "i1" else on_integers
+        name = on_floats if is_float(type_) else on_bits if element == "i1" else on_integers
         if name is None or element == "index":
             raise InvalidError(f"{function} is not defined on {element}")
         return apply_op(name, element, *operands)
-    require(is_float, f"{function} takes floats, not {element}")
+    require(is_float(type_), f"{function} takes floats, not {element}")
     (operand,) = operands
     if function == "square":
         return compute("mul", operand, operand)

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rewrite_core.algebra.geometry import Shape
-from rewrite_core.dialects.bodies import is_element_of
+from rewrite_core.dialects.common import selecting
+from rewrite_core.dialects.operands import is_element_of
 from rewrite_core.ir.attributes import AffineMap, Text
 from rewrite_core.ir.control import Body
 from rewrite_core.ir.errors import NotModelledError, WrongTypeError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Value, position
+from rewrite_core.ir.primitives import Value
 from rewrite_core.ir.types import Type, show_dims
 
 
@@ -34,11 +35,6 @@ class Structure(NamedTuple):
         """The sizes that a loop indexes must be equal, so a static one stands for all."""
         choices = ([value.shape[dim] for value, dim in self.dims_of_loop(n)] for n in range(len(self.iterators)))
         return tuple(next((size for size in sizes if isinstance(size, int)), sizes[0]) for sizes in choices)
-
-
-def selecting(loops: int, selected: Iterable[int]) -> AffineMap:
-    """The map whose results are these loops."""
-    return AffineMap(loops, 0, tuple(position(loops)[loop] for loop in selected))
 
 
 def identity(loops: int) -> AffineMap:

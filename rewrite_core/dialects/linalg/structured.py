@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from rewrite_core.dialects.bodies import LINALG_YIELD, body_ending_in, require_scalar_elements
+from rewrite_core.dialects.bodies import LINALG_YIELD, body_ending_in
 from rewrite_core.dialects.lifting import lift
 from rewrite_core.dialects.linalg.iteration import Space, iterate
 from rewrite_core.dialects.linalg.structure import (
@@ -13,6 +13,7 @@ from rewrite_core.dialects.linalg.structure import (
     verify_results,
     verify_structure,
 )
+from rewrite_core.dialects.operands import require_scalar_elements
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition
 from rewrite_core.ir.errors import InvalidError, NotModelledError, require
 from rewrite_core.ir.instance import Instance

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from rewrite_core.dialects.common import read_only
+from rewrite_core.dialects.formats import read_only
 from rewrite_core.dialects.lifting import ELEMENTWISE_DIALECTS
 from rewrite_core.ir.instance import Instance
 from rewrite_core.syntax.cursor import ParseError

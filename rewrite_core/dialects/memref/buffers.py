@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from rewrite_core.algebra.conditions import all_of, equal
 from rewrite_core.algebra.geometry import Shape, weights
 from rewrite_core.algebra.notation import show_shape
-from rewrite_core.dialects.operands import hints, require_alignment, require_memref, require_same_elements
+from rewrite_core.dialects.common import shapes_may_agree, sizes_of_type
+from rewrite_core.dialects.formats import hints
+from rewrite_core.dialects.operands import require_alignment, require_memref, require_same_elements
 from rewrite_core.ir.control import Free
 from rewrite_core.ir.definition import Context, OpDefinition, cannot_infer, no_results
 from rewrite_core.ir.errors import NotModelledError, require
@@ -29,9 +31,8 @@ def _layout_symbols(type_: Type) -> int:
 def _verify_allocation(op: Instance) -> None:
     require_memref(op.type)
     require_alignment(op)
-    sizes, symbols = len(op.indices("dynamicSizes")), len(_symbols(op))
-    require(sizes == op.type.dims.count(None), f"{op.type} needs {op.type.dims.count(None)} sizes, not {sizes}")
-    needed = _layout_symbols(op.type)
+    sizes_of_type(op.type, op.indices("dynamicSizes"))
+    symbols, needed = len(_symbols(op)), _layout_symbols(op.type)
     require(symbols == needed, f"the layout of {op.type} needs {needed} symbols, not {symbols}")
 
 
@@ -40,8 +41,7 @@ def _symbols(op: Instance) -> Shape:
 
 
 def _allocate(op: Instance, context: Context) -> Sequence[Value]:
-    given, symbols, layout = iter(op.indices("dynamicSizes")), iter(_symbols(op)), op.type.layout
-    sizes = tuple(next(given) if size is None else size for size in op.type.dims)
+    sizes, symbols, layout = sizes_of_type(op.type, op.indices("dynamicSizes")), iter(_symbols(op)), op.type.layout
     if layout is None:
         placement = Addressing(weights(sizes), 0)
     elif isinstance(layout, Layout) and not (op.type.layout_map and _symbols(op)):
@@ -75,13 +75,7 @@ def _verify_copy(op: Instance) -> None:
     require_memref(source, ranked=False)
     require_memref(target, ranked=False)
     require_same_elements(source, target)
-    require_compatible_shapes(source, target)
-
-
-def require_compatible_shapes(first: Type, second: Type) -> None:
-    if first.ranked and second.ranked:
-        agree = all(None in pair or pair[0] == pair[1] for pair in zip(first.dims, second.dims, strict=False))
-        require(first.rank == second.rank and agree, f"{first} and {second} have different shapes")
+    require(shapes_may_agree(source, target), f"{source} and {target} have different shapes")
 
 
 def _copy(op: Instance, context: Context) -> Sequence[Value]:

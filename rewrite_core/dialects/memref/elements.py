@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from rewrite_core.dialects.accesses import DESCRIPTIONS, Transfer
-from rewrite_core.dialects.common import infer_by, require_result
-from rewrite_core.dialects.elements import element_at, verify_element_access
-from rewrite_core.dialects.operands import hints
+from rewrite_core.dialects.common import infer_by
+from rewrite_core.dialects.elements import element_at, verify_load_or_store
+from rewrite_core.dialects.formats import hints
 from rewrite_core.ir.definition import Context, OpDefinition, no_results
-from rewrite_core.ir.errors import require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Value
 from rewrite_core.syntax.directives import element_of, indices, operand, type_of
@@ -21,17 +20,6 @@ def _cell(op: Instance) -> Value:
     return element_at(op, memref, memref.type.with_shape(()))
 
 
-def _verify_load(op: Instance) -> None:
-    verify_element_access(op, op.value("memref"), "memref")
-    require_result(op, op.value("memref").type.scalar)
-
-
-def _verify_store(op: Instance) -> None:
-    memref, value = op.value("memref"), op.value("value")
-    verify_element_access(op, memref, "memref")
-    require(value.type == memref.type.scalar, f"{memref.type} cannot hold {value.name}, of type {value.type}")
-
-
 def _store(op: Instance, context: Context) -> Sequence[Value]:
     context.write(_cell(op), op.value("value"))
     return ()
@@ -41,13 +29,17 @@ def _describe(op: Instance) -> Transfer:
     return Transfer(op.value("memref"), op.indices("indices"), stored=op.optional("value"))
 
 
+def _verify(op: Instance) -> None:
+    verify_load_or_store(op, _describe(op))
+
+
 DEFINITIONS = (
     OpDefinition(
         name="memref.load",
         format=Format(" ", _PLACE),
         effects="reads",
         infer=infer_by(lambda op: op.value("memref").type.scalar),
-        verify=_verify_load,
+        verify=_verify,
         meaning=lambda op, context: [context.load(_cell(op), op.type)],
         spelling=None,
     ),
@@ -56,7 +48,7 @@ DEFINITIONS = (
         format=Format(" ", operand("value"), ", ", _PLACE, element_of("value", "memref")),
         effects="writes",
         infer=no_results,
-        verify=_verify_store,
+        verify=_verify,
         meaning=_store,
         spelling=None,
     ),

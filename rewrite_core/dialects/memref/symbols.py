@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from rewrite_core.dialects.common import always_valid, read_only, require_kind
+from rewrite_core.dialects.common import always_valid, require_kind
 from rewrite_core.dialects.constants import dense_constant
+from rewrite_core.dialects.formats import SYMBOL, read_only
 from rewrite_core.ir.attributes import Dense, Text
 from rewrite_core.ir.control import External, Global
 from rewrite_core.ir.definition import Context, OpDefinition, cannot_infer, no_results
@@ -19,7 +20,6 @@ from rewrite_core.syntax.op_reader import OpReader
 from rewrite_core.syntax.source import STRING
 
 _VISIBILITY = re.compile(STRING)
-_SYMBOL = re.compile(rf"@({STRING}|[\w$.-]+)")
 
 
 def _read_global(reader: OpReader) -> None:
@@ -27,7 +27,7 @@ def _read_global(reader: OpReader) -> None:
     if visibility := cursor.match(_VISIBILITY):
         fields["sym_visibility"] = visibility[0].strip('"')
     fields["constant"] = cursor.accept("constant")
-    fields["sym_name"] = cursor.take(_SYMBOL, "the global's name")[1].strip('"')
+    fields["sym_name"] = cursor.take(SYMBOL, "the global's name")[1].strip('"')
     cursor.expect(":")
     fields["type"] = type_ = reader.type()
     if not cursor.accept("="):

@@ -6,13 +6,14 @@ from typing import Any
 from rewrite_core.algebra.conditions import all_of, any_of, at_most, equal
 from rewrite_core.algebra.geometry import weights
 from rewrite_core.algebra.notation import show_list
+from rewrite_core.dialects.common import infer_by, selecting
 from rewrite_core.dialects.operands import require_alignment, require_memref, require_same_elements
-from rewrite_core.ir.attributes import AffineMap, Text
+from rewrite_core.ir.attributes import Text
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, Spelling, cannot_infer
 from rewrite_core.ir.errors import NotModelledError, WrongTypeError, require
 from rewrite_core.ir.inference import strided_layout, transposed_type
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Addressing, Cast, Number, Requirement, Transpose, Value, View, position
+from rewrite_core.ir.primitives import Addressing, Cast, Number, Requirement, Transpose, Value, View
 from rewrite_core.ir.primitives.value import IndexMap
 from rewrite_core.ir.types import INDEX, Layout, Type, show_static, static
 from rewrite_core.syntax.affine import parse_bare_map
@@ -37,25 +38,24 @@ def _permutation(op: Instance) -> tuple[int, ...]:
     return dims
 
 
-def _infer_transpose(op: Instance) -> Iterable[Inferred]:
+def _transposed_type(op: Instance) -> Type:
     require_memref(source := op.value("source").type)
-    order = _permutation(op)
-    return [Inferred((transposed_type(source, order),), [f"sizes and strides are taken in the order {list(order)}"])]
+    return transposed_type(source, _permutation(op))
+
+
+def _infer_transpose(op: Instance) -> Iterable[Inferred]:
+    return [Inferred((_transposed_type(op),), [f"sizes and strides are taken in the order {list(_permutation(op))}"])]
 
 
 def _verify_transpose(op: Instance) -> None:
-    ((expected,), *_), *_ = _infer_transpose(op)
-    found = op.type
-    same = (found.kind, found.dims, found.element, found.attribute) == (
-        "memref", expected.dims, expected.element, expected.attribute,
-    )  # fmt: skip
-    require(same and found.ranked, f"this transpose gives {expected}, not {found}", WrongTypeError)
-    require(found.strided == expected.strided, f"this transpose gives {expected}, not {found}", WrongTypeError)
+    """The layout may be spelled in any way that has the same numbers."""
+    expected = _transposed_type(op)
+    ours, theirs = ((t.kind, t.ranked, t.dims, t.strided, t.element, t.attribute) for t in (op.type, expected))
+    require(ours == theirs, f"this transpose gives {expected}, not {op.type}", WrongTypeError)
 
 
 def _transpose_fields(op: Transpose) -> dict[str, Any]:
-    dims = position(len(op.permutation))
-    return {"source": op.source, "permutation": AffineMap(len(dims), 0, tuple(dims[dim] for dim in op.permutation))}
+    return {"source": op.source, "permutation": selecting(len(op.permutation), op.permutation)}
 
 
 def _read_bare_map(reader: OpReader) -> None:
@@ -194,7 +194,7 @@ ASSUME_ALIGNMENT = OpDefinition(
         to_generic=lambda op: op.changed(alignment=Text(f"{op.get('alignment', int)} : i32")),
     ),
     effects="pure",
-    infer=lambda op: [Inferred((op.value("source").type,))],
+    infer=infer_by(lambda op: op.value("source").type),
     verify=_verify_aligned,
     meaning=_same_view,
     spelling=None,

@@ -1,19 +1,24 @@
 """The ops that put a tensor together from others, or from scalars: concat, insert, splat and from_elements."""
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 
-from rewrite_core.algebra.geometry import Range, Shape, at_position, delinearize, whole
-from rewrite_core.dialects.bodies import is_element_of, require_scalar_elements
-from rewrite_core.dialects.common import may_be_equal, require_kind, require_known
+from rewrite_core.algebra.geometry import Range, Shape, whole
+from rewrite_core.dialects.common import (
+    infer_by,
+    may_be_equal,
+    require_result,
+    sizes_of_type,
+)
+from rewrite_core.dialects.elements import with_element, with_elements
 from rewrite_core.dialects.lifting import spread
+from rewrite_core.dialects.operands import is_element_of, ranked_tensor, require_indices, require_scalar_elements
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, cannot_infer
 from rewrite_core.ir.errors import WrongTypeError, require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Empty, Insert, Value
 from rewrite_core.ir.primitives.value import static_shape
-from rewrite_core.ir.types import Static, Type, show_dims, show_static
+from rewrite_core.ir.types import Static, show_dims, show_static
 from rewrite_core.syntax.directives import (
     attribute,
     attributes,
@@ -26,19 +31,6 @@ from rewrite_core.syntax.directives import (
     signature,
 )
 from rewrite_core.syntax.format import Format
-
-
-def ranked_tensor(type_: Type) -> Type:
-    require_known(type_)
-    return require_kind(type_, "tensor")
-
-
-def sizes_of_type(type_: Type, dynamic: Shape) -> Shape:
-    """The type's sizes, with the next of `dynamic` for each `?`."""
-    count = ranked_tensor(type_).dims.count(None)
-    require(count == len(dynamic), f"{type_} has {count} dynamic sizes, but it gives {len(dynamic)}")
-    rest = iter(dynamic)
-    return tuple(next(rest) if size is None else size for size in type_.dims)
 
 
 def _joined_dims(op: Instance) -> list[Static]:
@@ -103,20 +95,15 @@ def _verify_elements(op: Instance, elements: Sequence[Value]) -> None:
         require(is_element_of(value.type, type_), f"{value.name} has type {value.type}, so it is no element of {type_}")
 
 
-def _with_element(tensor: Value, at: Shape, scalar: Value) -> Value:
-    return Insert(tensor.type, scalar, at_position(at, tensor.shape), (), tensor)
-
-
 def _verify_insert(op: Instance) -> None:
-    dest, count = ranked_tensor(op.value("dest").type), len(op.indices("indices"))
-    require(op.type == dest, f"it inserts into {dest}, so its type cannot be {op.type}", WrongTypeError)
-    require(count == dest.rank, f"it has {count} indices, but {dest} has rank {dest.rank}")
+    require_result(op, dest := ranked_tensor(op.value("dest").type))
+    require_indices(dest, len(op.indices("indices")))
     _verify_elements(op, [op.value("scalar")])
 
 
 def _insert(op: Instance, context: Context) -> Sequence[Value]:
     context.overwrite(op.value("dest"))
-    return [_with_element(op.value("dest"), op.indices("indices"), op.value("scalar"))]
+    return [with_element(op.value("dest"), op.indices("indices"), op.value("scalar"))]
 
 
 INSERT = OpDefinition(
@@ -126,7 +113,7 @@ INSERT = OpDefinition(
         element_of("scalar"),
     ),
     effects="pure",
-    infer=lambda op: [Inferred((op.value("dest").type,))],
+    infer=infer_by(lambda op: op.value("dest").type),
     verify=_verify_insert,
     meaning=_insert,
     spelling=None,
@@ -134,7 +121,7 @@ INSERT = OpDefinition(
 
 
 def _splat_sizes(op: Instance) -> Shape:
-    return sizes_of_type(op.type, op.indices("dynamicSizes") if op.has("dynamicSizes") else ())
+    return sizes_of_type(ranked_tensor(op.type), op.indices("dynamicSizes") if op.has("dynamicSizes") else ())
 
 
 def _verify_splat(op: Instance) -> None:
@@ -159,17 +146,14 @@ SPLAT = OpDefinition(
 def _verify_from_elements(op: Instance) -> None:
     type_, elements = ranked_tensor(op.type), op.values("elements")
     require(None not in type_.dims, f"its type must be static, not {type_}")
-    count = math.prod(size or 0 for size in type_.dims)
+    count = type_.element_count
     require(len(elements) == count, f"{type_} has {count} elements, but it gives {len(elements)}")
     _verify_elements(op, elements)
 
 
 def _from_elements(op: Instance, _: Context) -> Sequence[Value]:
     shape = static_shape(op.type)
-    result: Value = Empty(op.type.with_shape(shape), shape)
-    for number, scalar in enumerate(op.values("elements")):
-        result = _with_element(result, delinearize(number, shape), scalar)
-    return [result]
+    return [with_elements(Empty(op.type.with_shape(shape), shape), op.values("elements"))]
 
 
 FROM_ELEMENTS = OpDefinition(

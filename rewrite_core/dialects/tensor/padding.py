@@ -5,15 +5,10 @@ from collections.abc import Iterator, Sequence
 from rewrite_core.algebra.geometry import Range, Shape
 from rewrite_core.algebra.notation import show
 from rewrite_core.algebra.site import Site
-from rewrite_core.dialects.bodies import (
-    TENSOR_YIELD,
-    body_ending_in,
-    is_element_of,
-    require_scalar_elements,
-    yielding_body,
-)
+from rewrite_core.dialects.bodies import TENSOR_YIELD, body_ending_in, yielding_body
+from rewrite_core.dialects.common import sizes_of_type
 from rewrite_core.dialects.lifting import lift
-from rewrite_core.dialects.tensor.assembly import ranked_tensor, sizes_of_type
+from rewrite_core.dialects.operands import is_element_of, ranked_tensor, require_scalar_elements
 from rewrite_core.ir.control import Body
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, cannot_infer
 from rewrite_core.ir.errors import NotModelledError, SuspectError, WrongTypeError, require
@@ -116,7 +111,7 @@ PAD = OpDefinition(
 
 
 def _verify_generate(op: Instance) -> None:
-    sizes_of_type(op.type, op.indices("dynamicExtents"))
+    sizes_of_type(ranked_tensor(op.type), op.indices("dynamicExtents"))
     _verify_region(op)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.index import Index, Symbol
-from rewrite_core.dialects.common import require_kind
+from rewrite_core.dialects.common import require_kind, sizes_of_type
 from rewrite_core.dialects.reshapes import cast_op, collapse_op, dim_op, expand_op
 from rewrite_core.ir.definition import Context, OpDefinition, Spelling, cannot_infer
 from rewrite_core.ir.errors import NotModelledError, require
@@ -16,14 +16,12 @@ from rewrite_core.syntax.format import Format
 
 
 def _verify_empty(op: Instance) -> None:
-    given, wanted = len(op.indices("dynamicSizes")), op.type.dims.count(None)
     require(op.type.kind == "tensor" and op.type.ranked, f"it gives a ranked tensor, not {op.type}")
-    require(given == wanted, f"{op.type} needs {wanted} sizes, not {given}")
+    sizes_of_type(op.type, op.indices("dynamicSizes"))
 
 
 def _empty(op: Instance, _: Context) -> Sequence[Value]:
-    given = iter(op.indices("dynamicSizes"))
-    return [Empty(op.type, tuple([next(given) if size is None else size for size in op.type.dims]))]
+    return [Empty(op.type, sizes_of_type(op.type, op.indices("dynamicSizes")))]
 
 
 def _dynamic_sizes(empty: Empty) -> dict[str, object]:

@@ -7,7 +7,6 @@ from rewrite_core.dialects.common import does_nothing, infer_by, require_kind, r
 from rewrite_core.dialects.elements import element_at, verify_element_access
 from rewrite_core.dialects.slices import WINDOW, kept_dims, slice_op, window_fields, window_of
 from rewrite_core.ir.definition import Context, OpDefinition, Spelling, no_results
-from rewrite_core.ir.errors import require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Insert, Value
 from rewrite_core.syntax.directives import attributes, indices, operand, result_type, type_of
@@ -32,12 +31,12 @@ def _verify_parallel_insert(op: Instance) -> None:
 
 
 def _verify_insert(op: Instance) -> None:
-    require(op.value("dest").type == op.type, f"the destination must have the result's type, {op.type}")
+    require_result(op, op.value("dest").type)
     _placement(op)
 
 
 def _verify_extract(op: Instance) -> None:
-    verify_element_access(op, op.value("tensor"), "tensor")
+    verify_element_access(op.value("tensor").type, "tensor", op.indices("indices"))
     require_result(op, op.value("tensor").type.scalar)
 
 

@@ -2,21 +2,13 @@
 
 import re
 
-from rewrite_core.dialects.linalg.scalars import apply_op
+from rewrite_core.dialects.lifting import spread
+from rewrite_core.dialects.linalg.scalars import apply_op, convert
 from rewrite_core.dialects.operands import element_bits, is_float
 from rewrite_core.ir.attributes import Text
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import (
-    Apply,
-    Broadcast,
-    Constant,
-    Reduce,
-    Select,
-    Value,
-    gather,
-    position,
-)
+from rewrite_core.ir.primitives import Apply, Constant, Reduce, Select, Value, gather, position
 from rewrite_core.ir.types import Type
 from rewrite_core.syntax.format import Directive, Stored
 from rewrite_core.syntax.op_reader import OpReader
@@ -64,7 +56,7 @@ def widened(value: Value, like: Type) -> Value:
     ours, theirs = element_bits(value.type), element_bits(like)
     widens = ours and theirs and ours < theirs and is_float(value.type) == is_float(like) and like.element != "index"
     require(widens, f"summing {value.type.element} into {like.element} is not modelled", NotModelledError)
-    return apply_op("arith.extf" if is_float(like) else "arith.extsi", like.element, value)
+    return convert(value, like.element)
 
 
 def neutral(kind: str, type_: Type) -> Value | None:
@@ -76,10 +68,9 @@ def folded(op: Instance, terms: Value, initial: Value, mask: Value | None) -> Va
     """Combines the trailing dims of `terms` into `initial`, but for the terms that `mask` turns off."""
     kind = op.keyword("kind", "add")
     if mask:
-        harmless = neutral(kind, terms.type)
-        if harmless:
-            spread: Value = Broadcast(terms.type, harmless, terms.shape)
+        if scalar := neutral(kind, terms.type):
+            harmless = spread(scalar, terms.shape)
         else:
-            spread = gather(initial, terms.shape, position(len(initial.shape)))
-        terms = Select(terms.type, mask, terms, spread)
+            harmless = gather(initial, terms.shape, position(len(initial.shape)))
+        terms = Select(terms.type, mask, terms, harmless)
     return Reduce(op.type, combined(kind, terms, terms).function, terms, initial)

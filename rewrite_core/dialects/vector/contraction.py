@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rewrite_core.dialects.common import infer_by
+from rewrite_core.dialects.formats import read_aliased_attributes
 from rewrite_core.dialects.operands import require_same_elements, require_vector
 from rewrite_core.dialects.vector.combining import combined, folded, verify_kind, widened
 from rewrite_core.ir.attributes import AffineMap, Text
-from rewrite_core.ir.definition import Context, Inferred, OpDefinition
+from rewrite_core.ir.definition import Context, OpDefinition
 from rewrite_core.ir.errors import NotModelledError, WrongTypeError, require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Value, gather, position
 from rewrite_core.ir.primitives.value import static_shape
 from rewrite_core.ir.types import Type
-from rewrite_core.syntax.cursor import Cursor
 from rewrite_core.syntax.directives import attributes, operand, result_type, type_of
 from rewrite_core.syntax.format import Directive, Format
 from rewrite_core.syntax.op_reader import OpReader
@@ -84,15 +85,16 @@ def _meaning(op: Instance, _: Context) -> Sequence[Value]:
     usual = sorted(order) == list(range(len(sizes)))
     require(usual, "a result without exactly the parallel iterators is not modelled", NotModelledError)
 
-    def spread(value: Value, dims: Sequence[int]) -> Value:
+    def per_iteration(value: Value, dims: Sequence[int]) -> Value:
         at = position(len(order))
         return gather(value, tuple(sizes[dim] for dim in order), [at[order.index(dim)] for dim in dims])
 
     factors = [
-        spread(widened(op.value(name), op.type), dims) for name, dims in zip(_OPERANDS, factor_dims, strict=False)
+        per_iteration(widened(op.value(name), op.type), dims)
+        for name, dims in zip(_OPERANDS, factor_dims, strict=False)
     ]
     mask = op.optional("mask")
-    return (folded(op, combined("mul", *factors), op.value("acc"), mask and spread(mask, range(len(order)))),)
+    return (folded(op, combined("mul", *factors), op.value("acc"), mask and per_iteration(mask, range(len(order)))),)
 
 
 def _traits() -> Directive:
@@ -100,11 +102,8 @@ def _traits() -> Directive:
     dictionary = attributes("indexing_maps", "iterator_types", "kind")
 
     def read(reader: OpReader) -> None:
-        cursor, parser = reader.cursor, reader.parser
-        if cursor.sees("#"):
-            text = parser.types.resolved(parser.types.term(cursor, "an alias"))
-            entries = parser.attributes.dictionary(Cursor(text, cursor.limits)) if text.startswith("{") else {}
-            reader.fields |= {key: value for key, (value, _) in entries.items()}
+        if reader.cursor.sees("#"):
+            read_aliased_attributes(reader, reader.parser.types.term(reader.cursor, "an alias"))
         dictionary.read(reader)
         if isinstance(kinds := reader.fields.get("iterator_types"), tuple):
             spelled = (Text(f"#vector.iterator_type<{kind}>") if isinstance(kind, str) else kind for kind in kinds)
@@ -123,7 +122,7 @@ CONTRACT = OpDefinition(
         type_of("lhs"), ", ", type_of("rhs"), " into ", result_type("acc"),
     ),
     effects="pure",
-    infer=lambda op: [Inferred((op.value("acc").type,))],
+    infer=infer_by(lambda op: op.value("acc").type),
     verify=_verify,
     meaning=_meaning,
     spelling=None,

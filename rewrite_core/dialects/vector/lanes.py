@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
-from typing import Any
 
-from rewrite_core.algebra.geometry import Range, Window, at_position, whole
+from rewrite_core.algebra.geometry import Range, at_position, delinearize, whole
+from rewrite_core.dialects.elements import with_elements
 from rewrite_core.dialects.operands import require_same_elements, require_vector
-from rewrite_core.dialects.vector.positions import is_position, keyword_lists
-from rewrite_core.ir.definition import Context, Inferred, OpDefinition, Spelling, cannot_infer
+from rewrite_core.ir.definition import Context, Inferred, OpDefinition, cannot_infer
 from rewrite_core.ir.errors import NotModelledError, WrongTypeError, require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Broadcast, Insert, Poison, Slice, Tabulate, Value, position
@@ -20,43 +18,6 @@ from rewrite_core.syntax.format import Format
 
 POISON_LANE = -1
 MOST_RESULTS = 1 << 16
-
-
-def _verify_insert(op: Instance) -> None:
-    source, dest = op.value("valueToStore").type, op.value("dest").type
-    offsets, strides = op.integers("offsets"), op.integers("strides")
-    require_vector(source, 1)
-    require_vector(dest, 1)
-    require_same_elements(source, dest)
-    require(op.type == dest, f"its result must have the destination's type {dest}, not {op.type}", WrongTypeError)
-    require(len(offsets) == dest.rank, f"{dest} needs {dest.rank} offsets, not {len(offsets)}")
-    require(len(strides) == source.rank, f"{source} needs {source.rank} strides, not {len(strides)}")
-    require(source.rank <= dest.rank, f"{source} has more dims than {dest}")
-    require(set(strides) == {1}, f"its strides must all be 1, not {list(strides)}")
-    added = dest.rank - source.rank
-    for dim, (offset, size, extent) in enumerate(zip(offsets, (1,) * added + source.dims, dest.dims, strict=True)):
-        last = offset + (size or 0) - 1
-        require(
-            offset >= 0 and last < (extent or 0), f"it writes {offset} to {last} of dim {dim}, which has size {extent}"
-        )
-        if dim >= added:
-            scalable = dim in dest.scalable
-            require(scalable == (dim - added in source.scalable), f"dim {dim} is scalable in only one of the vectors")
-            require(
-                not scalable or size == extent, f"it must fill the scalable dim {dim}, but writes {size} of {extent}"
-            )
-
-
-def _insert(op: Instance, _: Context) -> Sequence[Value]:
-    source, dest = op.value("valueToStore"), op.value("dest")
-    added = dest.type.rank - source.type.rank
-    window = tuple(map(Range, op.integers("offsets"), (1,) * added + source.shape))
-    return (Insert(op.type, source, window, tuple(range(added, len(window))), dest),)
-
-
-def _insert_fields(op: Insert) -> dict[str, Any]:
-    offsets, strides = tuple(part.offset for part in op.window), tuple(op.window[dim].stride for dim in op.kept)
-    return {"valueToStore": op.source, "dest": op.dest, "offsets": offsets, "strides": strides}
 
 
 def _rows(type_: Type) -> int:
@@ -117,18 +78,9 @@ def _shuffle(op: Instance, _: Context) -> Sequence[Value]:
     return (result,)
 
 
-def _lane_count(type_: Type) -> int:
-    return math.prod(size or 0 for size in type_.dims)
-
-
-def _lane_windows(type_: Type) -> Iterator[Window]:
-    """In row-major order."""
-    return (at_position(at, static_shape(type_)) for at in product(*(range(size or 0) for size in type_.dims)))
-
-
 def _verify_elements(vector: Type, elements: Sequence[Type]) -> None:
     require_vector(vector)
-    count = _lane_count(vector)
+    count = vector.element_count
     require(len(elements) == count, f"{vector} has {count} elements, but it lists {len(elements)}")
     for element in elements:
         require(element == vector.scalar, f"an element of {vector} cannot have type {element}")
@@ -143,22 +95,20 @@ def _from_elements(op: Instance, _: Context) -> Sequence[Value]:
     elements = op.values("elements")
     if len(set(elements)) == 1:
         return (Broadcast(op.type, elements[0]),)
-    result: Value = Poison(op.type)
-    for element, window in zip(elements, _lane_windows(op.type), strict=True):
-        result = Insert(op.type, element, window, (), result)
-    return (result,)
+    return (with_elements(Poison(op.type), elements),)
 
 
 def _element_types(vector: Type) -> tuple[Type, ...]:
-    if _lane_count(vector) > MOST_RESULTS:
+    if vector.element_count > MOST_RESULTS:
         raise LimitError(f"an op has more than {MOST_RESULTS} results")
-    return (vector.scalar,) * _lane_count(vector)
+    return (vector.scalar,) * vector.element_count
 
 
 def _to_elements(op: Instance, _: Context) -> Sequence[Value]:
     source = op.value("source")
     require(not source.type.scalable, "the elements of a scalable vector cannot be listed", NotModelledError)
-    return [Slice(source.type.scalar, source, window, ()) for window in _lane_windows(source.type)]
+    lanes = (delinearize(number, source.shape) for number in range(source.type.element_count))
+    return [Slice(source.type.scalar, source, at_position(at, source.shape), ()) for at in lanes]
 
 
 def _verify_step(op: Instance) -> None:
@@ -172,18 +122,6 @@ def _step(op: Instance, _: Context) -> Sequence[Value]:
     return (Tabulate(op.type, static_shape(op.type), position(1)[0]),)
 
 
-INSERT_STRIDED_SLICE = OpDefinition(
-    name="vector.insert_strided_slice",
-    format=Format(
-        " ", operand("valueToStore"), ", ", operand("dest"), keyword_lists("offsets", "strides"), " : ",
-        type_of("valueToStore"), " into ", result_type("dest"),
-    ),
-    effects="pure",
-    infer=lambda op: [Inferred((op.value("dest").type,))],
-    verify=_verify_insert,
-    meaning=_insert,
-    spelling=Spelling(Insert, lambda op: op.type.kind == "vector" and not is_position(op), _insert_fields),
-)  # fmt: skip
 SHUFFLE = OpDefinition(
     name="vector.shuffle",
     format=Format(
@@ -226,4 +164,4 @@ STEP = OpDefinition(
     meaning=_step,
     spelling=None,
 )
-DEFINITIONS = (INSERT_STRIDED_SLICE, SHUFFLE, FROM_ELEMENTS, TO_ELEMENTS, STEP)
+DEFINITIONS = (SHUFFLE, FROM_ELEMENTS, TO_ELEMENTS, STEP)

@@ -9,8 +9,15 @@ from rewrite_core.algebra.geometry import dot, linearize
 from rewrite_core.algebra.index import product
 from rewrite_core.algebra.notation import show_list, show_shape
 from rewrite_core.dialects import accesses
-from rewrite_core.dialects.accesses import Transfer, is_evident, require_indices
-from rewrite_core.dialects.operands import hints, require_alignment, require_memref, require_vector
+from rewrite_core.dialects.accesses import Transfer, accessed_type, is_evident
+from rewrite_core.dialects.formats import hints
+from rewrite_core.dialects.operands import (
+    require_alignment,
+    require_indices,
+    require_memref,
+    require_same_elements,
+    require_vector,
+)
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, cannot_infer, no_results
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
@@ -21,17 +28,13 @@ from rewrite_core.syntax.directives import indices, operand, result_type, type_o
 from rewrite_core.syntax.format import Format, sequence
 
 
-def _vector_type(op: Instance) -> Type:
-    return op.value("valueToStore").type if op.has("valueToStore") else op.type
-
-
 def has_unit_stride(memref: Type) -> bool:
     layout = memref.strided
     return layout is not None and layout.strides[-1:] in ((), (1,))
 
 
 def _verify_place(op: Instance) -> None:
-    base, vector = op.value("base").type, _vector_type(op)
+    base, vector = op.value("base").type, accessed_type(op)
     require_memref(base)
     require_vector(vector)
     require_indices(base, len(op.indices("indices")))
@@ -40,7 +43,7 @@ def _verify_place(op: Instance) -> None:
 
 def _verify(op: Instance) -> None:
     _verify_place(op)
-    base, vector = op.value("base").type, _vector_type(op)
+    base, vector = op.value("base").type, accessed_type(op)
     one_lane = not vector.scalable and all(size == 1 for size in vector.dims)
     require(one_lane or has_unit_stride(base), f"the last dim of {base} must have stride 1")
     require(vector.rank <= base.rank, f"{vector} has more dims than {base}")
@@ -50,9 +53,9 @@ def _verify(op: Instance) -> None:
 
 def _verify_masked(op: Instance) -> None:
     _verify_place(op)
-    base, vector, mask = op.value("base").type, _vector_type(op), op.value("mask").type
+    base, vector, mask = op.value("base").type, accessed_type(op), op.value("mask").type
     require_vector(vector, 1)
-    require(base.element == vector.element, f"{base} and {vector} have different element types")
+    require_same_elements(base, vector)
     fits = mask.kind == "vector" and mask.element == "i1" and mask.dims == vector.dims
     require(fits, f"its mask has type {mask}, but {vector} needs {vector.with_element('i1')}")
     if others := op.optional("pass_thru"):
@@ -64,7 +67,7 @@ def _infer_masked_load(op: Instance) -> Iterable[Inferred]:
 
 
 def _describe(op: Instance) -> Transfer:
-    base, vector = op.value("base"), _vector_type(op)
+    base, vector = op.value("base"), accessed_type(op)
     dims = tuple(range(base.type.rank - vector.rank, base.type.rank))
     parts = op.optional("mask"), op.optional("pass_thru"), op.optional("valueToStore")
     return Transfer(base, op.indices("indices"), dims, static_shape(vector), (True,) * vector.rank, *parts)
@@ -98,13 +101,13 @@ def _by_address(transfer: Transfer, context: Context) -> Transfer:
 
 
 def _meaning(op: Instance, context: Context) -> Sequence[Value]:
-    base, vector = op.value("base").type, _vector_type(op)
+    base, vector = op.value("base").type, accessed_type(op)
     usual = base.element == vector.element and vector.rank <= base.rank
     require(usual, f"an access to {base} as {vector} is not modelled", NotModelledError)
     transfer = _describe(op)
     if _may_run_on(transfer):
         transfer = _by_address(transfer, context)
-    return accesses.write(transfer, context) if transfer.stored else (accesses.read(transfer, vector, context),)
+    return accesses.perform(transfer, op, context)
 
 
 _PLACE = sequence(operand("base"), indices("indices"))

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from rewrite_core.algebra.conditions import all_of, indicator, less
-from rewrite_core.dialects.accesses import mask_bounds
+from rewrite_core.dialects.accesses import accessed_type, mask_bounds
 from rewrite_core.dialects.operands import require_mask_type, require_vector
 from rewrite_core.dialects.vector import contraction, reductions, transfers
 from rewrite_core.ir.control import Statement
 from rewrite_core.ir.definition import Context, OpDefinition, cannot_infer
-from rewrite_core.ir.errors import NotModelledError, require
+from rewrite_core.ir.errors import InvalidError, NotModelledError, require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Select, Tabulate, Value, position
 from rewrite_core.ir.primitives.value import static_shape
-from rewrite_core.ir.types import Type
+from rewrite_core.ir.types import Type, show_types
 from rewrite_core.syntax.directives import (
     attribute,
     attributes,
@@ -60,18 +60,16 @@ def _masked_statement(op: Instance) -> Statement | None:
     return statements[0] if statements else None
 
 
-def _expected_mask(masked: Instance) -> Type | None:
-    """None for an op that cannot be masked."""
+def _expected_mask(masked: Instance) -> Type:
     if masked.definition in transfers.DEFINITIONS:
-        vector = masked.value("valueToStore").type if masked.has("valueToStore") else masked.type
-        return transfers.mask_type(vector, masked.affine_map("permutation_map"))
+        return transfers.mask_type(accessed_type(masked), masked.affine_map("permutation_map"))
     if masked.definition is contraction.CONTRACT:
         return contraction.iteration_space(masked).with_element("i1")
     if masked.definition is reductions.OUTER_PRODUCT:
         return masked.type.with_element("i1")
     if masked.definition in (reductions.REDUCTION, reductions.MULTI_REDUCTION):
         return masked.value("source").type.with_element("i1")
-    return None
+    raise InvalidError(f"{masked.name} cannot be masked")
 
 
 def _verify_mask(op: Instance) -> None:
@@ -79,12 +77,9 @@ def _verify_mask(op: Instance) -> None:
     _require_mask(mask, 1)
     if not statement or not (masked := statement.instance):
         return
-    expected = _expected_mask(masked)
-    require(expected, f"{masked.name} cannot be masked")
-    assert expected
-    require_mask_type(mask, expected)
+    require_mask_type(mask, _expected_mask(masked))
     require(not op.has("passthru"), f"{masked.name} takes no passthru")
-    ours, theirs = (", ".join(map(str, found.result_types)) or "nothing" for found in (op, masked))
+    ours, theirs = show_types(op.result_types), show_types(masked.result_types)
     require(op.result_types == masked.result_types, f"it gives {ours}, but the op in its region gives {theirs}")
 
 
@@ -92,10 +87,8 @@ def _mask(op: Instance, context: Context) -> Sequence[Value]:
     statement, mask = _masked_statement(op), op.value("mask")
     if statement:
         masked = statement.instance
-        require(
-            masked and not masked.has("mask"), f"a mask on this {statement.op.name} is not modelled", NotModelledError
-        )
-        assert masked
+        if not masked or masked.has("mask"):
+            raise NotModelledError(f"a mask on this {statement.op.name} is not modelled")
         yielded = op.body().results
         require(not yielded or yielded == statement.results, "it must yield the masked op's results", NotModelledError)
         return masked.definition.meaning(masked.changed(mask=mask), context)

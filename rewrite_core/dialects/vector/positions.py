@@ -1,24 +1,22 @@
-"""The ops that take part of a vector, or replace part of one."""
+"""`vector.extract` and `vector.insert`, which index the leading dims of a vector."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
-from rewrite_core.algebra.geometry import Range, Shape, Window, at_position, whole
+from rewrite_core.algebra.geometry import Shape, Window, at_position, whole
 from rewrite_core.dialects.common import infer_by, require_kind, require_result
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, Spelling
 from rewrite_core.ir.errors import InvalidError, NotModelledError, SuspectError, require
 from rewrite_core.ir.inference import make_slice, slice_type
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Insert, ShapeCast, Slice, Value, Windowed
-from rewrite_core.ir.verify import verify_position, verify_strided_slice
-from rewrite_core.syntax.directives import attributes, last_result_type, mixed, operand, result_type, type_of
-from rewrite_core.syntax.format import Directive, Format, Stored
+from rewrite_core.ir.primitives import Insert, Slice, Value, Windowed
+from rewrite_core.ir.verify import verify_position
+from rewrite_core.syntax.directives import attributes, mixed, operand, result_type, type_of
+from rewrite_core.syntax.format import Directive, Format
 from rewrite_core.syntax.op_reader import OpReader
 from rewrite_core.syntax.printer import Printer
 
 LAST_WITHOUT_FROM = 17
-FIRST_WITH_KEYWORDS = 23
 _POSITION = mixed("position", keys=("static_position", "position"))
 
 
@@ -41,30 +39,6 @@ def _write_extracted_types(op: Instance, printer: Printer) -> str:
     return source
 
 
-def keyword_lists(*names: str) -> Directive:
-    """` {offsets = [...], sizes = [...]}`, which after LLVM 22 has no braces."""
-    braced = attributes(*names)
-
-    def read(reader: OpReader) -> None:
-        cursor = reader.cursor
-        if cursor.sees("{"):
-            reader.saw_spelling(13, FIRST_WITH_KEYWORDS - 1)
-        while name := next((name for name in names if cursor.accept(name)), None):
-            cursor.expect("=")
-            reader.fields[name] = reader.attribute()
-            reader.saw_spelling(FIRST_WITH_KEYWORDS, 99)
-            cursor.accept(",")
-        braced.read(reader)
-
-    def write(op: Instance, printer: Printer) -> str:
-        if printer.version < FIRST_WITH_KEYWORDS:
-            return braced.write(op, printer)
-        lists = ", ".join(f"{name} = {printer.attribute(op.fields[name])}" for name in names)
-        return f" {lists}{printer.dictionary(op, ())}"
-
-    return Directive(read, write, (), tuple(map(Stored, names)))
-
-
 def _placement(op: Instance, vector: Value) -> tuple[Window, tuple[int, ...]]:
     position = op.indices("position")
     verify_position(require_kind(vector.type, "vector"), position)
@@ -78,9 +52,13 @@ def is_position(op: Windowed) -> bool:
     return op.kept == tuple(range(dropped, len(op.window))) and op.window[dropped:] == whole(op.extents[dropped:])
 
 
+def position_of(op: Windowed) -> Shape:
+    return tuple(part.offset for part in op.window[: len(op.window) - len(op.kept)])
+
+
 def _position(op: Windowed) -> Shape:
     require(is_position(op), "a vector position indexes leading dims only, and takes all of the others")
-    return tuple(part.offset for part in op.window[: len(op.window) - len(op.kept)])
+    return position_of(op)
 
 
 def _extracted(op: Instance) -> Slice:
@@ -100,13 +78,13 @@ def _verify_extract(op: Instance) -> None:
     require_result(op, wanted)
 
 
-def _drops_dims(op: Slice) -> bool:
+def drops_dims(op: Slice) -> bool:
     return len(op.kept) < len(op.window) or op.type.kind == "scalar"
 
 
 def _verify_insert(op: Instance) -> None:
     source, dest = op.value("source").type, op.value("dest")
-    require(dest.type == op.type, f"the destination must have the result's type, {op.type}")
+    require_result(op, dest.type)
     wanted = slice_type(dest.type, *_placement(op, dest))
     if wanted != source:
         accepted = (wanted.kind, wanted.rank, wanted.element) == (source.kind, source.rank, source.element)
@@ -118,36 +96,8 @@ def _insert(op: Instance, _: Context) -> Sequence[Value]:
     return [Insert(op.type, op.value("source"), *_placement(op, op.value("dest")), op.value("dest"))]
 
 
-def _strided_window(op: Instance) -> Window:
-    source = op.value("source")
-    offsets, sizes, strides = op.indices("offsets"), op.indices("sizes"), op.indices("strides")
-    rank = require_kind(source.type, "vector").rank
-    if not len(offsets) == len(sizes) == len(strides):
-        raise InvalidError(f"the slice has {len(offsets)} offsets, {len(sizes)} sizes and {len(strides)} strides")
-    require(len(offsets) <= rank, f"the slice has {len(offsets)} dims, but {source.type} has {rank}")
-    # In a scalable dim the size counts in units of vscale.
-    parts = zip(map(Range, offsets, sizes, strides), source.type.dims, source.shape, strict=False)
-    window = tuple(part._replace(size=extent) if part.size == base else part for part, base, extent in parts)
-    window += whole(source.shape[len(window) :])
-    verify_strided_slice(source, window)
-    return window
-
-
-def _strided_slice(op: Instance) -> Value:
-    source, window = op.value("source"), _strided_window(op)
-    return make_slice(source, window) if window else ShapeCast(source.type, source)
-
-
-def _infer_strided_slice(op: Instance) -> Iterator[Inferred]:
-    yield Inferred((_strided_slice(op).type,), ["shape = the sizes, then the dims that they leave out"])
-
-
-def _strided_fields(op: Slice) -> dict[str, Any]:
-    offsets, strides = tuple(part.offset for part in op.window), tuple(part.stride for part in op.window)
-    return {"source": op.source, "offsets": offsets, "sizes": op.type.dims, "strides": strides}
-
-
-def _as_written(value: Value, op: Instance) -> Sequence[Value]:
+def as_written(value: Value, op: Instance) -> Sequence[Value]:
+    """With the alias that the op uses for its type."""
     return [replace(value, type=op.type) if op.type.spelling else value]
 
 
@@ -165,29 +115,11 @@ DEFINITIONS = (
         effects="pure",
         infer=_infer_extract,
         verify=_verify_extract,
-        meaning=lambda op, _: _as_written(_extracted(op), op),
+        meaning=lambda op, _: as_written(_extracted(op), op),
         spelling=Spelling(
             Slice,
-            lambda value: value.source.type.kind == "vector" and _drops_dims(value),
+            lambda value: value.source.type.kind == "vector" and drops_dims(value),
             lambda value: {"source": value.source, "position": _position(value)},
-        ),
-    ),
-    OpDefinition(
-        name="vector.extract_strided_slice",
-        format=Format(
-            " ",
-            operand("source"),
-            keyword_lists("offsets", "sizes", "strides"),
-            " : ",
-            type_of("source"),
-            last_result_type("to"),
-        ),
-        effects="pure",
-        infer=_infer_strided_slice,
-        verify=lambda op: require_result(op, _strided_slice(op).type),
-        meaning=lambda op, _: _as_written(_strided_slice(op), op),
-        spelling=Spelling(
-            Slice, lambda value: value.source.type.kind == "vector" and not _drops_dims(value), _strided_fields
         ),
     ),
     OpDefinition(

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Sequence
 
 from rewrite_core.algebra.geometry import at_position
+from rewrite_core.dialects.common import infer_by, transposed
 from rewrite_core.dialects.elementwise import FASTMATH
+from rewrite_core.dialects.formats import hints
 from rewrite_core.dialects.linalg.scalars import apply_op
-from rewrite_core.dialects.operands import hints, is_float, require_same_elements, require_vector
+from rewrite_core.dialects.operands import is_float, require_same_elements, require_vector
 from rewrite_core.dialects.vector.combining import KIND, combined, folded, neutral, verify_kind
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition
 from rewrite_core.ir.errors import NotModelledError, WrongTypeError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Broadcast, Select, Slice, Transpose, Value, gather, position
+from rewrite_core.ir.primitives import Broadcast, Select, Slice, Value, gather, position
 from rewrite_core.ir.primitives.value import static_shape
 from rewrite_core.ir.types import Type
 from rewrite_core.syntax.directives import attribute, attributes, implied, operand, optional, result_type, type_of
@@ -64,10 +66,7 @@ def _multi_reduction(op: Instance, _: Context) -> Sequence[Value]:
     # LLVM 22 folds this one to its source, and so runs it without the accumulator that every other rank combines.
     require(source.type.rank > 1 or not kept, "its one dim is not reduced, which MLIR leaves open", NotModelledError)
 
-    def arranged(value: Value) -> Value:
-        return Transpose(value.type.with_shape(value.shape[dim] for dim in order), value, order)
-
-    return (folded(op, arranged(source), op.value("acc"), mask and arranged(mask)),)
+    return (folded(op, transposed(source, order), op.value("acc"), mask and transposed(mask, order)),)
 
 
 def _product_type(left: Type, right: Type) -> Type:
@@ -125,7 +124,7 @@ REDUCTION = OpDefinition(
         " into ", result_type("acc"),
     ),
     effects="pure",
-    infer=lambda op: [Inferred((op.value("source").type.scalar,))],
+    infer=infer_by(lambda op: op.value("source").type.scalar),
     verify=_verify_reduction,
     meaning=_reduction,
     spelling=None,
@@ -137,7 +136,7 @@ MULTI_REDUCTION = OpDefinition(
         " : ", type_of("source"), " to ", result_type("acc"),
     ),
     effects="pure",
-    infer=lambda op: [Inferred((_reduced_type(op),))],
+    infer=infer_by(_reduced_type),
     verify=_verify_multi_reduction,
     meaning=_multi_reduction,
     spelling=None,
@@ -158,7 +157,7 @@ FMA = OpDefinition(
     name="vector.fma",
     format=Format(_FACTORS, ", ", operand("acc"), attributes(), " : ", result_type("lhs", "rhs", "acc")),
     effects="pure",
-    infer=lambda op: [Inferred((op.value("lhs").type,))],
+    infer=infer_by(lambda op: op.value("lhs").type),
     verify=_verify_fma,
     meaning=lambda op, _: (apply_op("math.fma", op.type.element, *op.operands),),
     spelling=None,

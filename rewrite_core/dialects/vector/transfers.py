@@ -1,17 +1,19 @@
 """`vector.transfer_read` and `vector.transfer_write`, on memrefs and tensors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rewrite_core.dialects import accesses
-from rewrite_core.dialects.accesses import Transfer, require_indices
-from rewrite_core.dialects.common import read_only, require_known
-from rewrite_core.dialects.operands import element_bits, require_mask_type, require_vector
+from rewrite_core.dialects.accesses import Transfer, accessed_type
+from rewrite_core.dialects.common import require_known, selecting
+from rewrite_core.dialects.formats import read_only
+from rewrite_core.dialects.linalg.structure import result_types_for
+from rewrite_core.dialects.operands import element_bits, require_indices, require_mask_type, require_vector
 from rewrite_core.ir.attributes import AffineMap
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, cannot_infer
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Value, position
+from rewrite_core.ir.primitives import Value
 from rewrite_core.ir.primitives.value import static_shape
 from rewrite_core.ir.types import BOOL, Type
 from rewrite_core.syntax.directives import attributes, element_of, indices, operand, optional, result_type, type_of
@@ -20,14 +22,11 @@ from rewrite_core.syntax.op_reader import OpReader, Typed
 from rewrite_core.syntax.printer import Printer
 
 
-def permutation_map(rank: int, dims: Sequence[int | None]) -> AffineMap:
-    return AffineMap(rank, 0, tuple(0 if dim is None else position(rank)[dim] for dim in dims))
-
-
 def _default_map(base: Type, vector: Type) -> AffineMap | None:
     """The lanes walk the last dims. None where the base has too few."""
-    lanes = vector.rank - (base.element.count("x") - base.element.count("index") if _holds_vectors(base) else 0)
-    return permutation_map(base.rank, range(base.rank - lanes, base.rank)) if 0 <= lanes <= base.rank else None
+    element_rank = base.element.replace("index", "").count("x") if _holds_vectors(base) else 0
+    lanes = vector.rank - element_rank
+    return selecting(base.rank, range(base.rank - lanes, base.rank)) if 0 <= lanes <= base.rank else None
 
 
 def _holds_vectors(base: Type) -> bool:
@@ -64,19 +63,15 @@ def _attributes_without_defaults() -> Directive:
     def write(op: Instance, printer: Printer) -> str:
         if not any(op.each("in_bounds", bool)):
             op = op.changed(in_bounds=None)
-        if op.affine_map("permutation_map") == _default_map(op.value("base").type, _vector_type(op)):
+        if op.affine_map("permutation_map") == _default_map(op.value("base").type, accessed_type(op)):
             op = op.changed(permutation_map=None)
         return everything.write(op, printer)
 
     return replace(everything, write=write)
 
 
-def _vector_type(op: Instance) -> Type:
-    return op.value("valueToStore").type if op.has("valueToStore") else op.type
-
-
 def _verify(op: Instance) -> None:
-    base, vector = op.value("base").type, _vector_type(op)
+    base, vector = op.value("base").type, accessed_type(op)
     require_known(base)
     require(base.kind in ("tensor", "memref") and base.ranked, f"it takes a ranked memref or tensor, not {base}")
     require_vector(vector)
@@ -108,11 +103,6 @@ def _verify_read(op: Instance) -> None:
     require(str(padding) == base.element or padding == base.scalar, f"its padding is {padding}, not {base.element}")
 
 
-def _infer_write(op: Instance) -> Iterable[Inferred]:
-    base = op.value("base").type
-    return [Inferred((base,) if base.kind == "tensor" else ())]
-
-
 def _verify_write(op: Instance) -> None:
     _verify(op)
     require(
@@ -125,7 +115,7 @@ def _describe(op: Instance) -> Transfer:
         op.value("base"),
         op.indices("indices"),
         op.affine_map("permutation_map").selected_dims,
-        static_shape(_vector_type(op)),
+        static_shape(accessed_type(op)),
         op.each("in_bounds", bool),
         op.optional("mask"),
         op.optional("padding"),
@@ -134,14 +124,12 @@ def _describe(op: Instance) -> Transfer:
 
 
 def _meaning(op: Instance, context: Context) -> Sequence[Value]:
-    base, vector = op.value("base").type, _vector_type(op)
+    base, vector = op.value("base").type, accessed_type(op)
     require(base.element == vector.element, f"a transfer between {base} and {vector} is not modelled", NotModelledError)
     transfer = _describe(op)
-    if not transfer.stored:
-        return (accesses.read(transfer, vector, context),)
-    unusual = "a write whose result is not of its destination's type is not modelled"
-    require(op.result_types == ((base,) if base.kind == "tensor" else ()), unusual, NotModelledError)
-    return accesses.write(transfer, context)
+    if transfer.stored and op.result_types != result_types_for([transfer.base]):
+        raise NotModelledError("a write whose result is not of its destination's type is not modelled")
+    return accesses.perform(transfer, op, context)
 
 
 _PLACE = sequence(operand("base"), indices("indices"))
@@ -169,7 +157,7 @@ TRANSFER_WRITE = OpDefinition(
         from_generic=_default_in_bounds,
     ),
     effects="writes",
-    infer=_infer_write,
+    infer=lambda op: [Inferred(result_types_for([op.value("base")]))],
     verify=_verify_write,
     meaning=_meaning,
     spelling=None,

@@ -7,8 +7,8 @@ from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import Compound, Index, atoms_in, inline, minimum, terms_of
 from rewrite_core.dialects import DEFINITIONS
 from rewrite_core.dialects.accesses import Transfer, leading_lanes
+from rewrite_core.dialects.common import selecting
 from rewrite_core.dialects.vector.loads import has_unit_stride
-from rewrite_core.dialects.vector.transfers import permutation_map
 from rewrite_core.ir.composite import Composite, compose
 from rewrite_core.ir.inference import make_transpose, vector_type
 from rewrite_core.ir.primitives import Broadcast, Poison, ShapeCast, Value, origin
@@ -146,7 +146,7 @@ def vector_access(op: Composite, new: Transfer, derivation: Derivation) -> Value
             )
             derivation.refuse(reason, "unwritable")
         definition = DEFINITIONS["vector.transfer_write" if new.stored else "vector.transfer_read"]
-        fields |= {"permutation_map": permutation_map(base.rank, new.dims), "in_bounds": new.in_bounds}
+        fields |= {"permutation_map": selecting(base.rank, new.dims), "in_bounds": new.in_bounds}
         fields["padding"] = None if new.stored else new.padding or Poison(base.scalar)
     else:
         fields["pass_thru"] = new.padding
