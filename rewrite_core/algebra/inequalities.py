@@ -23,6 +23,7 @@ UNBOUNDED: Interval = (-math.inf, math.inf)
 LARGEST_BOUND = 2**256  # nested loops can square a bound at every level
 SEARCH_DEPTH = 8
 SEARCH_NODES = 48
+MOST_SHIFTED_FACTORS = 8  # each one doubles the terms of a product
 
 
 def _times(a: float, b: float) -> float:
@@ -182,6 +183,8 @@ class Inequalities:
         """Writes each atom as its lower bound plus a slack, and looks for no negative coefficient."""
         lows = {atom: self.atom(atom)[0] for monomial in goal.terms for atom in monomial}
         if not any(lows.values()) or any(isinstance(low, float) for low in lows.values()):
+            return False
+        if any(sum(lows[atom] != 0 for atom in monomial) > MOST_SHIFTED_FACTORS for monomial in goal.terms):
             return False
         shifted = map_atoms(goal, lambda atom: _power_product((atom,)) + int(lows[atom]) if lows[atom] else None)
         return min(terms_of(shifted).values()) >= 0

@@ -1,5 +1,7 @@
 """Whether a view is one run of memory, and what a tensor would be as a view."""
 
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -34,6 +36,22 @@ class Runs(NamedTuple):
         return f"one run if {show_condition(self.condition)}; otherwise up to {text}: {cause}"
 
 
+class Break(NamedTuple):
+    """Dim `outer` merges with dim `inner` only if its stride is the `needed` one."""
+
+    outer: int
+    inner: int
+    needed: Index
+
+
+def breaks(pairs: Iterable[tuple[int, int]], shape: Shape, strides: Shape, facts: Facts) -> Iterator[Break]:
+    """The pairs of dims that are not shown to merge. Any dims between the two are taken to have size 1."""
+    for outer, inner in pairs:
+        needed = shape[inner] * strides[inner]
+        if not facts.proves(equal(strides[outer], needed)):
+            yield Break(outer, inner, needed)
+
+
 def runs_of(shape: Shape, strides: Shape, facts: Facts) -> Runs:
     """In row-major order of the view."""
     shape, strides = tuple(map(facts.simplify, shape)), tuple(map(facts.simplify, strides))
@@ -44,8 +62,7 @@ def runs_of(shape: Shape, strides: Shape, facts: Facts) -> Runs:
     if not broken:
         return Runs(1, product(shape))
     blame = broken[-1]
-    outer = [dim for dim in long if dim < blame]
-    evenly = all(facts.equal(strides[dim], strides[blame] * product(shape[dim + 1 : blame + 1])) for dim in outer)
+    evenly = not any(breaks(itertools.pairwise(dim for dim in long if dim <= blame), shape, strides, facts))
     condition = all_of(claims[dim] for dim in broken)
     if facts.proves(negation(condition)):
         condition = False
@@ -58,13 +75,10 @@ def group_runs(collapse: Collapse, source: Value, facts: Facts) -> tuple[int, Ru
     strides = source.addressing.strides
     for number, group in enumerate(collapse.groups):
         long = [dim for dim in group if source.shape[dim] != 1]
-        for position in reversed(range(len(long) - 1)):
-            outer, inner = long[position], long[position + 1]
-            needed = strides[inner] * source.shape[inner]
-            if not facts.proves(condition := equal(strides[outer], needed)):
-                count, certain = product(source.shape[dim] for dim in long[: position + 1]), negation(condition)
-                hope = False if facts.proves(certain) else condition
-                return number, Runs(count, facts.simplify(needed), outer, facts.simplify(strides[outer]), True, hope)
+        for outer, _, needed in breaks(reversed([*itertools.pairwise(long)]), source.shape, strides, facts):
+            count, merges = product(source.shape[dim] for dim in long if dim <= outer), equal(strides[outer], needed)
+            condition = False if facts.proves(negation(merges)) else merges
+            return number, Runs(count, facts.simplify(needed), outer, facts.simplify(strides[outer]), True, condition)
     return None
 
 

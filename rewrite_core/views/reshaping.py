@@ -9,6 +9,7 @@ from rewrite_core.ir.primitives import Value
 from rewrite_core.views import memrefs
 from rewrite_core.views.merging import (
     Fault,
+    GroupRuns,
     describe_fault,
     describe_runs,
     excused,
@@ -50,13 +51,13 @@ def resolved(step: ArrayStep, wanted: Shape, count: Index) -> Shape:
     return tuple(missing if dim in unknown else size for dim, size in enumerate(wanted))
 
 
-def _record(step: ArrayStep, kind: StepKind, faults: list[Fault], target: Shape) -> None:
+def _record(step: ArrayStep, kind: StepKind, faults: list[Fault], runs: GroupRuns | None) -> None:
     step.kind, step.condition = kind, excused(faults)
     step.blame = tuple(sorted({dim for fault in faults for dim in (fault.dim, fault.inner) if dim is not None}))
     step.reason = "; ".join(describe_fault(step, fault) for fault in faults[:MOST_FAULTS_NAMED])
-    if gaps := reshape_faults(step, target):
-        step.runs = runs_at(step, target, gaps[-1])
-        step.reason += f". These dims make {describe_runs(step.runs)}"
+    step.runs = runs
+    if runs:
+        step.reason += f". These dims make {describe_runs(runs)}"
     if step.condition is not False:
         case = "it copies" if kind == "copy" else spell_condition(one_way_of(faults))
         step.reason += f". Its strides, and the later steps, are for where {case}"
@@ -80,7 +81,7 @@ def _suggest_nearest_view(step: ArrayStep, method: str, target: Shape, faults: l
 def reshape(step: ArrayStep, target: Shape) -> Value:
     """A view if one exists, and otherwise a copy."""
     if faults := reshape_faults(step, target):
-        _record(step, "copy", faults, target)
+        _record(step, "copy", faults, runs_at(step, target, faults[-1]))
         _suggest_nearest_view(step, "reshape", target, faults)
         return memrefs.reshaped(memrefs.copied(step.array), target, step.facts)
     return memrefs.reshaped(step.array, target, step.facts)
@@ -89,7 +90,7 @@ def reshape(step: ArrayStep, target: Shape) -> Value:
 def view(step: ArrayStep, target: Shape) -> Value:
     """It raises where `reshape` copies. If that depends on the names, the later steps are for where it works."""
     if faults := reshape_faults(step, target):
-        _record(step, "error", faults, target)
+        _record(step, "error", faults, runs_at(step, target, faults[-1]))
         description = f"works for any strides, by copying {spell(product(target))} elements"
         step.suggestions.append(Alternative(f".reshape({spell_arguments(target)})", description, False))
         _suggest_nearest_view(step, "view", target, faults)
@@ -100,8 +101,10 @@ def view(step: ArrayStep, target: Shape) -> Value:
 
 
 def contiguous(step: ArrayStep) -> Value:
+    flat = (product(step.shape),)
+    gaps = reshape_faults(step, flat)
     if faults := row_major_faults(step):
-        _record(step, "copy", faults, (product(step.shape),))
+        _record(step, "copy", faults, runs_at(step, flat, gaps[-1]) if gaps else None)
         return memrefs.copied(step.array)
     return step.array
 

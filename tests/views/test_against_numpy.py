@@ -98,3 +98,36 @@ def test_a_condition_holds_exactly_where_numpy_gives_a_view(mlir_opt):
                     assert fate("", array.shape, map(value, last.strides), 0) == fate("", array.shape, strides, 0)
     assert conditional > 30
     assert all(oracle.accepted(mlir_opt, texts))
+
+
+def with_a_name_for_each_dim(rng):
+    """A reshape that regroups four or five names, after at most one swap."""
+    names = list("abcde"[: rng.randint(4, 5)])
+    first, second = (rng.randrange(len(names)) for _ in range(2))
+    array = f"np.zeros(({', '.join(names)})).swapaxes({first}, {second})"
+    names[first], names[second] = names[second], names[first]
+    cuts = sorted({0, len(names), *rng.sample(range(len(names)), rng.randint(0, 2))})
+    return array, f".reshape({', '.join('*'.join(names[start:end]) for start, end in itertools.pairwise(cuts))})"
+
+
+def test_a_reshape_that_is_a_view_for_all_sizes_has_no_condition():
+    rng, views = random.Random(1), 0
+    for _ in range(60):
+        array, reshape = with_a_name_for_each_dim(rng)
+        last, outcomes = read_views(array + reshape).report.steps[-1], set()
+        for sizes in itertools.product([1, 2, 3], repeat=5):
+            names = {"np": np, **dict(zip("abcde", sizes, strict=True))}
+            names["x"] = eval(array, names)
+            outcomes.add(is_view := np.shares_memory(eval(f"x{reshape}", names), names["x"]))
+            assert is_view == (last.view or eval(last.condition or "False", names)), (array, reshape, sizes)
+        assert last.view == all(outcomes), (array, reshape)
+        views += last.view
+    assert 10 < views < 50
+
+
+def test_as_many_names_as_the_rank_limit_allows_get_a_verdict():
+    source = f"np.zeros(({', '.join(f'n{dim}' for dim in range(32))}))"
+    assert read_views(f"{source}.reshape(-1)", Limits(seconds=600)).report.steps[-1].view
+    turned = read_views(f"{source}.T.reshape(-1)", Limits(seconds=600)).report.steps[-1]
+    assert (turned.kind, turned.condition) == ("copy", None)
+    assert sorted(turned.assumptions) == sorted(f"n{dim} >= 2" for dim in range(32))
