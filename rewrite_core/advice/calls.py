@@ -1,11 +1,11 @@
 """Calls whose types are not those of the function that they name."""
 
 import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from rewrite_core.ir.control import Call, Function
 from rewrite_core.ir.operation import Operation, walk
-from rewrite_core.ir.types import Type
+from rewrite_core.ir.types import show_types, types_differ
 from rewrite_core.syntax.document import Document, FunctionEntry
 from rewrite_core.syntax.parsed import Problem
 
@@ -36,10 +36,6 @@ def _clash(call: Call, callee: Function) -> str | None:
     sides = (("takes", callee.argument_types, call.arguments), ("returns", callee.result_types, call.results))
     for verb, wanted, values in sides:
         given = [value.type for value in values]
-        if len(given) != len(wanted) or any(map(Type.surely_differs, given, wanted)):
-            return f"@{callee.name} {verb} {_shown(wanted)}, not {_shown(given)}"
+        if types_differ(given, wanted):
+            return f"@{callee.name} {verb} {show_types(wanted)}, not {show_types(given)}"
     return None
-
-
-def _shown(types: Sequence[Type]) -> str:
-    return ", ".join(map(str, types)) or "nothing"

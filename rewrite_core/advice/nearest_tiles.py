@@ -8,12 +8,11 @@ from rewrite_core.advice.tiles import divisors_of
 from rewrite_core.advice.windows import passes
 from rewrite_core.algebra.conditions import bounded_symbol
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import Range, Window, weights
-from rewrite_core.algebra.index import Index
+from rewrite_core.algebra.geometry import Range, Window, as_integers, weights
 from rewrite_core.algebra.iterations import loops_behind
-from rewrite_core.algebra.notation import show_shape
+from rewrite_core.algebra.notation import show_series, show_shape
 from rewrite_core.limits import LimitError
-from rewrite_core.rewrite.contiguity import GroupSlice
+from rewrite_core.rewrite.group_slice import GroupSlice
 
 NEAREST_ON_EACH_SIDE = 2
 Tile = tuple[int, ...]  # a size for each dim of a group
@@ -32,7 +31,7 @@ def nearest_tiles(groups: Sequence[GroupSlice], facts: Facts) -> str | None:
 
 
 def _advice(group: GroupSlice, facts: Facts) -> str | None:
-    present = _integers(facts.interval(part.size)[1] for part in group.window)
+    present = as_integers([facts.interval(part.size)[1] for part in group.window])
     if present is None or min(present, default=0) < 1:
         return None
     candidates = _boxes(group, present) if len(present) > 1 else _stretches(group, present[0])
@@ -45,19 +44,12 @@ def _advice(group: GroupSlice, facts: Facts) -> str | None:
     if not chosen:
         return None
     dims = f"dim {group.dims[0]}" if len(group.dims) == 1 else f"dims {list(group.dims)}"
-    *others, last = (_show_tile(tile, group) for tile in chosen)
-    return f"{', '.join(others)} or {last} in {dims}" if others else f"{last} in {dims}"
+    return f"{show_series([_show_tile(tile, group) for tile in chosen], 'or')} in {dims}"
 
 
 def _show_tile(tile: Tile, group: GroupSlice) -> str:
     uneven = any(isinstance(extent, int) and extent % size for size, extent in zip(tile, group.extents, strict=True))
     return f"{show_shape(tile)} (the last one shorter)" if uneven else show_shape(tile)
-
-
-def _integers(numbers: Iterable[Index | float]) -> Tile | None:
-    given = list(numbers)
-    whole = tuple(number for number in given if isinstance(number, int))
-    return whole if len(whole) == len(given) else None
 
 
 def _stretches(group: GroupSlice, size: int) -> Iterator[Tile]:
@@ -72,10 +64,10 @@ def _stretches(group: GroupSlice, size: int) -> Iterator[Tile]:
         yield from ((row * count,) for count in counts)
 
 
-def _boxes(group: GroupSlice, sizes: Tile) -> Iterator[Tile]:
+def _boxes(group: GroupSlice, sizes: Sequence[int]) -> Iterator[Tile]:
     """Of a dim that was split: 1s, then the present size, then whole dims."""
     for dim, size in enumerate(sizes):
-        if (inner := _integers(group.extents[dim + 1 :])) is not None:
+        if (inner := as_integers(group.extents[dim + 1 :])) is not None:
             yield (*(1,) * dim, size, *inner)
 
 

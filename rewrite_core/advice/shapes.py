@@ -7,6 +7,7 @@ from typing import Literal
 
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Groups, show_groups
+from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.inference import collapsed_dims
 from rewrite_core.ir.types import Static, show_dims
 from rewrite_core.limits import LimitError, Limits
@@ -52,11 +53,19 @@ def _step(source: Sequence[Static], target: Sequence[Static], groups: Groups) ->
     return ReshapeStep(op, [list(group) for group in groups], list(target))
 
 
+def read_shapes(source: Entries, target: Entries, limits: Limits | None) -> tuple[Sequence[Static], Sequence[Static]]:
+    """Raises `InvalidError`, with a whole sentence."""
+    try:
+        return parse_shape(source, limits or Limits()), parse_shape(target, limits or Limits())
+    except (ParseError, LimitError) as error:
+        raise InvalidError(f"A shape cannot be read: {error}.") from None
+
+
 def route(source: Entries, target: Entries, limits: Limits | None = None) -> Route:
     try:
-        return route_between(*(parse_shape(shape, limits or Limits()) for shape in (source, target)))
-    except (ParseError, LimitError) as error:
-        return Route(f"A shape cannot be read: {error}.", None)
+        return route_between(*read_shapes(source, target, limits))
+    except InvalidError as error:
+        return Route(str(error), None)
 
 
 def route_between(source: Sequence[Static], target: Sequence[Static]) -> Route:

@@ -21,8 +21,8 @@ from rewrite_core.limits import LimitError
 from rewrite_core.proof.facts import facts_at
 from rewrite_core.proof.prover import discharge, prove, stays_defined
 from rewrite_core.rewrite.attempt import Attempt, attempt
-from rewrite_core.rewrite.contiguity import GroupSlice
 from rewrite_core.rewrite.engine import Outcome
+from rewrite_core.rewrite.group_slice import GroupSlice
 from rewrite_core.rewrite.program import Program
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.splice import Spliced

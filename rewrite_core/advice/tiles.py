@@ -9,14 +9,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from rewrite_core.advice.shapes import route_between
+from rewrite_core.advice.shapes import read_shapes, route_between
 from rewrite_core.algebra.geometry import Groups, show_groups
 from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.types import Static, Type, show_dims, show_static
 from rewrite_core.ir.verify import verify_collapse
-from rewrite_core.limits import LimitError, Limits
-from rewrite_core.syntax.cursor import ParseError
-from rewrite_core.syntax.entries import Entries, parse_shape
+from rewrite_core.limits import Limits
+from rewrite_core.syntax.entries import Entries
 
 MOST_LISTED = 64
 LARGEST_TRIAL_DIVISOR = 2**14
@@ -70,10 +69,10 @@ def tile_table(
     source: Entries, result: Entries, groups: Sequence[Sequence[int]] | None = None, limits: Limits | None = None
 ) -> TileTable:
     try:
-        shapes = [parse_shape(shape, limits or Limits()) for shape in (source, result)]
-    except (ParseError, LimitError) as error:
-        return TileTable(False, f"A shape cannot be read: {error}.")
-    return _table(shapes[0], shapes[1], None if groups is None else tuple(map(tuple, groups)))
+        shapes = read_shapes(source, result, limits)
+    except InvalidError as error:
+        return TileTable(False, str(error))
+    return _table(*shapes, None if groups is None else tuple(map(tuple, groups)))
 
 
 def _table(source: Sequence[Static], result: Sequence[Static], groups: Groups | None) -> TileTable:
@@ -124,9 +123,9 @@ def divisors_of(number: int | None) -> list[int] | None:
 
 
 def _exactly(size: Static) -> TileSizes:
-    return TileSizes(
-        "the whole dim" if size is None else str(size), 1, size, size, None, None if size is None else [size]
-    )
+    if size is None:
+        return TileSizes("the whole dim", lowest=None, highest=None)
+    return TileSizes(str(size), lowest=size, highest=size, even=[size])
 
 
 def _multiples(unit: int, lowest: int, highest: Static, extent: Static, must_divide: bool) -> TileSizes:
@@ -168,7 +167,7 @@ def _collapse_families(extents: Sequence[Static]) -> Iterator[TileFamily]:
         if extent is None and dim:
             yield TileFamily([_exactly(unit)], "contiguous", False, declined)
             return
-        highest = None if extent is None else extent - 1 if dim == 0 else extent // 2
+        highest = extent and (extent - 1 if dim == 0 else extent // 2)
         yield TileFamily([_multiples(unit, 1, highest, extent, must_divide=dim > 0)], "contiguous", False, declined)
         unit *= extent or 1
     if None not in long:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from rewrite_core.algebra.notation import show_series
 from rewrite_core.algebra.site import Site
 from rewrite_core.ir.control import Loop, Statement
 from rewrite_core.ir.scope import Scope
@@ -57,7 +58,7 @@ def _number(site: Site, document: Document) -> int | None:
 def _listed(names: list[str]) -> str:
     if len(names) > MOST_NAMES_LISTED:
         names = [*names[: MOST_NAMES_LISTED - 1], f"{len(names) - MOST_NAMES_LISTED + 1} more"]
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+    return show_series(names)
 
 
 def _problem(uses: dict[Site, int], before: Statement, document: Document) -> Problem:

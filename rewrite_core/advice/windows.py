@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 from rewrite_core.algebra.conditions import less
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import Range, Window, weights, whole
+from rewrite_core.algebra.geometry import Range, Window, as_integers, weights, whole
 from rewrite_core.algebra.index import Index, floordiv
-from rewrite_core.rewrite.contiguity import GroupSlice, analyse
+from rewrite_core.ir.types import static
+from rewrite_core.rewrite.contiguity import analyse
+from rewrite_core.rewrite.group_slice import GroupSlice
 
 MOST_PIECES = 8
 # A window, and where something lies within it (for `enclosing`) or where it lies within the original (for `pieces`).
@@ -20,11 +22,6 @@ def passes(group: GroupSlice, window: Window, facts: Facts) -> bool:
     return not analyse([block], group.source_extents, group.extents, window, facts, group.may_end_early)[0].needs
 
 
-def _static(*indices: Index) -> list[int] | None:
-    numbers = [index for index in indices if isinstance(index, int)]
-    return numbers if len(numbers) == len(indices) else None
-
-
 def _rows(group: GroupSlice) -> list[int]:
     """For a collapsed group, how many flat elements one step in each dim spans, as far out as that is static."""
     spans = (*weights(group.source_extents), group.extents[0]) if len(group.dims) == 1 else ()
@@ -33,7 +30,7 @@ def _rows(group: GroupSlice) -> list[int]:
 
 def enclosing(group: GroupSlice) -> Placed:
     window = group.window
-    if len(window) == 1 and (numbers := _static(window[0].offset, window[0].last)):
+    if len(window) == 1 and (numbers := as_integers((window[0].offset, window[0].last))):
         low, high = sorted(numbers)
         rows = _rows(group)
         row = max((row for row in rows if low // row != high // row), default=1)
@@ -56,7 +53,7 @@ def enclosing(group: GroupSlice) -> Placed:
 def _runs_of_dims(group: GroupSlice, facts: Facts) -> Window | None:
     """The largest window that keeps some neighbouring dims as they are, and one index of each other dim."""
     window = group.window
-    if not (sizes := _static(*(part.size for part in window))):
+    if not (sizes := as_integers([part.size for part in window])):
         return None
     spans = sorted(itertools.combinations(range(len(window) + 1), 2), key=lambda s: -math.prod(sizes[s[0] : s[1]]))
     options = (tuple(p if a <= d < b else Range(p.offset, 1) for d, p in enumerate(window)) for a, b in spans)
@@ -65,7 +62,7 @@ def _runs_of_dims(group: GroupSlice, facts: Facts) -> Window | None:
 
 def _stretches(group: GroupSlice, facts: Facts) -> Iterator[Placed]:
     """Cuts a collapsed group's slice from the front, each time into the longest piece that is a box."""
-    if not (numbers := _static(*group.window[0])) or numbers[2] < 1:
+    if not (numbers := as_integers(group.window[0])) or numbers[2] < 1:
         return
     (offset, size, stride), done, rows = numbers, 0, _rows(group)
     while done < size:
@@ -83,7 +80,7 @@ def inside(group: GroupSlice, facts: Facts) -> Window | None:
     if len(group.window) > 1:
         return _runs_of_dims(group, facts)
     found = itertools.islice(_stretches(group, facts), MOST_PIECES + 2 * len(group.source_dims))
-    return max((window for window, _ in found), key=lambda window: _static(window[0].size) or [], default=None)
+    return max((window for window, _ in found), key=lambda window: static(window[0].size) or 0, default=None)
 
 
 def pieces(group: GroupSlice, facts: Facts) -> list[Placed] | None:
@@ -91,7 +88,7 @@ def pieces(group: GroupSlice, facts: Facts) -> list[Placed] | None:
         found = list(itertools.islice(_stretches(group, facts), MOST_PIECES))
         return found if found and found[-1][1][0].last == group.window[0].size - 1 else None
     run = _runs_of_dims(group, facts)
-    counts = run and _static(*(1 if a.size == b.size else a.size for a, b in zip(group.window, run, strict=True)))
+    counts = run and as_integers([1 if a.size == b.size else a.size for a, b in zip(group.window, run, strict=True)])
     if not run or not counts or math.prod(counts) > MOST_PIECES:
         return None
     places = (
@@ -107,7 +104,7 @@ def pieces(group: GroupSlice, facts: Facts) -> list[Placed] | None:
 def aligned(group: GroupSlice, facts: Facts) -> Window | None:
     """The same size at the nearest offset that works; a dynamic offset is rounded down."""
     rows = _rows(group)
-    if not rows or not (numbers := _static(*group.window[0][1:])):
+    if not rows or not (numbers := as_integers(group.window[0][1:])):
         return None
     offset, (size, stride) = group.window[0].offset, numbers
     span = (size - 1) * stride + 1

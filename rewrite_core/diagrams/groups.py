@@ -8,7 +8,7 @@ from rewrite_core.algebra.notation import show_shape
 from rewrite_core.diagrams.canvas import Canvas, Diagram, group_class
 from rewrite_core.diagrams.scene import number, numbers
 from rewrite_core.diagrams.strip import CELL_HEIGHT, MOST_DIGITS_IN_A_CELL, Span, Strip, show_span, span_between
-from rewrite_core.rewrite.contiguity import GroupSlice
+from rewrite_core.rewrite.group_slice import GroupSlice
 
 MOST_ROWS, MOST_COLUMNS, MOST_STACKED_CELLS = 12, 16, 128
 ROW_HEIGHT = 18

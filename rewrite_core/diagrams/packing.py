@@ -20,7 +20,7 @@ from rewrite_core.ir.primitives import Addressing, Value
 from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS
 from rewrite_core.ir.types import Layout, Type
 from rewrite_core.limits import LimitError
-from rewrite_core.rewrite.contiguity import GroupSlice, Need, Runs
+from rewrite_core.rewrite.group_slice import GroupSlice, Need, Runs
 
 MOST_SYMBOLS, MOST_PRIMITIVES = 100, 400
 _PRIMITIVES = [kind for kind in vars(primitives).values() if isinstance(kind, type) and issubclass(kind, Value)]

@@ -13,8 +13,9 @@ from rewrite_core.ir.composite import Composite, unwrapped
 from rewrite_core.ir.graph import cone, nearby, new_ops
 from rewrite_core.ir.primitives import Derived, Dim, Number, Value
 from rewrite_core.proof.facts import facts_of
-from rewrite_core.rewrite.contiguity import GroupSlice, analyse
+from rewrite_core.rewrite.contiguity import analyse
 from rewrite_core.rewrite.engine import Outcome
+from rewrite_core.rewrite.group_slice import GroupSlice
 
 LONGEST_DRAWN_CHAIN = 20
 

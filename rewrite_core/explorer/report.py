@@ -10,8 +10,8 @@ from rewrite_core.algebra.site import Site
 from rewrite_core.dialects import print_op
 from rewrite_core.ir.control import Statement
 from rewrite_core.limits import check_time
-from rewrite_core.rewrite.contiguity import GroupSlice
 from rewrite_core.rewrite.engine import Outcome, Request
+from rewrite_core.rewrite.group_slice import GroupSlice
 from rewrite_core.rewrite.program import Program
 from rewrite_core.rewrite.trace import Group, LlvmDefect, Number, OptionalMove, ProofSummary, Refusal, Step, Suggestion
 

@@ -8,6 +8,7 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Groups
 from rewrite_core.algebra.index import Index, product
 from rewrite_core.ir.primitives import Collapse, Expand, Reshape
+from rewrite_core.ir.verify import match_dims
 
 Size = TypeVar("Size")
 Block = tuple[tuple[int, ...], tuple[int, ...]]  # dims of the source, and the dims of the result with the same elements
@@ -78,13 +79,7 @@ def blocks_of(reshape: Reshape, facts: Facts) -> list[Block]:
 
 def with_unit_dims(sizes: Sequence[Index], shape: Sequence[Index], facts: Facts) -> tuple[int, ...] | None:
     """The dims of `sizes` that spell `shape`, when all the others are a literal 1."""
-    kept: list[int] = []
-    for dim, size in enumerate(sizes):
-        if len(kept) < len(shape) and facts.equal(size, shape[len(kept)]):
-            kept.append(dim)
-        elif size != 1:
-            return None
-    return tuple(kept) if len(kept) == len(shape) else None
+    return match_dims(sizes, sizes, shape, facts.equal)
 
 
 def differ_by_unit_dims(left: Sequence[Index], right: Sequence[Index], facts: Facts) -> bool:

@@ -1,16 +1,57 @@
-"""How two windows of one value lie to each other, as conditions."""
+"""Where windows lie: to each other, before a transpose, and from their first element and its neighbours."""
 
 import math
+from collections.abc import Iterable
+from typing import TypeGuard
 
 from rewrite_core.algebra.conditions import Condition, all_of, any_of, at_most, equal, inside, less, unequal
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import Range, Window
+from rewrite_core.algebra.geometry import Range, Shape, Window
 from rewrite_core.algebra.index import Index, floordiv, maximum, mod
+from rewrite_core.ir.primitives import Addressing, Insert, Slice, Transpose, Value
 
 
 def same_range(a: Range, b: Range) -> Condition:
     same_stride = any_of((at_most(a.size, 1), equal(a.stride, b.stride)))
     return all_of((equal(a.offset, b.offset), equal(a.size, b.size), same_stride))
+
+
+def same_window(a: Window, b: Window) -> Condition:
+    return all_of(map(same_range, a, b))
+
+
+def same_addresses(shape: Shape, a: Addressing, b: Addressing) -> Condition:
+    """When two views of one shape, which is not empty, lie in the same cells of a buffer."""
+    steps = zip(shape, a.strides, b.strides, strict=True)
+    same_strides = (any_of((at_most(size, 1), equal(ours, theirs))) for size, ours, theirs in steps)
+    return all_of((equal(a.offset, b.offset), *same_strides))
+
+
+def is_slice_at(value: Value, op: Insert, facts: Facts) -> TypeGuard[Slice]:
+    """Whether the value is what the insert's destination holds in its window."""
+    return isinstance(value, Slice) and value.source is op.dest and facts.proves(same_window(value.window, op.window))
+
+
+def before_transpose(op: Slice, transpose: Transpose) -> tuple[Window, list[int]]:
+    """The window of a slice of a transpose in the transpose's source, and the dims there that it keeps, in order."""
+    order = transpose.permutation
+    return tuple(op.window[order.index(dim)] for dim in range(len(order))), [order[dim] for dim in op.kept]
+
+
+def box_of_steps(first: Shape, steps: Iterable[tuple[Index, Shape]]) -> tuple[Window, list[int]] | None:
+    """The window that starts at `first`, and its dim for each of `steps`, which has a size and the way to a neighbour.
+
+    None unless each step goes along one dim, and a later one than the step before.
+    """
+    window = [Range(index, 1) for index in first]
+    dims: list[int] = []
+    for size, step in steps:
+        moving = [dim for dim, distance in enumerate(step) if distance != 0]
+        if len(moving) != 1 or (dims and moving[0] <= dims[-1]):
+            return None
+        dims.append(dim := moving[0])
+        window[dim] = Range(first[dim], size, step[dim])
+    return tuple(window), dims
 
 
 def within(part: Range, outer: Range, facts: Facts) -> tuple[Condition, Range]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from rewrite_core.algebra.index import minimum
 from rewrite_core.algebra.notation import show, show_shape
-from rewrite_core.dialects.accesses import Transfer, access_of
+from rewrite_core.dialects.accesses import Transfer, access_of, are_last
+from rewrite_core.dialects.vector.loads import has_unit_stride
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.primitives import Collapse, Expand, Insert, Read, Slice, Value
 from rewrite_core.ir.types import show_dims
@@ -55,11 +56,11 @@ def _note_lanes(review: Review, transfer: Transfer, source: Value) -> None:
 
 
 def through_view(op: Composite, view: Slice | Expand | Collapse, review: Review) -> None:
-    transfer, layout = _transfer(op), view.source.type.strided
+    transfer = _transfer(op)
     if isinstance(view, Slice):
         note_guessed_dims(review, view, then_casts=False)
     needs_unit_stride = op.op.name in ("vector.load", "vector.store") and any(size != 1 for size in transfer.sizes)
-    if needs_unit_stride and layout and layout.strides[-1:] not in ((), (1,)):
+    if needs_unit_stride and not has_unit_stride(view.source.type):
         review.goes_wrong("invalid", f"the last dim of {view.source.type} does not have stride 1")
     if transfer.mask is None:  # LLVM takes a masked access to be contiguous, whatever the strides
         _note_lanes(review, transfer, view.source)
@@ -74,7 +75,7 @@ def transfer_through_subview(op: Composite, view: Slice, review: Review) -> None
 def read_through_expand(op: Composite, view: Expand, review: Review) -> None:
     transfer, source = _transfer(op), view.source
     count, rank = len(transfer.dims), view.type.rank
-    walks_last_dims = transfer.dims == tuple(range(rank - count, rank))
+    walks_last_dims = are_last(transfer.dims, rank)
     review.need("lanes that walk the last dims, in order", not walks_last_dims and f"they walk {list(transfer.dims)}")
     review.need("no more lane dims than the source has", count > source.type.rank and f"it has {source.type.rank}")
     if review.failures:

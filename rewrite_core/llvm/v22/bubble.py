@@ -58,6 +58,10 @@ def _dynamic_box(part: Range, extents: list[Static]) -> Problem:
     return spread and f"it takes {show(part.size)} from {show(part.offset)} of {show_dims(extents)}"
 
 
+def _divides_by_zero(dim: int, review: Review) -> None:
+    review.goes_wrong("crash", f"it divides by the size of dim {dim}, which is 0")
+
+
 def _static_box(offset: int, size: int, group: Sequence[int], dims: Sequence[Static], review: Review) -> Problem:
     """LLVM divides from the inside out, and takes a `?` for a huge negative extent."""
     remaining = list(group)
@@ -68,7 +72,7 @@ def _static_box(offset: int, size: int, group: Sequence[int], dims: Sequence[Sta
                 return f"dim {dim} is dynamic"
             review.goes_wrong("invalid", f"it writes the marker for ? as the static size of dim {dim}")
         elif extent == 0:
-            review.goes_wrong("crash", f"it divides by the size of dim {dim}, which is 0")
+            _divides_by_zero(dim, review)
             return None
         elif size < extent:
             if (start := offset % extent) + size >= extent:
@@ -88,7 +92,7 @@ def _spread_offset(offset: int, outer_dims: list[int], dims: Sequence[Static], r
     for dim in reversed(outer_dims):
         extent = dims[dim]
         if extent == 0:
-            review.goes_wrong("crash", f"it divides by the size of dim {dim}, which is 0")
+            _divides_by_zero(dim, review)
         elif extent is None and offset and any(dims[outer] != 1 for outer in outer_dims if outer < dim):
             review.goes_wrong(
                 "wrong",

@@ -10,7 +10,7 @@ from rewrite_core.ir.types import Static, Type, show_dims, show_static, static
 from rewrite_core.ir.verify import verify_cast, verify_slice, verify_window
 from rewrite_core.llvm.pattern import Problem, Review
 from rewrite_core.llvm.v22.indices import constant, resolved
-from rewrite_core.llvm.v22.operands import first, kept_by_subview, rejection
+from rewrite_core.llvm.v22.operands import first, kept_by_subview, rejection, static_sizes, with_static_sizes
 from rewrite_core.llvm.v22.slices import note_guessed_dims
 from rewrite_core.rewrite.rules.casts import is_widening
 
@@ -54,8 +54,7 @@ def cast_of_slice(op: Cast, inner: Slice, review: Review) -> None:
     before, after = inner.type.dims, op.type.dims
     narrows = op.type.ranked and before != after and all(a in (None, b) for a, b in zip(before, after, strict=True))
     if review.need("a cast that only adds static sizes", not narrows and f"it goes from {inner.type} to {op.type}"):
-        sizes = {dim: size for dim, size in zip(inner.kept, after, strict=True) if size is not None}
-        window = tuple(part._replace(size=sizes.get(dim, part.size)) for dim, part in enumerate(inner.window))
+        window = with_static_sizes(inner.window, inner.kept, after)
         if problem := rejection(verify_window, inner.source.type, window):
             review.goes_wrong("invalid", f"it makes the sizes static unchecked, and then {problem}")
 
@@ -97,7 +96,7 @@ def insert_of_cast(op: Insert, cast: Cast, review: Review) -> None:
             break
     if not review.need(
         "to find the source's dims among the sizes, where a ? matches the first size that it meets",
-        len(kept) != source.rank and f"{source} does not match {show_dims(static(size) for size in op.sizes)} that way",
+        len(kept) != source.rank and f"{source} does not match {show_dims(static_sizes(op))} that way",
     ):
         return
     for dim, size in zip(kept, source.dims, strict=True):

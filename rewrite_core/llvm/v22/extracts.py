@@ -1,10 +1,9 @@
 """`vector.extract`, `vector.extract_strided_slice` and `vector.insert`."""
 
-import math
-
-from rewrite_core.algebra.geometry import Shape, delinearize, linearize
+from rewrite_core.algebra.geometry import delinearize, linearize
 from rewrite_core.algebra.index import evaluate
 from rewrite_core.algebra.notation import show, show_list
+from rewrite_core.dialects.vector.positions import position_of
 from rewrite_core.ir.primitives import Broadcast, Insert, ShapeCast, Slice, Transpose, Value, Windowed
 from rewrite_core.ir.types import Static, show_dims
 from rewrite_core.ir.verify import POISON_POSITION, verify_broadcast
@@ -19,18 +18,10 @@ def _base_shape(value: Value) -> list[int]:
     return [size or 0 for size in value.type.dims]
 
 
-def element_count(value: Value) -> int:
-    return math.prod(_base_shape(value))
-
-
-def _position(op: Windowed) -> Shape:
-    return tuple(part.offset for part in op.window[: len(op.window) - len(op.kept)])
-
-
 def _static_position(op: Windowed) -> list[Static]:
     """Once constants are folded into it. One that is out of bounds stays an operand."""
-    dims = (op if isinstance(op, Insert) else op.source).type.dims
-    numbers = zip(map(constant, _position(op)), dims, strict=False)
+    dims = (op.dest if isinstance(op, Insert) else op.source).type.dims
+    numbers = zip(map(constant, position_of(op)), dims, strict=False)
     return [number if POISON_POSITION <= (number or 0) < (size or 0) else None for number, size in numbers]
 
 
@@ -38,7 +29,7 @@ def _need_constant_position(review: Review, *ops: Windowed) -> bool:
     dynamic = (
         f"{op.name} has {show(index)}"
         for op in ops
-        for index, number in zip(_position(op), _static_position(op), strict=True)
+        for index, number in zip(position_of(op), _static_position(op), strict=True)
         if number is None
     )
     return review.need("constant positions", first(dynamic))
@@ -58,7 +49,7 @@ def _padded_position(op: Windowed) -> list[int]:
 
 
 def poison_position(op: Windowed, _: Windowed, review: Review) -> None:
-    position, numbers, cast = _position(op), _static_position(op), op.source
+    position, numbers, cast = position_of(op), _static_position(op), op.source
     review.need("an index of -1", POISON_POSITION not in numbers and f"it has {show_list(position)}")
     # A -1 that is an operand becomes static after this fold has looked, and the next fold computes with it.
     if review.fires and isinstance(op, Slice) and isinstance(cast, ShapeCast) and POISON_POSITION not in position:
@@ -69,9 +60,11 @@ def poison_position(op: Windowed, _: Windowed, review: Review) -> None:
 
 
 def constant_position(op: Windowed, _: Windowed, review: Review) -> None:
-    pairs = list(zip(_position(op), _static_position(op), strict=True))
+    pairs = list(zip(position_of(op), _static_position(op), strict=True))
     foldable = any(not isinstance(index, int) and number is not None for index, number in pairs)
-    review.need("a constant operand that is in bounds", not foldable and f"the position is {show_list(_position(op))}")
+    review.need(
+        "a constant operand that is in bounds", not foldable and f"the position is {show_list(position_of(op))}"
+    )
 
 
 def extract_of_extract(op: Slice, inner: Slice, review: Review) -> None:
@@ -127,7 +120,7 @@ def _follow_position(op: Slice) -> Problem:
             if written == position[: len(written)]:
                 break
             if not any(a is not None and a != b and b not in free for a, b in zip(written, position, strict=False)):
-                return f"{value.name} writes at {show_list(_position(value))}, which may be part of it"
+                return f"{value.name} writes at {show_list(position_of(value))}, which may be part of it"
             value = value.dest
         else:
             break
@@ -173,19 +166,19 @@ def extract_of_shape_cast(op: Slice, cast: ShapeCast, review: Review) -> None:
 
 
 def whole_extract(op: Slice, cast: ShapeCast, review: Review) -> None:
-    taken, count = element_count(op), element_count(cast)
+    taken, count = op.type.element_count, cast.type.element_count
     review.need("a vector result", op.type.kind == "scalar" and f"it is {op.type}")
     review.need("a result with all of the source's elements", taken != count and f"it has {taken} of {count}")
 
 
 def filling_insert(op: Insert, _: Insert, review: Review) -> None:
-    written, count = element_count(op.source), element_count(op)
+    written, count = op.source.type.element_count, op.type.element_count
     review.need("a vector to insert", op.source.type.kind == "scalar" and f"it is {op.source.type}")
     review.need("a value that fills the destination", written != count and f"it has {written} of {count} elements")
 
 
 def overwritten_insert(op: Insert, earlier: Insert, review: Review) -> None:
-    ours, theirs = _position(op), _position(earlier)
+    ours, theirs = position_of(op), position_of(earlier)
     same = len(ours) == len(theirs) and all(map(identical, ours, theirs))
     review.need("identical positions", not same and f"they are {show_list(theirs)} and {show_list(ours)}")
 
@@ -201,7 +194,7 @@ def filling_chain(op: Insert, _: Insert, review: Review) -> None:
     shared = (f"{insert.name} has {review.uses(insert)}" for insert in chain[1:] if review.uses(insert) > 1)
     review.need("earlier inserts with one use", first(shared))
     if _need_constant_position(review, *chain):
-        starts = {tuple(_static_position(insert)): element_count(insert.source) for insert in chain}
+        starts = {tuple(_static_position(insert)): insert.source.type.element_count for insert in chain}
         outermost = (n for at, n in starts.items() if not any(at[:length] in starts for length in range(len(at))))
-        written, count = sum(outermost), element_count(op)
+        written, count = sum(outermost), op.type.element_count
         review.need("inserts that write every element", written < count and f"they write {written} of {count}")

@@ -1,12 +1,12 @@
 """What LLVM 22 knows of index operands, by folding them and by its value bounds. It is less than Reslice can prove."""
 
 from rewrite_core.algebra.index import (
-    Compound,
     Index,
     Symbol,
     as_symbol,
-    atoms_in,
     inline,
+    is_affine,
+    is_constant_or_value,
     substitute,
     symbols_in,
     terms_of,
@@ -53,22 +53,16 @@ def _folded_symbol(symbol: Symbol, depth: int) -> Index | None:
     if not depth or not symbols_in([symbol.definition]):
         return static(symbol.inlined)
     definition = _folded(symbol.definition, depth - 1)
-    if _is_plain(definition):
+    if is_constant_or_value(definition):
         return definition
     if _is_sum(definition):
         for operand in symbols_in([definition]):
             inner = operand.definition
             if inner is not None and not operand.counts_loop and _is_sum(inner := _folded(inner, depth - 1)):
                 cancelled = substitute(definition, {operand: inner}.get)
-                if _is_plain(cancelled):
+                if is_constant_or_value(cancelled):
                     return cancelled
     return None
-
-
-def _is_plain(index: Index) -> bool:
-    """Whether it is a constant or an SSA value."""
-    symbol = as_symbol(index)
-    return isinstance(index, int) or (symbol is not None and symbol.site is not None and symbol.dim is None)
 
 
 def _is_sum(index: Index) -> bool:
@@ -84,12 +78,6 @@ def _affine(index: Index, depth: int = MOST_OPS_FOLLOWED) -> Index:
         if symbol.definition is None or symbol.counts_loop or not depth:
             return None
         folded = _folded(symbol.definition)
-        return _affine(folded, depth - 1) if _is_affine(folded) else None
+        return _affine(folded, depth - 1) if is_affine(folded) else None
 
     return substitute(index, definition)
-
-
-def _is_affine(index: Index) -> bool:
-    compounds = (atom for atom in atoms_in([index]) if isinstance(atom, Compound))
-    divides_by_constants = all(atom.kind == "floordiv" and isinstance(atom.right, int) for atom in compounds)
-    return divides_by_constants and all(len(atoms) <= 1 for atoms in terms_of(index))

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
+from rewrite_core.algebra.geometry import Window
 from rewrite_core.algebra.notation import show, show_shape
 from rewrite_core.ir.errors import InvalidError
-from rewrite_core.ir.primitives import Slice, Value, Windowed
+from rewrite_core.ir.primitives import Derived, Slice, Value, Windowed
 from rewrite_core.ir.types import Static, Type, show_dims, static
 from rewrite_core.ir.verify import match_dims
 from rewrite_core.llvm.pattern import Problem, Review
@@ -18,6 +19,12 @@ def first(problems: Iterable[Problem]) -> Problem:
 
 def static_sizes(op: Windowed) -> tuple[Static, ...]:
     return tuple(static(part.size) for part in op.window)
+
+
+def with_static_sizes(window: Window, kept: Sequence[int], dims: Sequence[Static]) -> Window:
+    """The window with each static size of `dims` in its dim of `kept`."""
+    sizes = {dim: size for dim, size in zip(kept, dims, strict=True) if size is not None}
+    return tuple(part._replace(size=sizes.get(dim, part.size)) for dim, part in enumerate(window))
 
 
 def rejection(verify: Callable[..., object], *arguments: object) -> Problem:
@@ -58,6 +65,10 @@ def need_one_use(review: Review, op: Value) -> None:
 
 def need_same_type(review: Review, what: str, left: Type, right: Type) -> bool:
     return review.need(what, left != right and f"they are {left} and {right}")
+
+
+def need_unchanged_type(review: Review, op: Derived) -> None:
+    need_same_type(review, "the same type before and after", op.source.type, op.type)
 
 
 def need_same_window(review: Review, op: Windowed, other: Windowed) -> None:
@@ -112,5 +123,5 @@ def misplaced_dims(op: Windowed, kept: Sequence[int]) -> Problem:
     right, guessed = ([resolved(op.window[dim].size) for dim in dims] for dims in (op.kept, kept))
     if right == guessed:
         return None
-    shapes = [show_shape(op.window[dim].size for dim in dims) for dims in (range(len(op.window)), kept, op.kept)]
-    return "it drops the wrong unit dim of {}, which gives {} and not {}".format(*shapes)
+    given, wanted = (show_shape(op.sizes[dim] for dim in dims) for dims in (kept, op.kept))
+    return f"it drops the wrong unit dim of {show_shape(op.sizes)}, which gives {given} and not {wanted}"

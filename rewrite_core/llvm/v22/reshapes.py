@@ -8,16 +8,15 @@ from rewrite_core.algebra.geometry import show_groups
 from rewrite_core.ir.primitives import Collapse, Constant, Derived, Expand
 from rewrite_core.ir.types import Static, show_dims, static
 from rewrite_core.llvm.pattern import Problem, Review
-from rewrite_core.llvm.v22.extracts import element_count
 from rewrite_core.llvm.v22.indices import resolved
-from rewrite_core.llvm.v22.operands import first, need_same_type
+from rewrite_core.llvm.v22.operands import first, need_same_type, need_unchanged_type
 
 Regrouping = Expand | Collapse
 Dims = Sequence[Static]
 
 
 def same_type(op: Derived, _: Derived, review: Review) -> None:
-    need_same_type(review, "the same type before and after", op.source.type, op.type)
+    need_unchanged_type(review, op)
 
 
 def of_one_dim(op: Derived, _: Derived, review: Review) -> None:
@@ -32,7 +31,7 @@ def of_constant(op: Derived, _: Constant, review: Review) -> None:
 
 def _is_splat(constant: Constant) -> bool:
     """A hex string holds the bytes of one element, or of all."""
-    first_element, count = constant.elements[0] if constant.elements else "", element_count(constant)
+    first_element, count = constant.elements[0] if constant.elements else "", constant.type.element_count
     if not first_element.startswith('"0x') or count < 2:
         return len(set(constant.elements)) <= 1
     data, bits = first_element[3:-1].lower(), re.search("[0-9]+", constant.type.element)

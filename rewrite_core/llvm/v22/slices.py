@@ -1,10 +1,9 @@
 """Tensor slices and subviews: alone, of each other, under a reshape, and under a `dim`."""
 
-from collections.abc import Iterable
-
 from rewrite_core.algebra.geometry import Range, Window
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_shape
+from rewrite_core.dialects.common import may_be_equal
 from rewrite_core.ir.primitives import Collapse, Dim, Expand, Slice, Value, Windowed
 from rewrite_core.ir.types import Static, show_dims, show_static, static
 from rewrite_core.ir.verify import verify_slice, verify_window
@@ -17,12 +16,14 @@ from rewrite_core.llvm.v22.operands import (
     need_full_rank,
     need_one_use,
     need_only_unit_dims_between,
-    need_same_type,
+    need_unchanged_type,
     need_unit_strides,
     need_zero_offsets,
     rejection,
     static_sizes,
+    with_static_sizes,
 )
+from rewrite_core.rewrite.rules.casts import forgets
 
 
 def need_whole_window(review: Review, op: Windowed, dims: tuple[Static, ...]) -> None:
@@ -41,19 +42,18 @@ def need_whole_window(review: Review, op: Windowed, dims: tuple[Static, ...]) ->
 def whole_slice(op: Slice, _: Slice, review: Review) -> None:
     need_full_rank(review, op)
     if review.fires and op.type.kind == "tensor":
-        need_same_type(review, "the same type before and after", op.source.type, op.type)
+        need_unchanged_type(review, op)
     need_whole_window(review, op, op.source.type.dims)
 
 
 def static_subview(op: Slice, _: Slice, review: Review) -> None:
-    need_same_type(review, "the same type before and after", op.source.type, op.type)
-    layout = op.type.strided
-    dynamic = None in op.type.dims or not layout or None in (*layout.strides, layout.offset)
+    need_unchanged_type(review, op)
+    dynamic = not op.type.strided or None in op.type.numbers
     review.need("a static shape and layout", dynamic and f"it is {op.type}")
 
 
 def whole_subview_of_subview(op: Slice, inner: Slice, review: Review) -> None:
-    need_same_type(review, "the same type before and after", inner.type, op.type)
+    need_unchanged_type(review, op)
     need_zero_offsets(review, op)
     need_unit_strides(review, op)
     same = len(op.window) == len(inner.window) and all(map(identical, op.sizes, inner.sizes))
@@ -79,37 +79,27 @@ def _without_first_units(op: Windowed, window: Window) -> list[int]:
     return [dim for dim in range(len(window)) if dim not in dropped]
 
 
-def _clash(pairs: Iterable[tuple[Static, Static]]) -> bool:
-    return any(None not in pair and pair[0] != pair[1] for pair in pairs)
-
-
-def _only_first_is_static(pairs: Iterable[tuple[Static, Static]]) -> bool:
-    return any(left is not None and right is None for left, right in pairs)
-
-
 def slice_constants(op: Slice, _: Slice, review: Review) -> None:
     window = _need_constant_operands(review, op, op.source)
     kept = _without_first_units(op, window)
     if review.failures or not (defect := misplaced_dims(op, kept)):
         return
     # A cast hides the wrong shape. If that only adds static sizes, another pattern moves them into the slice.
-    pairs = [(static(window[dim].size), size) for dim, size in zip(kept, op.type.dims, strict=True)]
-    if _only_first_is_static(pairs):
-        invalid = _clash(pairs)
+    guessed = [static(window[dim].size) for dim in kept]
+    if forgets(guessed, op.type.dims):
+        invalid = not may_be_equal(guessed, op.type.dims)
     else:
-        sizes = {dim: size for dim, size in zip(kept, op.type.dims, strict=True) if size is not None}
-        resized = tuple(part._replace(size=sizes.get(dim, part.size)) for dim, part in enumerate(window))
-        invalid = bool(rejection(verify_window, op.source.type, resized))
+        invalid = bool(rejection(verify_window, op.source.type, with_static_sizes(window, kept, op.type.dims)))
     review.goes_wrong("invalid" if invalid else "wrong", defect)
 
 
 def insert_constants(op: Windowed, _: Windowed, review: Review) -> None:
     window = _need_constant_operands(review, op, op)
     kept = _without_first_units(op, window)
-    pairs = list(zip((static(window[dim].size) for dim in kept), op.source.type.dims, strict=True))
+    guessed, dims = [static(window[dim].size) for dim in kept], op.source.type.dims
     # It casts the source to the wrong shape, but another pattern drops that cast if it adds no static size.
-    if _only_first_is_static(pairs) or rejection(verify_slice, op.type, window, op.source.type):
-        review.goes_wrong("invalid" if _clash(pairs) else "wrong", misplaced_dims(op, kept))
+    if forgets(guessed, dims) or rejection(verify_slice, op.type, window, op.source.type):
+        review.goes_wrong("wrong" if may_be_equal(guessed, dims) else "invalid", misplaced_dims(op, kept))
 
 
 def note_guessed_dims(review: Review, op: Slice, then_casts: bool = True) -> None:
@@ -120,7 +110,7 @@ def note_guessed_dims(review: Review, op: Slice, then_casts: bool = True) -> Non
     if kept is None:
         review.goes_wrong("crash", f"the strides do not tell it which unit dims of {show_shape(op.sizes)} go")
     elif tuple(kept) != op.kept:
-        clash = _clash(zip((constant(op.window[dim].size) for dim in kept), op.type.dims, strict=True))
+        clash = not may_be_equal([constant(op.window[dim].size) for dim in kept], op.type.dims)
         review.goes_wrong("invalid" if then_casts and clash else "wrong", misplaced_dims(op, kept))
         review.departs = True
 

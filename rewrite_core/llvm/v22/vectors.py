@@ -2,15 +2,14 @@
 
 from itertools import pairwise
 
-from rewrite_core.algebra.geometry import weights
 from rewrite_core.algebra.notation import show
 from rewrite_core.ir.primitives import Broadcast, Derived, ShapeCast, Transpose
 from rewrite_core.ir.types import show_dims
 from rewrite_core.ir.verify import verify_broadcast, verify_shape_cast
 from rewrite_core.llvm.pattern import Review
-from rewrite_core.llvm.v22.extracts import element_count
-from rewrite_core.llvm.v22.operands import first, need_same_type, rejection
+from rewrite_core.llvm.v22.operands import first, need_unchanged_type, rejection
 from rewrite_core.rewrite.rules.reshapes import moved_dims
+from rewrite_core.rewrite.rules.vectors import dims_out_of_step
 
 
 def order_preserving(op: Derived, inner: Derived, review: Review) -> None:
@@ -21,24 +20,21 @@ def order_preserving(op: Derived, inner: Derived, review: Review) -> None:
 
 
 def idle_transpose(op: Transpose, _: Transpose, review: Review) -> None:
-    need_same_type(review, "the same type before and after", op.source.type, op.type)
+    need_unchanged_type(review, op)
     order_preserving(op, op, review)
 
 
 def shape_cast_of_broadcast(op: ShapeCast, broadcast: Broadcast, review: Review) -> None:
     source = broadcast.source
     condition = "a source that has as many elements as the result, or broadcasts to it"
-    if source.type.kind == "vector" and element_count(source) == element_count(op):
+    if source.type.kind == "vector" and source.type.element_count == op.type.element_count:
         review.need(condition, None)
         if problem := rejection(verify_shape_cast, source.type, op.type):
             review.goes_wrong("invalid", f"it counts elements without vscale, and {problem}")
     elif review.need(condition, rejection(verify_broadcast, source.type, op.type)):
-        rank = source.type.rank
-        steps = (weights(value.shape)[len(value.shape) - rank :] for value in (broadcast, op))
         moved = (
             f"dim {dim} of {source.name} advances every {show(right)} elements, but every {show(wrong)} in its result"
-            for dim, (size, right, wrong) in enumerate(zip(source.shape, *steps, strict=True))
-            if size != 1 and right != wrong
+            for dim, right, wrong in dims_out_of_step(source, broadcast, op)
         )
         review.goes_wrong("wrong", first(moved))
 

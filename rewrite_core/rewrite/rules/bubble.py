@@ -7,7 +7,8 @@ from rewrite_core.algebra.notation import show, show_factor, show_linearization,
 from rewrite_core.dialects import op_name
 from rewrite_core.ir.inference import make_collapse, make_slice
 from rewrite_core.ir.primitives import Collapse, Expand, Reshape, Slice, Value
-from rewrite_core.rewrite.contiguity import GroupSlice, analyse
+from rewrite_core.rewrite.contiguity import analyse
+from rewrite_core.rewrite.group_slice import GroupSlice
 from rewrite_core.rewrite.reassociation import blocks_of
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.rule import Derivation, rule
@@ -37,9 +38,7 @@ def _bubble(op: Slice, reshape: Reshape, derivation: Derivation) -> Value:
         kept += dims
         if sizes:
             parts.append((len(dims), sizes))
-    untouched = len(kept) == len(window) and all(
-        build.takes_all(part, extent, facts) for part, extent in zip(window, source.shape, strict=True)
-    )
+    untouched = len(kept) == len(window) and build.takes_whole(window, source.shape, facts)
     return build.regroup(source if untouched else make_slice(source, window, kept), parts, facts)
 
 

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import Groups, Range, Shape, Window, consecutive_groups
+from rewrite_core.algebra.geometry import Groups, Range, Shape, Window, consecutive_groups, whole
 from rewrite_core.algebra.index import Index
 from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.inference import collapsed_dims, make_collapse, make_expand, make_slice, vector_type
 from rewrite_core.ir.primitives import Broadcast, Cast, Insert, ShapeCast, Slice, Value
 from rewrite_core.ir.types import Static, Type, static
 from rewrite_core.ir.verify import verify_slice
-from rewrite_core.rewrite.reassociation import blocks_between, same_shape
+from rewrite_core.rewrite.reassociation import blocks_between, join, same_shape
 
 
 def simplified(window: Iterable[Range], facts: Facts) -> Window:
@@ -22,6 +22,10 @@ def simplified(window: Iterable[Range], facts: Facts) -> Window:
 def takes_all(part: Range, extent: Index, facts: Facts) -> bool:
     in_order = part.size == 1 or facts.equal(part.stride, 1)
     return in_order and facts.equal(part.size, extent) and facts.equal(part.offset, 0)
+
+
+def takes_whole(window: Window, shape: Shape, facts: Facts) -> bool:
+    return all(takes_all(part, extent, facts) for part, extent in zip(window, shape, strict=True))
 
 
 def with_type(value: Value, type_: Type) -> Value:
@@ -96,6 +100,14 @@ def reshape_to(value: Value, shape: Shape, facts: Facts) -> Value:
     return regroup(value, [(len(dims), tuple(shape[d] for d in targets)) for dims, targets in blocks], facts)
 
 
+def one_reshape(value: Value, shape: Shape, facts: Facts) -> Value | None:
+    """The collapse or the expand that gives `shape`, if there is one."""
+    small, large = sorted((value.shape, shape), key=len)
+    if len(small) == len(large) or join(large, small, facts) is None:
+        return None
+    return reshape_to(value, tuple(map(facts.simplify, shape)), facts)
+
+
 def position_length(source: Value, window: Window, rank: int, facts: Facts) -> int | None:
     """How many indices make the `vector.extract` that takes `window`, leaving `rank` dims if it can."""
     most = next((dim for dim, part in enumerate(window) if part.size != 1), len(window))
@@ -109,5 +121,5 @@ def vector_slice(source: Value, window: Window, rank: int, facts: Facts) -> Valu
     length = position_length(source, window, rank, facts)
     if length is None:
         return make_slice(source, tuple(part._replace(stride=1) if part.size == 1 else part for part in window))
-    window = (*window[:length], *(Range(0, extent) for extent in source.shape[length:]))
+    window = window[:length] + whole(source.shape[length:])
     return make_slice(source, window, range(length, len(window))) if length else source

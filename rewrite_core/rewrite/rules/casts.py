@@ -1,25 +1,21 @@
 """Casts. Those that forget sizes move down and those that assert sizes move up, so that the ops around them meet."""
 
 import math
+from collections.abc import Sequence
 
 from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.inference import collapsed_dims, make_collapse, make_slice
 from rewrite_core.ir.primitives import Cast, Collapse, Derived, Expand, Insert, Slice, TensorReshape, Value
-from rewrite_core.ir.types import Static, Type, show_dims, static
+from rewrite_core.ir.types import Static, show_dims, static
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.rule import Derivation, rule
-
-
-def _numbers(type_: Type) -> tuple[Static, ...]:
-    layout = type_.strided if type_.kind == "memref" else None
-    return (*type_.dims, *layout.strides, layout.offset) if layout else type_.dims
 
 
 def is_widening(cast: Cast) -> bool:
     """Whether the cast only forgets static information."""
     if not (cast.source.type.ranked and cast.type.ranked):
         return False
-    known, claimed = _numbers(cast.source.type), _numbers(cast.type)
+    known, claimed = cast.source.type.numbers, cast.type.numbers
     asserts_identity = cast.type.layout is None and cast.source.type.layout is not None and None in known
     return not asserts_identity and all(b in (None, a) for a, b in zip(known, claimed, strict=False))
 
@@ -54,7 +50,7 @@ def absorb_cast_into_slice(op: Cast, derivation: Derivation) -> Value | None:
 def absorb_cast_into_reshape(op: Cast, derivation: Derivation) -> Value | None:
     """The sizes that a cast asserts of a reshape become static in the reshape, and so in its source."""
     inner = op.source
-    if not isinstance(inner, Expand | Collapse) or not op.type.ranked or not _forgets(op.type, inner.type):
+    if not isinstance(inner, Expand | Collapse) or not op.type.ranked or not forgets(op.type.dims, inner.type.dims):
         return None
     derivation.matched(inner)
     derivation.passed(f"the cast asserts that {inner.name} is {show_dims(op.type.dims)}")
@@ -92,12 +88,13 @@ def sink_cast(op: Derived, derivation: Derivation) -> Value | None:
             return make_collapse(direct.source, direct.groups)
         case Expand():
             expanded = build.expand(direct.source, direct.groups, tuple(map(derivation.facts.simplify, op.shape)))
-            if any(isinstance(new, Cast) and _forgets(new.source.type, new.type) for new in new_ops(expanded)):
+            if any(isinstance(new, Cast) and forgets(new.source.type.dims, new.type.dims) for new in new_ops(expanded)):
                 reason = f"a static dim of {cast.source.type} cannot expand into dims whose sizes are unknown"
                 derivation.refuse(reason, "unwritable")
             return expanded
     return direct
 
 
-def _forgets(before: Type, after: Type) -> bool:
-    return any(a is not None and b is None for a, b in zip(before.dims, after.dims, strict=True))
+def forgets(before: Sequence[Static], after: Sequence[Static]) -> bool:
+    """Whether a static size becomes a `?`."""
+    return any(a is not None and b is None for a, b in zip(before, after, strict=True))

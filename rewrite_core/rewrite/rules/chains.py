@@ -1,15 +1,16 @@
 """A whole static chain as one slice."""
 
 import math
+from contextlib import suppress
 from typing import NoReturn
 
 from rewrite_core.algebra.geometry import Range, Shape, Window, delinearize
-from rewrite_core.algebra.index import evaluate
+from rewrite_core.algebra.index import evaluate, symbols_in
 from rewrite_core.algebra.notation import show_list, show_shape
 from rewrite_core.dialects import op_name
 from rewrite_core.ir.inference import make_slice
 from rewrite_core.ir.primitives import Cast, Derived, Reshape, ShapeCast, Slice, TensorReshape, Value, origin
-from rewrite_core.proof.prover import prove
+from rewrite_core.proof.prover import Proof, prove
 from rewrite_core.rewrite.reassociation import with_unit_dims
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.bubble import slice_vector
@@ -49,16 +50,9 @@ def merge_chain(op: Slice, derivation: Derivation) -> Value | None:
     except DeclinedError:
         if previous < len(chain) - 1:  # the last two slices may still be one
             shorter = Derivation(derivation.facts)
-            try:
+            with suppress(DeclinedError):
                 merged = _merge(op, chain[: previous + 1], shorter)
-            except DeclinedError:
-                pass
-            else:
-                derivation.involved, derivation.checks, derivation.lines = (
-                    shorter.involved,
-                    shorter.checks,
-                    shorter.lines,
-                )
+                vars(derivation).update(vars(shorter))
                 return merged
         raise
 
@@ -72,19 +66,27 @@ def _merge(op: Slice, chain: list[Derived], derivation: Derivation) -> Value:
     else:
         kept = with_unit_dims([part.size for part in window], op.shape, facts)
         merged = build.reshape_to(make_slice(root, window, kept), op.shape, facts)
-    proof = prove(op, merged, facts)
-    if proof.failed and proof.failed.subject == "element" and proof.status == "refuted":
-        at = tuple(evaluate(index, dict.fromkeys(proof.model, 0) | proof.model) for index in proof.failed.at)
-        _refuse(op, root, at, derivation)
+    if (at := differing_element(prove(op, merged, facts))) is not None:
+        _refuse(root, _misfit(op, root, at), derivation)
     derivation.passed(f"the chain takes a box of {show_shape(part.size for part in window)} from {root.name}")
     return merged
 
 
-def _refuse(op: Slice, root: Value, at: Shape, derivation: Derivation) -> NoReturn:
-    derivation.refuse(
-        f"the {len(derivation.involved) + 1} ops together are no single slice of {root.name}: element {show_list(at)} "
-        f"is {root.name}{show_list(origin(op, at, root).at)}, which fits no box between the first and the last"
-    )
+def differing_element(proof: Proof) -> Shape | None:
+    """Where two values differ, if that is what refutes their equality."""
+    if proof.status != "refuted" or not proof.failed or proof.failed.subject != "element":
+        return None
+    values = dict.fromkeys(symbols_in(proof.failed.at), 0) | proof.model
+    return tuple(evaluate(index, values) for index in proof.failed.at)
+
+
+def _misfit(op: Slice, root: Value, at: Shape) -> str:
+    found = f"{root.name}{show_list(origin(op, at, root).at)}"
+    return f"element {show_list(at)} is {found}, which fits no box between the first and the last"
+
+
+def _refuse(root: Value, reason: str, derivation: Derivation) -> NoReturn:
+    derivation.refuse(f"the {len(derivation.involved) + 1} ops together are no single slice of {root.name}: {reason}")
 
 
 def _only_candidate(op: Slice, root: Value, derivation: Derivation) -> Window:
@@ -103,12 +105,10 @@ def _only_candidate(op: Slice, root: Value, derivation: Derivation) -> Window:
             stride = probe[dim] - first[dim]
             steps, uneven = divmod(last[dim] - first[dim], stride) if stride else (0, 1)
             if uneven or steps < 1 or probe != [*first[:dim], probe[dim], *first[dim + 1 :]]:
-                _refuse(op, root, delinearize(min(inner, total - 1), op.shape), derivation)
+                _refuse(root, _misfit(op, root, delinearize(min(inner, total - 1), op.shape)), derivation)
             derivation.show(f"dim {dim}: stride = {probe[dim]} - {first[dim]} = {stride}, size = {steps + 1}")
             window[dim], inner = Range(first[dim], steps + 1, stride), inner * (steps + 1)
     if inner != total:
-        derivation.refuse(
-            f"the {len(derivation.involved) + 1} ops together are no single slice of {root.name}: they take {total} "
-            f"elements, but the only box from {first} to {last} that starts as they do holds {inner}"
-        )
+        box = f"the only box from {first} to {last} that starts as they do"
+        _refuse(root, f"they take {total} elements, but {box} holds {inner}", derivation)
     return tuple(window)

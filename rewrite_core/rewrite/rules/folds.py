@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rewrite_core.algebra.geometry import Range
-from rewrite_core.algebra.index import Index, as_symbol, inline
+from rewrite_core.algebra.index import Index, inline, is_constant_or_value
 from rewrite_core.algebra.notation import show, show_shape
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.inference import make_slice
@@ -78,11 +78,9 @@ def fold_constant_operands(op: Windowed, derivation: Derivation) -> Value | None
 def fold_dim(op: Dim, derivation: Derivation) -> Value | None:
     """The size of an op's result is the constant or operand that gave it that size, or follows from its operands."""
     size = op.source.shape[op.dim]
-    symbol = as_symbol(size)
-    named = symbol is not None and symbol.site is not None and symbol.dim is None
     # Asking a computed tensor for its size would keep it alive, and count as a user of its elements.
     is_computed = isinstance(op.source, Composite) and op.source.type.kind == "tensor" and not obstacle([size])
-    if isinstance(op.source, Unknown) or not (isinstance(size, int) or named or is_computed):
+    if isinstance(op.source, Unknown) or not (is_constant_or_value(size) or is_computed):
         return None
     derivation.matched(op.source)
     derivation.passed(f"dim {op.dim} of {op.source.name} is {show(size)}")

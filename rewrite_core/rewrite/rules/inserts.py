@@ -1,7 +1,6 @@
 """Inserts, and slices of them."""
 
 from rewrite_core.algebra.conditions import all_of, any_of, at_most, equal, unequal
-from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.notation import show, show_shape, show_window
 from rewrite_core.algebra.outlook import outlook
@@ -95,7 +94,7 @@ def read_through_insert(op: Slice, derivation: Derivation) -> Value | None:
     source = written.source
     if source.type.kind in ("vector", "scalar"):
         source = build.vector_slice(source, inner, len(op.shape), facts)
-    elif not all(build.takes_all(part, extent, facts) for part, extent in zip(inner, source.shape, strict=True)):
+    elif not build.takes_whole(inner, source.shape, facts):
         source = make_slice(source, inner, [n for n, dim in enumerate(written.kept) if dim in op.kept])
     return build.reshape_to(source, op.shape, facts)
 
@@ -127,7 +126,7 @@ def drop_write_back(op: Insert, derivation: Derivation) -> Value | None:
         return None
     derivation.matched(taken)
     read, written = show_window(taken.window), show_window(op.window)
-    same = all_of(map(windows.same_range, taken.window, op.window))
+    same = windows.same_window(taken.window, op.window)
     derivation.require(
         same, f"the slice goes back where it came from, {read}", f"the slice is {read}, but is written to {written}"
     )
@@ -157,7 +156,7 @@ def _insert_of_insert(op: Insert, inner: Insert, derivation: Derivation) -> Valu
         return build.insert(inner.source, op.dest, op.window, [op.kept[dim] for dim in inner.kept])
     if isinstance(rest, Empty):
         derivation.passed(f"the other elements of {rest.name} are unspecified")
-    elif _is_slice_at(rest, op, facts):
+    elif windows.is_slice_at(rest, op, facts):
         derivation.passed(f"the other elements of {rest.name} go back where they came from")
     else:
         otherwise = f"the first insert fills only {show_shape(inner.sizes)} of {show_shape(sizes)}"
@@ -174,13 +173,6 @@ def _insert_of_insert(op: Insert, inner: Insert, derivation: Derivation) -> Valu
     composed = build.simplified(window, derivation.facts)
     derivation.show(f"window = {show_window(composed)}")
     return build.insert(inner.source, op.dest, composed, [op.kept[dim] for dim in inner.kept])
-
-
-def _is_slice_at(value: Value, op: Insert, facts: Facts) -> bool:
-    """Whether the value is what the insert's destination holds in its window."""
-    if not isinstance(value, Slice) or value.source is not op.dest:
-        return False
-    return facts.proves(all_of(map(windows.same_range, value.window, op.window)))
 
 
 def _require_distinct_writes(dim: int, part: Range, derivation: Derivation) -> None:

@@ -4,12 +4,11 @@ A few lanes are followed back through the chain. They leave at most one op of ea
 prover decides whether it does.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import Range, Shape
+from rewrite_core.algebra.geometry import Range, Shape, one_step
 from rewrite_core.algebra.index import product
 from rewrite_core.algebra.notation import show_list
 from rewrite_core.dialects import DEFINITIONS, op_name
@@ -31,9 +30,10 @@ from rewrite_core.ir.primitives import (
 from rewrite_core.proof.prover import prove
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.rule import Derivation, rule
+from rewrite_core.rewrite.rules.vectors import can_broadcast
 
 Trail = dict[Value, Shape]  # each op that a lane passes through, nearest first, and the lane's position in it
-LONGEST_CHAIN = 256
+MOST_MOVES = 256
 _LISTING = ("vector.shuffle", "vector.from_elements")  # they name each lane
 
 
@@ -49,7 +49,7 @@ def _trail(op: Value, at: Shape) -> Trail:
     for value, position in follow(op, at):
         if value.site:
             trail[value] = position
-            if not _moves_lanes(value) or len(trail) > LONGEST_CHAIN:
+            if not _moves_lanes(value) or len(trail) > MOST_MOVES:
                 break
     return trail
 
@@ -62,15 +62,14 @@ def merge_lane_moves(op: Value, derivation: Derivation) -> Value | None:
     if isinstance(op, Insert) and _is_hopeless(op):
         return None
     rank = len(op.shape)
-    units = [tuple(int(other == dim and op.shape[dim] != 1) for other in range(rank)) for dim in range(rank)]
+    units = [(0,) * rank if size == 1 else one_step(rank, dim) for dim, size in enumerate(op.shape)]
     lanes = [(0,) * rank, *units, tuple(size - 1 for size in op.shape)]
     written = [tuple(part.offset for part in op.window)] if isinstance(op, Insert) else []
     trails = [_trail(op, at) for at in (*lanes, *written)]
     for source in reversed(trails[0]):
         if source is not op and all(source in trail for trail in trails):
-            for candidate in _candidates(
-                op, source, [trail[source] for trail in trails[: len(lanes)]], derivation.facts
-            ):
+            positions = [trail[source] for trail in trails[: len(lanes)]]
+            for candidate in _candidates(op, source, positions, derivation.facts):
                 if _replaces(candidate, op, source, trails, derivation):
                     return candidate
     return _as_shuffle(op, derivation)
@@ -79,21 +78,17 @@ def merge_lane_moves(op: Value, derivation: Derivation) -> Value | None:
 def _inserts_under(op: Value) -> tuple[int, Value]:
     """How many lanes a run of inserts writes, and the vector that it starts from."""
     written = 0
-    for _ in range(LONGEST_CHAIN):
+    for _ in range(MOST_MOVES):
         if not isinstance(op, Insert):
             break
-        written, op = written + _lane_count(op.source), op.dest
+        written, op = written + op.source.type.element_count, op.dest
     return written, op
-
-
-def _lane_count(value: Value) -> int:
-    return math.prod(size or 0 for size in value.type.dims)
 
 
 def _is_hopeless(op: Insert) -> bool:
     """Tells quickly that a vector which is being filled lane by lane is not full yet, or takes too many inserts."""
     written, start = _inserts_under(op)
-    if written >= _lane_count(op):
+    if written >= op.type.element_count:
         return False
     if isinstance(start, Insert):
         return True
@@ -107,10 +102,9 @@ def _candidates(op: Value, source: Value, positions: Sequence[Shape], facts: Fac
     if source.type == op.type:
         yield source
     if op.type.kind == "vector":
-        pairs = zip(reversed(source.shape), reversed(op.shape), strict=False)
         if source.type.kind == "vector" and product(source.shape) == product(op.shape):
             yield ShapeCast(op.type, source)
-        if len(source.shape) <= len(op.shape) and all(before in (1, after) for before, after in pairs):
+        if can_broadcast(source.shape, op.shape):
             yield Broadcast(op.type, source)
     if source.type.kind != "vector":
         return
@@ -150,9 +144,9 @@ def _between(op: Value, sources: Sequence[Value], trails: Sequence[Trail]) -> li
 
 def _as_shuffle(op: Value, derivation: Derivation) -> Value | None:
     """Only where the text already has an entry or an op for each lane, so that the cost follows the text's size."""
-    count = _lane_count(op)
+    count = op.type.element_count
     is_listed = op_name(op) in _LISTING or (isinstance(op, Insert) and _is_filled_lane_by_lane(op, count))
-    if op.type.rank != 1 or op.type.scalable or count > LONGEST_CHAIN or not is_listed:
+    if op.type.rank != 1 or op.type.scalable or count > MOST_MOVES or not is_listed:
         return None
     trails = [_trail(op, (lane,)) for lane in range(count)]
     lanes = [_last_row(op, trail) for trail in trails]
@@ -161,7 +155,8 @@ def _as_shuffle(op: Value, derivation: Derivation) -> Value | None:
     if not 1 <= len(sources) <= 2 or op in sources or not skipped:
         return None
     mask = tuple(
-        lane.at[0] + sources.index(lane.value) * _lane_count(sources[0]) if lane else POISON_LANE for lane in lanes
+        lane.at[0] + sources.index(lane.value) * sources[0].type.element_count if lane else POISON_LANE
+        for lane in lanes
     )
     derivation.matched(*skipped)
     derivation.passed(f"the lanes are {show_list(mask)} of {' and then '.join(source.name for source in sources)}")
@@ -169,7 +164,7 @@ def _as_shuffle(op: Value, derivation: Derivation) -> Value | None:
 
 
 def _is_filled_lane_by_lane(op: Value, count: int) -> bool:
-    for _ in range(min(count, LONGEST_CHAIN)):
+    for _ in range(min(count, MOST_MOVES)):
         if not isinstance(op, Insert) or op.source.type.kind != "scalar":
             return False
         op = op.dest
@@ -180,6 +175,6 @@ def _last_row(op: Value, trail: Trail) -> Read | None:
     """The farthest vector on the trail that a shuffle can take the lane from. None for a lane that is poison."""
     if isinstance(origin(op, trail[op]).value, Poison):
         return None
-    is_row = (value for value, at in reversed(trail.items()) if len(at) == 1 and isinstance(at[0], int))
-    row = next(value for value in is_row if not value.type.scalable)
+    rows = (value for value, at in reversed(trail.items()) if len(at) == 1 and isinstance(at[0], int))
+    row = next(value for value in rows if not value.type.scalable)
     return Read(row, trail[row])

@@ -13,7 +13,7 @@ from rewrite_core.algebra.notation import show_condition
 from rewrite_core.algebra.outlook import FAILS, Outlook, outlook
 from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.primitives import Collapse, Value
-from rewrite_core.rewrite.contiguity import GroupSlice
+from rewrite_core.rewrite.group_slice import GroupSlice
 from rewrite_core.rewrite.trace import Check, CheckStatus, RefusalKind
 
 _CHECK_STATUS: dict[str, CheckStatus] = {"holds": "holds", "fails": "fails", "depends": "depends", "unknown": "depends"}

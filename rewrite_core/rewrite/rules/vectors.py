@@ -1,10 +1,14 @@
 """Transposes and broadcasts."""
 
-from rewrite_core.algebra.geometry import Range, weights
+from collections.abc import Iterator
+
+from rewrite_core.algebra.geometry import Range, Shape, weights, whole
+from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_list, show_shape
 from rewrite_core.ir.inference import make_slice, make_transpose
 from rewrite_core.ir.primitives import Broadcast, Derived, ShapeCast, Slice, Transpose, Value
 from rewrite_core.rewrite.rules.rule import Derivation, rule
+from rewrite_core.rewrite.windows import before_transpose
 
 
 @rule(Slice)
@@ -13,10 +17,8 @@ def bubble_slice_above_transpose(op: Slice, derivation: Derivation) -> Value | N
     if not isinstance(transpose := op.source, Transpose) or op.type.kind == "memref":
         return None
     derivation.matched(transpose)
-    source, order = transpose.source, transpose.permutation
-    window = tuple(op.window[order.index(dim)] for dim in range(len(order)))
-    remaining = [order[dim] for dim in op.kept]
-    indexed = sorted(set(order) - set(remaining))
+    source, (window, remaining) = transpose.source, before_transpose(op, transpose)
+    indexed = [dim for dim in range(len(window)) if dim not in remaining]
     # A unit dim can be indexed too, and put back afterwards.
     length = indexed[-1] + 1 if indexed else 0
     in_the_way = [dim for dim in remaining if dim < length and source.shape[dim] != 1]
@@ -39,10 +41,26 @@ def bubble_slice_above_broadcast(op: Slice, derivation: Derivation) -> Value | N
     derivation.passed(f"the broadcast adds {added} dims in front of {show_shape(source.shape)}, and they need no index")
     window = tuple(Range(0, 1) if n == 1 else part for n, part in zip(source.shape, op.window[added:], strict=True))
     kept = [dim - added for dim in op.kept if dim >= added]
-    if len(kept) < len(window) or any(part != (0, n, 1) for part, n in zip(window, source.shape, strict=True)):
+    if len(kept) < len(window) or window != whole(source.shape):
         derivation.show(f"offsets in {source.name} = {show_list(part.offset for part in window)}")
         source = make_slice(source, window, kept)
     return source if source.type == op.type or op.type.kind == "scalar" else Broadcast(op.type, source)
+
+
+def can_broadcast(before: Shape, after: Shape) -> bool:
+    pairs = zip(reversed(before), reversed(after), strict=False)
+    return len(before) <= len(after) and all(size in (1, stretched) for size, stretched in pairs)
+
+
+def dims_out_of_step(source: Value, broadcast: Value, cast: Value) -> Iterator[tuple[int, Index, Index]]:
+    """The dims of `source` that a broadcast straight to the shape of `cast` would put elsewhere.
+
+    With each, after how many elements it advances in `broadcast`, and after how many it would.
+    """
+    steps = (weights(value.shape)[len(value.shape) - len(source.shape) :] for value in (broadcast, cast))
+    for dim, (size, right, wrong) in enumerate(zip(source.shape, *steps, strict=True)):
+        if size != 1 and right != wrong:
+            yield dim, right, wrong
 
 
 @rule(ShapeCast, Broadcast)
@@ -53,21 +71,20 @@ def compose_broadcast(op: Derived, derivation: Derivation) -> Value | None:
         return None
     derivation.matched(inner)
     source = inner.source
-    before, middle, after = (value.shape[::-1] for value in (source, inner, op))
     shapes = f"{show_shape(source.shape)} to {show_shape(op.shape)}"
-    fits = len(before) <= len(after) and all(a in (1, b) for a, b in zip(before, after, strict=False))
+    fits = can_broadcast(source.shape, op.shape)
     derivation.require(fits, f"a broadcast can take {shapes}", f"no broadcast takes {shapes}")
-    for back, size in enumerate(before):
-        dim = len(before) - 1 - back
-        if size != 1 and isinstance(op, ShapeCast):
-            repeats = [weights(value.shape)[-1 - back] for value in (inner, op)]
-            if repeats[0] != repeats[1]:
-                derivation.refuse(
-                    f"dim {dim} of {source.name} advances every {show(repeats[0])} elements, "
-                    f"but would advance every {show(repeats[1])} in one broadcast"
-                )
-        elif size != 1 and middle[back : back + 1] != (size,):
-            derivation.refuse(f"the shape_cast moves dim {dim} of {source.name}, which a broadcast cannot do")
+    if isinstance(op, ShapeCast):
+        for dim, right, wrong in dims_out_of_step(source, inner, op):
+            derivation.refuse(
+                f"dim {dim} of {source.name} advances every {show(right)} elements, "
+                f"but would advance every {show(wrong)} in one broadcast"
+            )
+    else:
+        added = len(inner.shape) - len(source.shape)
+        for dim, size in reversed(list(enumerate(source.shape))):
+            if size != 1 and (dim + added < 0 or inner.shape[dim + added] != size):
+                derivation.refuse(f"the shape_cast moves dim {dim} of {source.name}, which a broadcast cannot do")
     derivation.passed(f"each dim of {source.name} that is longer than 1 stays in place")
     return Broadcast(op.type, source)
 

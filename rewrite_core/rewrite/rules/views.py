@@ -1,23 +1,24 @@
 """Chains of memref views that hold a transpose or a reinterpret_cast, which the rules on slices and reshapes leave."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import Range, Shape
+from rewrite_core.algebra.geometry import Shape, one_step
 from rewrite_core.algebra.index import Index, symbols_in
 from rewrite_core.algebra.notation import show, show_list, show_shape, show_window
 from rewrite_core.dialects import DEFINITIONS, op_name
 from rewrite_core.ir.composite import Composite, compose, unwrapped
 from rewrite_core.ir.errors import InvalidError
-from rewrite_core.ir.inference import make_collapse, make_slice, make_transpose
+from rewrite_core.ir.inference import make_slice, make_transpose
 from rewrite_core.ir.primitives import Cast, Collapse, Expand, Slice, Transpose, Value, View, origin
 from rewrite_core.proof.prover import prove
-from rewrite_core.rewrite.reassociation import join, same_shape
+from rewrite_core.rewrite import windows
+from rewrite_core.rewrite.reassociation import same_shape
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.rule import Derivation, rule
 
-LONGEST_CHAIN = 16
+MOST_VIEWS = 16
 
 
 @rule(Slice)
@@ -27,13 +28,19 @@ def bubble_subview_above_transpose(op: Slice, derivation: Derivation) -> Value |
     if not isinstance(transpose, Transpose) or op.type.kind != "memref":
         return None
     derivation.matched(transpose)
-    order = transpose.permutation
-    window = tuple(op.window[order.index(dim)] for dim in range(len(order)))
-    remaining = [order[dim] for dim in op.kept]
-    kept = sorted(remaining)
+    window, remaining = windows.before_transpose(op, transpose)
+    order, kept = transpose.permutation, sorted(remaining)
     derivation.passed(f"undoing the permutation {list(order)} gives {transpose.source.name}{show_window(window)}")
     part = make_slice(transpose.source, window, kept)
     return part if remaining == kept else make_transpose(part, [kept.index(dim) for dim in remaining])
+
+
+def view_path(view: Value, viewed: Callable[[Value], Value | None]) -> list[Value]:
+    """The view, the value that it is a view of, and so on."""
+    path = [view]
+    while len(path) <= MOST_VIEWS and (source := viewed(path[-1])):
+        path.append(source)
+    return path
 
 
 def _viewed(value: Value) -> Value | None:
@@ -48,10 +55,7 @@ def merge_views(op: Value, derivation: Derivation) -> Value | None:
     """Views with a transpose or reinterpret_cast among them become no view, or one, with the same addresses."""
     if op.type.kind != "memref" or not op.addressing:
         return None
-    path = [op]
-    while len(path) <= LONGEST_CHAIN and (source := _viewed(path[-1])):
-        path.append(source)
-    facts = derivation.facts
+    path, facts = view_path(op, _viewed), derivation.facts
     for count in range(len(path) - 1, 0, -1):
         views, source = path[:count], path[count]
         sets_strides = any(isinstance(unwrapped(view), View) for view in views)
@@ -61,10 +65,8 @@ def merge_views(op: Value, derivation: Derivation) -> Value | None:
             is_shorter = candidate is source or count > 1
             if is_shorter and _same_addresses(op, candidate, facts) and prove(op, candidate, facts).status == "proved":
                 derivation.matched(*reversed(views[1:]))
-                strides, offset = (
-                    show_list(map(facts.simplify, op.addressing.strides)),
-                    facts.simplify(op.addressing.offset),
-                )
+                strides = show_list(map(facts.simplify, op.addressing.strides))
+                offset = facts.simplify(op.addressing.offset)
                 what = source.name if candidate is source else f"one {op_name(candidate)} of {source.name}"
                 derivation.passed(
                     f"{what} has the same shape {show_shape(op.shape)}, strides {strides} and offset {show(offset)}"
@@ -76,9 +78,7 @@ def merge_views(op: Value, derivation: Derivation) -> Value | None:
 def _same_addresses(first: Value, second: Value, facts: Facts) -> bool:
     if not first.addressing or not second.addressing or not same_shape(first.shape, second.shape, facts):
         return False
-    steps = zip(first.shape, first.addressing.strides, second.addressing.strides, strict=True)
-    same_strides = all(size == 1 or facts.equal(ours, theirs) for size, ours, theirs in steps)
-    return same_strides and facts.equal(first.addressing.offset, second.addressing.offset)
+    return facts.proves(windows.same_addresses(first.shape, first.addressing, second.addressing))
 
 
 def _candidates(op: Value, source: Value, sets_strides: bool, facts: Facts) -> Iterator[Value]:
@@ -102,11 +102,7 @@ def _candidates(op: Value, source: Value, sets_strides: bool, facts: Facts) -> I
 
 
 def _as_reshape(op: Value, source: Value, facts: Facts) -> Value | None:
-    if len(op.shape) < len(source.shape) and (groups := join(source.shape, op.shape, facts)) is not None:
-        return make_collapse(source, groups)
-    if len(op.shape) > len(source.shape) and (groups := join(op.shape, source.shape, facts)) is not None:
-        return build.expand(source, groups, tuple(map(facts.simplify, op.shape)))
-    return None
+    return build.one_reshape(source, op.shape, facts)
 
 
 def _as_transpose(op: Value, source: Value, facts: Facts) -> Value | None:
@@ -127,7 +123,7 @@ def _as_subview(op: Value, source: Value, facts: Facts) -> Value | None:
     first = origin(op, (0,) * rank, source).at
     steps = []
     for dim in range(rank):
-        neighbour = origin(op, tuple(int(other == dim) for other in range(rank)), source).at
+        neighbour = origin(op, one_step(rank, dim), source).at
         steps.append(tuple(facts.simplify(after - before) for before, after in zip(first, neighbour, strict=True)))
     return _subview(op, source, tuple(map(facts.simplify, first)), steps)
 
@@ -155,12 +151,5 @@ def _position(distance: Index, strides: Shape) -> Shape | None:
 
 def _subview(op: Value, source: Value, first: Shape, steps: list[Shape]) -> Value | None:
     """Each of `steps` is the way in `source` to the next element along a dim of `op`."""
-    window = [Range(index, 1) for index in first]
-    kept: list[int] = []
-    for size, step in zip(op.shape, steps, strict=True):
-        moving = [dim for dim, distance in enumerate(step) if distance != 0]
-        if len(moving) != 1 or (kept and moving[0] <= kept[-1]):
-            return None
-        kept.append(moving[0])
-        window[moving[0]] = Range(first[moving[0]], size, step[moving[0]])
-    return make_slice(source, tuple(window), kept)
+    box = windows.box_of_steps(first, zip(op.shape, steps, strict=True))
+    return make_slice(source, *box) if box else None

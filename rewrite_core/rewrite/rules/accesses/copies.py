@@ -1,13 +1,14 @@
 """A write of what is there already."""
 
-from rewrite_core.algebra.conditions import Condition, all_of, any_of, at_most, equal
-from rewrite_core.algebra.geometry import Shape
+from rewrite_core.algebra.conditions import any_of, at_most
+from rewrite_core.algebra.geometry import one_step
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_list
 from rewrite_core.dialects.accesses import access_of
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.primitives import Addressing, Load, Value, Write, address_of, buffer_of, origin
 from rewrite_core.rewrite.rules.rule import Derivation, rule
+from rewrite_core.rewrite.windows import same_addresses
 
 
 @rule(Composite)
@@ -25,7 +26,7 @@ def drop_self_copy(op: Composite, derivation: Derivation) -> Value | None:
     written, read = write.view.addressing, _addresses_read(write.value, load)
     if buffer_of(load.view) is not buffer_of(write.view) or not written or not read:
         return None
-    same = _same_addresses(shape, read, written)
+    same = any_of((*(at_most(size, 0) for size in shape), same_addresses(shape, read, written)))
     if op.op.name != "memref.copy" and not derivation.facts.proves(same):
         return None  # moving elements within a buffer is what stores are for
     derivation.matched(*(operand for operand in op.op.operands if operand.operands))
@@ -37,7 +38,7 @@ def drop_self_copy(op: Composite, derivation: Derivation) -> Value | None:
 def _addresses_read(value: Value, load: Load) -> Addressing | None:
     """Where the first element of `value` was loaded from, and how far from it each of its neighbours."""
     rank = len(value.shape)
-    corners = [(0,) * rank, *(tuple(int(other == dim) for other in range(rank)) for dim in range(rank))]
+    corners = [(0,) * rank, *(one_step(rank, dim) for dim in range(rank))]
     addresses: list[Index] = []
     for corner in corners:
         holder, at = origin(value, corner)
@@ -45,12 +46,6 @@ def _addresses_read(value: Value, load: Load) -> Addressing | None:
             return None
         addresses.append(address)
     return Addressing(tuple(address - addresses[0] for address in addresses[1:]), addresses[0])
-
-
-def _same_addresses(shape: Shape, first: Addressing, second: Addressing) -> Condition:
-    steps = zip(shape, first.strides, second.strides, strict=True)
-    same = all_of((equal(first.offset, second.offset), *(any_of((at_most(n, 1), equal(a, b))) for n, a, b in steps)))
-    return any_of((*(at_most(size, 0) for size in shape), same))
 
 
 def _describe(addressing: Addressing, derivation: Derivation) -> str:

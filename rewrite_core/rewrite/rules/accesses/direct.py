@@ -12,9 +12,8 @@ from rewrite_core.rewrite.rules.accesses.rebuild import rebuild, vector_access
 from rewrite_core.rewrite.rules.accesses.regroup import regrouped
 from rewrite_core.rewrite.rules.accesses.retarget import retarget, tidy
 from rewrite_core.rewrite.rules.rule import Derivation, first_that_applies, rule
-from rewrite_core.rewrite.windows import same_range
-
-LONGEST_PATH = 16
+from rewrite_core.rewrite.rules.views import view_path
+from rewrite_core.rewrite.windows import is_slice_at
 
 
 def _viewed(value: Value) -> Value | None:
@@ -25,18 +24,14 @@ def _viewed(value: Value) -> Value | None:
 
 
 def _path(base: Value) -> list[Value]:
-    """The base, the value that it is a view of, and so on."""
-    path = [base]
-    while len(path) <= LONGEST_PATH and (source := _viewed(path[-1])):
-        path.append(source)
+    path = view_path(base, _viewed)
     while len(path) > 1 and isinstance(cast := path[-2], Cast) and _unknowns(cast) < _unknowns(cast.source):
         path.pop()  # what the cast asserts is worth keeping
     return path
 
 
 def _unknowns(value: Value) -> int:
-    layout = value.type.strided if value.type.kind == "memref" else None
-    return (*value.type.dims, *((*layout.strides, layout.offset) if layout else ())).count(None)
+    return value.type.numbers.count(None)
 
 
 @rule(Composite)
@@ -64,7 +59,7 @@ def write_into_destination(op: Insert, derivation: Derivation) -> Value | None:
     if not isinstance(write, Composite) or not transfer or not transfer.stored:
         return None
     derivation.matched(write)
-    if _is_slice_of_destination(transfer.base, op, derivation):
+    if is_slice_at(tile := transfer.base, op, derivation.facts) and tile.kept == op.kept:
         derivation.passed(f"{transfer.base.name} is the part of {op.dest.name} that it is inserted into")
     else:
         _require_filled(transfer, derivation)
@@ -76,12 +71,6 @@ def write_into_destination(op: Insert, derivation: Derivation) -> Value | None:
     window = make_slice(op.dest, op.window, op.kept)
     transfer = replace(transfer, base=window)
     return rebuild(write, transfer, retarget(transfer, [window, op.dest], derivation), derivation)
-
-
-def _is_slice_of_destination(tile: Value, op: Insert, derivation: Derivation) -> bool:
-    if not isinstance(tile, Slice) or tile.source is not op.dest or tile.kept != op.kept:
-        return False
-    return derivation.facts.proves(all_of(map(same_range, tile.window, op.window)))
 
 
 def _require_filled(transfer: Transfer, derivation: Derivation) -> None:

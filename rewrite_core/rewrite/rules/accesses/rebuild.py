@@ -1,12 +1,11 @@
 """Writes an access again at its new place: as the same op where that can say it, and otherwise as a transfer."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from rewrite_core.algebra.geometry import Shape
-from rewrite_core.algebra.index import Compound, Index, atoms_in, inline, minimum, terms_of
+from rewrite_core.algebra.index import inline, is_affine, minimum, symbols_in
 from rewrite_core.dialects import DEFINITIONS
-from rewrite_core.dialects.accesses import Transfer, leading_lanes
+from rewrite_core.dialects.accesses import Transfer, accessed_type, are_last, leading_lanes
 from rewrite_core.dialects.common import selecting
 from rewrite_core.dialects.vector.loads import has_unit_stride
 from rewrite_core.ir.composite import Composite, compose
@@ -27,26 +26,12 @@ def rebuild(op: Composite, transfer: Transfer, target: Target, derivation: Deriv
     if op.op.name.startswith("affine."):
         map_ = op.op.affine_map("map")
         results = tuple(map(inline, origin(transfer.base, map_.results, target.root).at))
-        if all(map(_is_affine, results)):
-            return _changed(op, base=target.root, map=replace(map_, results=results))
+        if all(map(is_affine, results)) and all(symbol in POSITION_SYMBOLS for symbol in symbols_in(results)):
+            moved = op.op.changed(base=target.root, map=replace(map_, results=results))
+            return compose(moved.definition, moved.result_types, (), op.memory, **moved.fields)
         derivation.show("the new indices are no affine map of its operands, so it becomes a memref op")
     fields = {**op.op.fields, "memref": target.root, "indices": target.start, "value": transfer.stored}
     return compose(DEFINITIONS["memref.store" if transfer.stored else "memref.load"], None, (), op.memory, **fields)
-
-
-def _is_affine(formula: Index) -> bool:
-    atoms = list(atoms_in([formula]))
-    compounds = [atom for atom in atoms if isinstance(atom, Compound)]
-    sums = [formula, *(atom.left for atom in compounds)]
-    return (
-        all(atom in POSITION_SYMBOLS for atom in atoms if not isinstance(atom, Compound))
-        and all(atom.kind == "floordiv" and isinstance(atom.right, int) for atom in compounds)
-        and all(len(monomial) <= 1 for part in sums for monomial in terms_of(part))
-    )
-
-
-def _changed(op: Composite, **fields: object) -> Value:
-    return compose(op.op.definition, op.op.result_types, (), op.memory, **{**op.op.fields, **fields})
 
 
 def _placed(transfer: Transfer, lanes: list[int], target: Target) -> list[int | None] | None:
@@ -64,7 +49,7 @@ def _placed(transfer: Transfer, lanes: list[int], target: Target) -> list[int | 
 def _moved(op: Composite, transfer: Transfer, target: Target, derivation: Derivation) -> Transfer:
     lanes, rank = list(range(len(transfer.dims))), len(target.start)
     dims = _placed(transfer, lanes, target)
-    if dims is None or (not op.op.has("permutation_map") and not _are_last(dims, rank)):
+    if dims is None or (not op.op.has("permutation_map") and not are_last(dims, rank)):
         units = [lane for lane in lanes if lane not in target.dims and transfer.dims[lane] is not None]
         if rank and not target.dims:
             units = units[:-1]  # a mask needs a dim, and LLVM lowers no transfer that walks none
@@ -87,10 +72,6 @@ def _moved(op: Composite, transfer: Transfer, target: Target, derivation: Deriva
     in_bounds = tuple(lane not in target.clipped for lane in lanes)
     padding, stored = (value and _reshaped(value, sizes) for value in (transfer.padding, transfer.stored))
     return Transfer(target.root, target.start, tuple(dims), sizes, in_bounds, mask, padding, stored)
-
-
-def _are_last(dims: Sequence[int | None], rank: int) -> bool:
-    return list(dims) == list(range(rank - len(dims), rank))
 
 
 def _reshaped(value: Value, shape: Shape) -> Value:
@@ -135,10 +116,8 @@ def _in_base_order(op: Composite, new: Transfer, derivation: Derivation) -> Valu
 def vector_access(op: Composite, new: Transfer, derivation: Derivation) -> Value:
     base, definition = new.base.type, op.op.definition
     fields = {**op.op.fields, "base": new.base, "indices": new.start, "mask": new.mask, "valueToStore": new.stored}
-    is_contiguous = _are_last(new.dims, base.rank) and (has_unit_stride(base) or set(new.sizes) <= {1})
-    gains_dims = len(new.dims) > len(
-        (op.op.optional("valueToStore") or op).shape
-    )  # LLVM lowers those only as transfers
+    is_contiguous = are_last(new.dims, base.rank) and (has_unit_stride(base) or set(new.sizes) <= {1})
+    gains_dims = len(new.dims) > accessed_type(op.op).rank  # LLVM lowers those only as transfers
     if op.op.has("permutation_map") or gains_dims or not is_contiguous:
         if op.op.has("pass_thru"):
             reason = (

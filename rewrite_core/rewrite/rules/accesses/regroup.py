@@ -3,7 +3,7 @@
 import math
 
 from rewrite_core.algebra.conditions import all_of
-from rewrite_core.algebra.geometry import Shape, delinearize
+from rewrite_core.algebra.geometry import Shape, as_integers, delinearize, one_step
 from rewrite_core.algebra.notation import show_list, show_shape
 from rewrite_core.dialects.accesses import Transfer
 from rewrite_core.ir.inference import vector_type
@@ -14,8 +14,8 @@ from rewrite_core.rewrite.rules.rule import Derivation
 
 def regrouped(transfer: Transfer, root: Value, derivation: Derivation) -> Transfer | None:
     """The same lanes in the same order, as a box of `root`. None if they are none, or if its dims are the vector's."""
-    facts, sizes = derivation.facts, [size for size in transfer.sizes if isinstance(size, int)]
-    if transfer.mask or None in transfer.dims or len(sizes) < len(transfer.sizes) or math.prod(sizes) == 1:
+    facts, sizes = derivation.facts, as_integers(transfer.sizes)
+    if transfer.mask or None in transfer.dims or sizes is None or math.prod(sizes) == 1:
         return None
     if not facts.proves(all_of(in_bounds(transfer.window[d], transfer.base.shape[d]) for d in transfer.clipped)):
         return None
@@ -31,7 +31,7 @@ def regrouped(transfer: Transfer, root: Value, derivation: Derivation) -> Transf
     if math.prod(extents.values()) != count:
         return None
     # The innermost dim is the one that lane 1 steps along, and so on outwards.
-    units: dict[Shape, int] = {tuple(int(other == dim) for other in range(len(first))): dim for dim in extents}
+    units = {one_step(len(first), dim): dim for dim in extents}
     dims: list[int] = []
     while units:
         dim = units.pop(reach(math.prod(extents[inner] for inner in dims)), None)

@@ -12,7 +12,8 @@ from rewrite_core.dialects.linalg.structure import Structure
 from rewrite_core.ir.attributes import AffineMap
 from rewrite_core.ir.composite import Composite, compose
 from rewrite_core.ir.inference import make_slice
-from rewrite_core.ir.primitives import Constant, Empty, Slice, Value, placed, position
+from rewrite_core.ir.primitives import Constant, Empty, Slice, Value, placed
+from rewrite_core.ir.primitives.maps import as_strides
 from rewrite_core.rewrite.bodies import used_in, with_shifted_loops
 from rewrite_core.rewrite.rules.rule import Derivation, rule
 from rewrite_core.rewrite.rules.tensors import ops
@@ -102,16 +103,15 @@ def _part_read(operand: Value, map_: AffineMap, loops: Window, derivation: Deriv
 
 def _reach(formula: Index, loops: Window, derivation: Derivation) -> Range:
     """The part of a dim that an index such as `d0*2 + d1` reads, placed so that the same index reads it again."""
-    count = len(loops)
-    constant = placed(formula, (0,) * count)
-    factors = [placed(formula, [int(n == loop) for n in range(count)]) - constant for loop in range(count)]
-    moving = [(factor, part) for factor, part in zip(factors, loops, strict=True) if factor != 0]
-    is_sum = constant + dot(factors, position(count)) == formula
-    if not is_sum or not all(isinstance(factor, int) and factor > 0 and part.stride == 1 for factor, part in moving):
+    linear = as_strides(formula, len(loops))
+    moving = (
+        [(factor, part) for factor, part in zip(linear.strides, loops, strict=True) if factor != 0] if linear else []
+    )
+    if not linear or not all(isinstance(factor, int) and factor > 0 and part.stride == 1 for factor, part in moving):
         reason = f"the index {show(formula)} reads a slice only if it is a sum of loops that run forwards in steps of 1"
         derivation.refuse(reason, "unproved")
     last = placed(formula, [part.size - 1 for part in loops])
-    offset = dot(factors, (part.offset for part in loops))
+    offset = dot(linear.strides, (part.offset for part in loops))
     return Range(derivation.facts.simplify(offset), derivation.facts.simplify(last + 1))
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from rewrite_core.algebra.conditions import all_of, equal
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.index import evaluate, symbols_in
 from rewrite_core.algebra.notation import show_list, show_shape
 from rewrite_core.dialects.constructors import make_concat
 from rewrite_core.ir.composite import Composite
@@ -16,7 +15,7 @@ from rewrite_core.ir.primitives import Reshape, Slice, Value, origin
 from rewrite_core.proof.facts import FACT_HOPS, facts_at
 from rewrite_core.proof.prover import prove
 from rewrite_core.rewrite.rules import build
-from rewrite_core.rewrite.rules.chains import LONGEST_CHAIN
+from rewrite_core.rewrite.rules.chains import LONGEST_CHAIN, differing_element
 from rewrite_core.rewrite.rules.rule import Derivation, rule
 from rewrite_core.rewrite.rules.tensors import ops
 from rewrite_core.rewrite.rules.tensors.single_ops import Guess, concat_inputs, guesses
@@ -145,9 +144,7 @@ def _explain_round_trip(op: Value, ascent: Ascent, derivation: Derivation) -> Va
         derivation.require(sizes, f"{op.name} has the shape of {root.name}", shapes)
         derivation.passed(f"the {len(source.ops)} ops together are {root.name} itself")
         return root
-    if proof.status == "refuted" and proof.failed and proof.failed.subject == "element":
-        values = dict.fromkeys(symbols_in(proof.failed.at), 0) | proof.model
-        at = tuple(evaluate(index, values) for index in proof.failed.at)
+    if (at := differing_element(proof)) is not None:
         found = origin(op, at, root)
         other = f"{root.name}{show_list(found.at)}" if found.value is root else f"not always from {root.name}"
         derivation.refuse(

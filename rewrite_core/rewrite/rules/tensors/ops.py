@@ -39,7 +39,7 @@ def filled_with(scalar: Value, like: Value, shape: Shape) -> Value:
 
 def part_of(source: Value, window: Window, facts: Facts) -> Value:
     """A slice that keeps every dim, or the source if that is all of it."""
-    if all(build.takes_all(part, extent, facts) for part, extent in zip(window, source.shape, strict=True)):
+    if build.takes_whole(window, source.shape, facts):
         return build.with_dims(source, _most_static(source.type.dims, [part.size for part in window]))
     return make_slice(source, window)
 

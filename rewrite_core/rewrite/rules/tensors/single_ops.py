@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import Range, Shape, linearize, weights
+from rewrite_core.algebra.geometry import Shape, linearize, one_step, weights
 from rewrite_core.algebra.index import Index, symbols_in
 from rewrite_core.algebra.notation import show_list, show_shape, show_window
 from rewrite_core.dialects.constructors import (
@@ -20,11 +20,12 @@ from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.inference import make_slice
 from rewrite_core.ir.primitives import Cast, Value
-from rewrite_core.rewrite.reassociation import join, same_shape, with_unit_dims
+from rewrite_core.rewrite.reassociation import same_shape, with_unit_dims
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.casts import is_widening
 from rewrite_core.rewrite.rules.tensors import ops
-from rewrite_core.rewrite.rules.tensors.sources import Ascent, Source, position_step
+from rewrite_core.rewrite.rules.tensors.sources import Ascent, Source
+from rewrite_core.rewrite.windows import box_of_steps
 
 
 class Guess(NamedTuple):
@@ -56,7 +57,7 @@ def _shape(op: Value, facts: Facts) -> Shape:
 def _steps_agree(source: Source, flat: Callable[[Shape], Index], expected: Sequence[Index]) -> bool:
     """Whether one step from the first position, in each dim, moves the flat index as expected."""
     steps = ((dim, step) for dim, step in enumerate(expected) if source.position[dim] != 0)
-    found = ((flat(source.probe(position_step(source.position, dim))), step) for dim, step in steps)
+    found = ((flat(source.probe(one_step(len(expected), dim))), step) for dim, step in steps)
     return all(not (isinstance(got, int) and isinstance(step, int)) or got == step for got, step in found)
 
 
@@ -71,34 +72,26 @@ def _keeps_order(op: Value, source: Source) -> bool:
 
 
 def _reshape(op: Value, source: Source, facts: Facts) -> Guess | None:
-    root = source.value
-    small, large = sorted((root.shape, op.shape), key=len)
-    if len(small) == len(large) or not _keeps_order(op, source) or join(large, small, facts) is None:
+    if not _keeps_order(op, source) or not (reshaped := build.one_reshape(source.value, op.shape, facts)):
         return None
-    reshaped = build.reshape_to(root, _shape(op, facts), facts)
-    return Guess(reshaped, f"one reshape of {root.name}, to {show_shape(reshaped.shape)}")
+    return Guess(reshaped, f"one reshape of {source.value.name}, to {show_shape(reshaped.shape)}")
 
 
 def _slice(op: Value, source: Source, facts: Facts) -> Guess | None:
     """A box is fixed by its first element, and by where one step in each dim lands."""
     first = tuple(map(facts.simplify, source.probe((0,) * len(op.shape))))
-    window, previous = [Range(offset, 1) for offset in first], -1
-    for dim, size in enumerate(_shape(op, facts)):
-        if size == 1:
-            continue
-        following = source.probe(position_step(source.position, dim))
-        strides = [facts.simplify(index - offset) for index, offset in zip(following, first, strict=True)]
-        moving = [number for number, stride in enumerate(strides) if stride != 0]
-        if len(moving) != 1 or moving[0] <= previous:
-            return None
-        previous = moving[0]
-        window[previous] = Range(first[previous], size, strides[previous])
-    kept = with_unit_dims([part.size for part in window], op.shape, facts)
-    if kept is None:
+
+    def step(dim: int) -> Shape:
+        following = source.probe(one_step(len(op.shape), dim))
+        return tuple(facts.simplify(index - offset) for index, offset in zip(following, first, strict=True))
+
+    box = box_of_steps(first, ((size, step(dim)) for dim, size in enumerate(_shape(op, facts)) if size != 1))
+    if not box:
         return None
-    return Guess(
-        make_slice(source.value, tuple(window), kept), f"one slice of {source.value.name}, {show_window(tuple(window))}"
-    )
+    window, _ = box
+    if (kept := with_unit_dims([part.size for part in window], op.shape, facts)) is None:
+        return None
+    return Guess(make_slice(source.value, window, kept), f"one slice of {source.value.name}, {show_window(window)}")
 
 
 def _completed(partial: Sequence[int | None], choices: Sequence[int]) -> tuple[int, ...] | None:
@@ -112,14 +105,17 @@ def _completed(partial: Sequence[int | None], choices: Sequence[int]) -> tuple[i
 
 def _result_dims(source: Source) -> list[int | None] | None:
     """For each dim of the source, the one dim of the result that it follows."""
-    found = [source.dims_behind(dim) for dim in range(len(source.at))]
-    return None if any(len(dims) > 1 for dims in found) else [dims[0] if dims else None for dims in found]
+    return _at_most_one_each([source.dims_behind(dim) for dim in range(len(source.at))])
 
 
 def _source_dims(source: Source) -> list[int | None] | None:
     """For each dim of the result, the one dim of the source that follows it."""
     behind = [source.dims_behind(dim) for dim in range(len(source.at))]
     found = [[dim for dim, dims in enumerate(behind) if number in dims] for number in range(len(source.position))]
+    return _at_most_one_each(found)
+
+
+def _at_most_one_each(found: Sequence[list[int]]) -> list[int | None] | None:
     return None if any(len(dims) > 1 for dims in found) else [dims[0] if dims else None for dims in found]
 
 

@@ -166,8 +166,3 @@ def _is_certain(condition: Condition, facts: Facts) -> bool:
     """Only where an index has been split into tiles is it worth z3's time."""
     is_split = any(isinstance(atom, Compound) and atom.kind == "floordiv" for atom in atoms_in(indices_in([condition])))
     return condition is True or (is_split and decide(condition, facts).status == "proved")
-
-
-def position_step(position: Shape, dim: int) -> tuple[Index, ...]:
-    """The position next to the first one, along `dim`."""
-    return tuple(int(other == dim) for other in range(len(position)))
