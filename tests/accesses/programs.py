@@ -5,28 +5,14 @@ import random
 
 import numpy as np
 
-
-def shaped(kind, dims, layout="", element="f32"):
-    return f"{kind}<{''.join(f'{spelled(size)}x' for size in dims)}{element}{layout}>"
-
-
-def spelled(number):
-    return "?" if number is None else str(number)
+from tests.support.mlir_text import FunctionText, dim_names, joining, selecting, shaped
 
 
 def times(left, right):
     return 0 if 0 in (left, right) else None if None in (left, right) else left * right
 
 
-def groups(rank, joined):
-    return [[dim, dim + 1] if dim == joined else [dim] for dim in range(rank) if dim != joined + 1]
-
-
-def dim_names(dims):
-    return f"({', '.join('0' if dim is None else f'd{dim}' for dim in dims)})"
-
-
-class Program:
+class Program(FunctionText):
     """`view` is the current view of the buffer's addresses. `dims`, `strides` and `offset` are what its type says.
 
     `dynamic` is the chance that a number is an argument.
@@ -34,7 +20,8 @@ class Program:
 
     def __init__(self, seed, dynamic, kind="memref"):
         self.rng, self.name, self.dynamic, self.kind = random.Random(seed), f"f{seed}", dynamic, kind
-        self.parameters, self.arguments, self.lines, self.result = [], [], [], None
+        super().__init__()
+        self.arguments, self.result = [], None
         shape = self.rng.sample([4, 6, 8, 12], self.rng.randint(1, 3))
         self.view = np.arange(math.prod(shape)).reshape(shape)
         self.dims = [None if self.rng.random() < dynamic else size for size in shape]
@@ -51,8 +38,7 @@ class Program:
     def type(self):
         if self.is_plain or self.kind == "tensor":
             return shaped(self.kind, self.dims)
-        layout = f", strided<[{', '.join(map(spelled, self.strides))}], offset: {spelled(self.offset)}>"
-        return shaped("memref", self.dims, layout)
+        return shaped("memref", self.dims, layout=(self.strides, self.offset))
 
     @property
     def text(self):
@@ -62,13 +48,8 @@ class Program:
         return f"func.func @{self.name}({', '.join(self.parameters)}){results} {{\n{body}}}\n"
 
     def argument(self, type_, value):
-        self.parameters.append(f"%a{len(self.arguments)}: {type_}")
         self.arguments.append(value)
-        return f"%a{len(self.arguments) - 1}"
-
-    def emit(self, op):
-        self.lines.append(f"%v{len(self.lines)} = {op}")
-        return f"%v{len(self.lines) - 1}"
+        return self.parameter(type_)
 
     def known(self, number):
         return None if self.rng.random() < self.dynamic else number
@@ -119,7 +100,7 @@ class Program:
         self.view = self.view.reshape(shape)
         self.note_identity()
         output = self.listed(self.dims, shape)
-        return f"{self.kind}.expand_shape $x {groups(len(shape), dim)} output_shape {output} : $X into "
+        return f"{self.kind}.expand_shape $x {joining(len(shape), dim)} output_shape {output} : $X into "
 
     def note_identity(self):
         """LLVM takes `strided<[1]>` for the identity, and so drops the layout."""
@@ -131,7 +112,7 @@ class Program:
             return None
         if self.kind == "memref" and steps[dim] != steps[dim + 1] * shape[dim + 1]:
             return None
-        op = f"{self.kind}.collapse_shape $x {groups(len(shape), dim)} : $X into "
+        op = f"{self.kind}.collapse_shape $x {joining(len(shape), dim)} : $X into "
         shape[dim : dim + 2] = [shape[dim] * shape[dim + 1]]
         self.strides[dim : dim + 2] = [self.dims[dim + 1] and self.strides[dim + 1]]
         self.dims[dim : dim + 2] = [times(*self.dims[dim : dim + 2])]
@@ -198,7 +179,7 @@ class Program:
         mask = f", {self.mask([sizes[dims.index(dim)] for dim in sorted(dims)])[0]}" if rng.random() < 0.25 else ""
         if not writes and rng.random() < 0.15:
             dims, sizes, inside = [None, *dims], [2, *sizes], [True, *inside]
-        map_ = f"affine_map<{dim_names(range(len(shape)))} -> {dim_names(dims)}>"
+        map_ = selecting(len(shape), dims)
         rest = f"{mask} {{in_bounds = {str(inside).lower()}, permutation_map = {map_}}}"
         if writes:
             lanes, type_ = self.lanes(sizes)

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from rewrite_core import explore
-from tests.accesses.programs import shaped
 from tests.support import native
+from tests.support.mlir_text import shaped
 
 
 class Detour:

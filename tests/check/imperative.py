@@ -18,7 +18,7 @@ TYPES = {
 }
 ARGUMENTS = ["%n_i", "%n_j", "%e_x", "%t_t", "%m_a", "%m_b"]
 CONSTANTS = [f"%n_{number}" for number in range(5)]
-N, E, T, S, M, V = (TYPES[kind] for kind in "netsmv")
+T, S, M, V = (TYPES[kind] for kind in "tsmv")
 # The kinds of the operands and of the result, and the text.
 OPS = {
     "add": ("nn", "n", "arith.addi {0}, {1} : index"),

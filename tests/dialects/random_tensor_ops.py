@@ -1,9 +1,11 @@
 """Random functions of one tensor or linalg op. Each is valid, unless `slip` makes one of its numbers go astray."""
 
+import math
 import random
 from dataclasses import dataclass, field
 
 from rewrite_core.dialects.linalg.map_table import CONTRACTIONS, POOLINGS, QUANTIZED
+from tests.support.mlir_text import shaped
 
 DROPPED_BY_LLVM = "_transpose_"
 
@@ -36,7 +38,7 @@ class Function:
         flipped = [is_hidden != (self.rng.random() < self.slip / 2) for is_hidden in hidden]
         dims = ["?" if is_hidden else max(self.number(n), 0) for n, is_hidden in zip(shape, flipped, strict=True)]
         element = "i16" if self.rng.random() < self.slip / 4 else element or self.element
-        return f"{self.kind}<{''.join(f'{n}x' for n in dims)}{element}>"
+        return shaped(self.kind, dims, element)
 
     def argument(self, type_, sizes=()):
         self.arguments.append(f"%a{len(self.arguments)}: {type_}")
@@ -120,10 +122,7 @@ def elements(f):
         dest, result = f.shaped(shape)
         at = [f.rng.randrange(n) for n in [*shape, 1, 1]][: f.number(len(shape))]
         return f"tensor.insert {f.scalar()[0]} into {dest}[{f.mixed(at, [True] * len(at))}] : {result}", result
-    count, result = (
-        (shape[0] if shape else 1) * (shape[1] if len(shape) > 1 else 1),
-        f.type(shape, [False] * len(shape)),
-    )
+    count, result = math.prod(shape), f.type(shape, [False] * len(shape))
     return f"tensor.from_elements {', '.join(f.scalar()[0] for _ in range(count))} : {result}", result
 
 

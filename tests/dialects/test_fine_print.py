@@ -6,10 +6,7 @@ import pytest
 from rewrite_core import explore
 from rewrite_core.check import check
 from tests.support import native, oracle
-
-
-def function(arguments, body, result):
-    return f"func.func @f({arguments}) -> {result} {{\n{body}\nreturn %r : {result}\n}}"
+from tests.support.mlir_text import function
 
 
 def verdict(before, after):
@@ -28,7 +25,7 @@ def outer_product(element, rest):
       %left = vector.transpose %rows, [1, 0] : {square} to {square}
       %right = vector.broadcast %b : {row} to {square}
       %r = {rest} : {square}"""
-    return function(f"%a: {row}, %b: {row}, %c: {square}, %yes: i1", body, square)
+    return function(f"%a: {row}, %b: {row}, %c: {square}, %yes: i1", square, body)
 
 
 def test_an_outer_product_of_floats_rounds_once(mlir_runner):
@@ -52,11 +49,11 @@ def test_an_outer_product_of_integers_is_a_product_and_a_sum():
 def test_a_signed_division_by_minus_one_may_be_undefined(name):
     def dividing(type_, divisor):
         return function(
-            f"%r: {type_}", f"%d = arith.constant {divisor} : {type_}\n%q = arith.{name} %r, %d : {type_}", type_
+            f"%r: {type_}", type_, f"%d = arith.constant {divisor} : {type_}\n%q = arith.{name} %r, %d : {type_}"
         )
 
     for type_, written in (("i8", "{}"), ("vector<2xi8>", "dense<{}>")):
-        plain = function(f"%r: {type_}", "", type_)
+        plain = function(f"%r: {type_}", type_, "")
         assert verdict(plain, dividing(type_, written.format(-2))) == "equivalent"
         assert verdict(plain, dividing(type_, written.format(-1))) != "equivalent"
         assert verdict(dividing(type_, written.format(-1)), plain) == "equivalent"
@@ -80,7 +77,7 @@ def test_an_attribute_counts_only_on_an_op_that_has_it(name, shapes, attributes,
     a, b, c = (f"tensor<{shape}{element}>" for shape, element in zip(shapes, ("i8", "i8", "i32"), strict=True))
     texts = [
         function(
-            f"%a: {a}, %b: {b}, %c: {c}", f"%r = linalg.{name} {given} ins(%a, %b : {a}, {b}) outs(%c : {c}) -> {c}", c
+            f"%a: {a}, %b: {b}, %c: {c}", c, f"%r = linalg.{name} {given} ins(%a, %b : {a}, {b}) outs(%c : {c}) -> {c}"
         )
         for given in (attributes, "")
     ]
@@ -122,5 +119,5 @@ def test_a_discardable_attribute_may_have_the_name_of_a_field(text):
     ],
 )
 def test_a_flag_or_an_index_in_the_wrong_place_is_an_error(body, mlir_opt):
-    text = function("%x: index", body, "index")
+    text = function("%x: index", "index", body)
     assert [explore(text).trace.valid] == oracle.accepted(mlir_opt, [text]) == [False]

@@ -3,6 +3,7 @@
 import math
 import random
 
+from tests.support.mlir_text import FunctionText, dim_names, joining, row_major, selecting, shaped, window_lists
 from tests.support.programs import factors
 
 VECTOR_ACCESSES = ["vector.load", "vector.store", "vector.maskedload", "vector.maskedstore"]
@@ -10,57 +11,45 @@ TRANSFERS = ["vector.transfer_read", "vector.transfer_write"]
 ACCESSES = ["memref.load", "memref.store", "affine.load", "affine.store", *VECTOR_ACCESSES, *TRANSFERS]
 
 
-def spelled(kind, shape, element="i32"):
-    return f"{kind}<{'x'.join([*map(str, shape), element])}>"
+def typed(kind, shape, layout=None):
+    return shaped(kind, shape, "i32", layout)
 
 
-def row_major(shape):
-    return [math.prod(shape[dim + 1 :]) for dim in range(len(shape))]
-
-
-class Pair:
+class Pair(FunctionText):
     """Each op method works on the latest value: its `name`, `shape` and `type`."""
 
     def __init__(self, rng, kind):
-        self.rng, self.kind, self.arguments, self.lines = rng, kind, [], []
+        super().__init__()
+        self.rng, self.kind = rng, kind
         self.shape = rng.choices([1, 2, 3, 4, 4, 6], k=rng.randint(1, 3))
-        self.type = spelled(kind, self.shape)
-        self.name = self.argument(self.type)
+        self.type = typed(kind, self.shape)
+        self.name = self.parameter(self.type)
         self.root_shape, self.tiling, self.padding = self.shape, None, None
         self.strides = row_major(self.shape)
 
     def chance(self, probability):
         return self.rng.random() < probability
 
-    def argument(self, type_):
-        self.arguments.append(f"%a{len(self.arguments)}: {type_}")
-        return f"%a{len(self.arguments) - 1}"
-
-    def line(self, text):
-        name = f"%v{len(self.lines)}"
-        self.lines.append(f"{name} = {text}")
-        return name
-
     def define(self, text, shape, type_=None):
         """`{}` in the text is where the result's type goes."""
         self.shape = list(shape)
-        self.type = type_ or spelled(self.kind, self.shape)
-        self.name = self.line(text.replace("{}", self.type))
+        self.type = type_ or typed(self.kind, self.shape)
+        self.name = self.emit(text.replace("{}", self.type))
 
     def index(self, number):
-        return self.line(f"arith.constant {number} : index")
+        return self.emit(f"arith.constant {number} : index")
 
     def destination(self, shape):
-        return self.line(f"tensor.empty() : {spelled('tensor', shape)}")
+        return self.emit(f"tensor.empty() : {typed('tensor', shape)}")
 
     def scalar(self):
         if self.padding is None or self.chance(0.2):
-            self.padding = self.line(f"arith.constant {-len(self.lines) - 1} : i32")
+            self.padding = self.emit(f"arith.constant {-len(self.lines) - 1} : i32")
         return self.padding
 
     def mask(self, lanes):
-        return self.line(
-            f"vector.create_mask {', '.join(self.argument('index') for _ in lanes)} : {spelled('vector', lanes, 'i1')}"
+        return self.emit(
+            f"vector.create_mask {', '.join(self.parameter('index') for _ in lanes)} : {shaped('vector', lanes, 'i1')}"
         )
 
     def order(self, count):
@@ -73,7 +62,7 @@ class Pair:
             most = (extent - 1) // stride + 1
             size = self.rng.choice([1, most, most, max(most - 1, 1), self.rng.randint(1, most)])
             window.append((0 if near_start else self.rng.randint(0, extent - 1 - (size - 1) * stride), size, stride))
-        return window, " ".join(str(list(column)) for column in zip(*window, strict=True))
+        return window, window_lists(window)
 
     def slice(self):
         window, lists = self.choose_window(self.shape, near_start=self.chance(0.5))
@@ -87,12 +76,12 @@ class Pair:
             self.define(f"tensor.extract_slice {self.name}{lists} : {self.type} to {{}}", shape)
             return
         offset = sum(part[0] * step for part, step in zip(window, steps, strict=True))
-        layout = f"i32, strided<{[steps[dim] * window[dim][2] for dim in kept]}, offset: {offset}>"
-        self.define(f"memref.subview {self.name}{lists} : {self.type} to {{}}", shape, spelled("memref", shape, layout))
+        layout = [steps[dim] * window[dim][2] for dim in kept], offset
+        self.define(f"memref.subview {self.name}{lists} : {self.type} to {{}}", shape, typed("memref", shape, layout))
 
     def regrouping(self, rank):
         dim = self.rng.randrange(rank)
-        return dim, [[d] for d in range(dim)] + [[dim, dim + 1]] + [[d + 1] for d in range(dim + 1, rank)]
+        return dim, joining(rank + 1, dim)
 
     def expand(self):
         dim, groups = self.regrouping(len(self.shape))
@@ -118,10 +107,10 @@ class Pair:
     def transpose(self):
         order, shape = self.permutation()
         if self.kind == "memref":
-            dims = [", ".join(f"d{dim}" for dim in dims) for dims in (sorted(order), order)]
+            map_ = f"{dim_names(sorted(order))} -> {dim_names(order)}"
             strides = self.strides = [self.strides[dim] for dim in order]
-            type_ = spelled("memref", shape, f"i32, strided<{strides}>")
-            self.define(f"memref.transpose {self.name} ({dims[0]}) -> ({dims[1]}) : {self.type} to {{}}", shape, type_)
+            type_ = shaped("memref", shape, f"i32, strided<{strides}>")
+            self.define(f"memref.transpose {self.name} {map_} : {self.type} to {{}}", shape, type_)
             return
         operands = f"ins({self.name} : {self.type}) outs({self.destination(shape)} : {{}})"
         self.define(f"linalg.transpose {operands} permutation = {order}", shape)
@@ -139,16 +128,15 @@ class Pair:
 
     def add(self):
         operands = (
-            f"ins({self.name}, {self.argument(self.type)} : {{}}, {{}}) outs({self.destination(self.shape)} : {{}})"
+            f"ins({self.name}, {self.parameter(self.type)} : {{}}, {{}}) outs({self.destination(self.shape)} : {{}})"
         )
         self.define(f"linalg.add {operands} -> {{}}", self.shape)
 
     def addi(self):
-        self.define(f"arith.addi {self.name}, {self.argument(self.type)} : {{}}", self.shape)
+        self.define(f"arith.addi {self.name}, {self.parameter(self.type)} : {{}}", self.shape)
 
     def generic(self):
-        dims = ", ".join(f"d{dim}" for dim in range(len(self.shape)))
-        maps = ", ".join(2 * [f"affine_map<({dims}) -> ({dims})>"])
+        maps = ", ".join(2 * [selecting(len(self.shape), range(len(self.shape)))])
         kinds = ", ".join(['"parallel"'] * len(self.shape))
         other = "%y = arith.muli %x, %x : i32"
         loop = self.rng.randrange(len(self.shape))
@@ -176,7 +164,7 @@ class Pair:
         dim = self.rng.randrange(len(self.shape))
         shape = [2 * size if d == dim else size for d, size in enumerate(self.shape)]
         self.define(
-            f"tensor.concat dim({dim}) {self.name}, {self.argument(self.type)} : ({self.type}, {self.type}) -> {{}}",
+            f"tensor.concat dim({dim}) {self.name}, {self.parameter(self.type)} : ({self.type}, {self.type}) -> {{}}",
             shape,
         )
 
@@ -228,7 +216,7 @@ class Pair:
         sizes = self.shape if dropped is None else [*self.shape[:dropped], 1, *self.shape[dropped:]]
         strides = [2 if self.chance(0.1) else 1 for _ in sizes]
         shape = [size * stride + 1 for size, stride in zip(sizes, strides, strict=True)]
-        operands = f"{self.name} into {self.argument(spelled('tensor', shape))}{[1] * len(sizes)} {sizes} {strides}"
+        operands = f"{self.name} into {self.parameter(typed('tensor', shape))}{[1] * len(sizes)} {sizes} {strides}"
         self.define(f"tensor.insert_slice {operands} : {self.type} into {{}}", shape)
 
     def access(self, name):
@@ -244,26 +232,21 @@ class Pair:
         inside = [not self.chance(0.2) for _ in dims]
         if name in TRANSFERS:
             lanes = [size if fits else self.shape[dim] + 1 for dim, size, fits in zip(dims, lanes, inside, strict=True)]
-        value = spelled("vector", lanes) if count else "i32"
+        value = typed("vector", lanes) if count else "i32"
         if name in TRANSFERS:
-            operands = [place, self.scalar()] if reads else [self.argument(value), place]
+            operands = [place, self.scalar()] if reads else [self.parameter(value), place]
             if self.chance(0.15):
                 operands.append(self.mask([n for _, n in sorted(zip(dims, lanes, strict=True))]))
-            results = [", ".join(f"d{dim}" for dim in listed) for listed in (range(rank), dims)]
-            attributes = (
-                f"{{in_bounds = {str(inside).lower()}, permutation_map = affine_map<({results[0]}) -> ({results[1]})>}}"
-            )
+            attributes = f"{{in_bounds = {str(inside).lower()}, permutation_map = {selecting(rank, dims)}}}"
             text = (
                 f"{', '.join(operands)} {attributes} : {f'{self.type}, {value}' if reads else f'{value}, {self.type}'}"
             )
         elif "masked" in name:
-            mask = spelled("vector", lanes, "i1")
-            text = f"{place}, {self.mask(lanes)}, {self.argument(value)} : {self.type}, {mask}, {value}"
+            mask = shaped("vector", lanes, "i1")
+            text = f"{place}, {self.mask(lanes)}, {self.parameter(value)} : {self.type}, {mask}, {value}"
             text += f" into {value}" if reads else ""
         else:
-            text = (
-                f"{place if reads else f'{self.argument(value)}, {place}'} : {self.type}{f', {value}' if count else ''}"
-            )
+            text = f"{place if reads else f'{self.parameter(value)}, {place}'} : {self.type}{f', {value}' if count else ''}"
         if reads or self.kind == "tensor":
             self.define(f"{name} {text}", self.shape, value if reads else self.type)
         else:
@@ -271,7 +254,10 @@ class Pair:
             self.name = None
 
     def add_op(self, op):
-        self.access(op) if op in ACCESSES else getattr(self, op)()
+        if op in ACCESSES:
+            self.access(op)
+        else:
+            getattr(self, op)()
 
 
 def random_pair(kind, producer, consumer, rng, name):
@@ -283,7 +269,7 @@ def random_pair(kind, producer, consumer, rng, name):
         returned.insert(0, (pair.name, pair.type))
     names, types = (", ".join(value[side] for value in returned) for side in (0, 1))
     lines = "\n".join([*pair.lines, f"return {names} : {types}" if returned else "return"])
-    return f"func.func @{name}({', '.join(pair.arguments)}) -> ({types}) {{\n{lines}\n}}\n"
+    return f"func.func @{name}({', '.join(pair.parameters)}) -> ({types}) {{\n{lines}\n}}\n"
 
 
 def random_pairs(family, seed, count):

@@ -13,6 +13,8 @@ from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.inference import collapsed_dims, expand_type, make_collapse, make_slice, make_transpose, slice_type
 from rewrite_core.ir.primitives import Broadcast, Cast, Constant, Dim, Expand, Insert, ShapeCast, TensorReshape, Unknown
 from rewrite_core.ir.types import INDEX, Layout, Type
+from tests.support.mlir_text import row_major
+from tests.support.programs import random_groups
 
 OPS = {
     "tensor": ["expand", "collapse", "slice", "insert", "insert_into", "cast", "reshape"],
@@ -51,7 +53,7 @@ class Builder:
 
     def argument(self, sizes=None, type_=None):
         if not type_:
-            strides = [math.prod(sizes[dim + 1 :]) for dim in range(len(sizes))]
+            strides = row_major(sizes)
             strided = self.kind == "memref" and self.chance(0.3)
             layout = Layout(self.hidden(strides), self.rng.choice([0, 5, None])) if strided else None
             scalable = (len(sizes) - 1,) if self.kind == "vector" and self.chance(0.15) else ()
@@ -87,9 +89,7 @@ class Builder:
         return self.rng.sample([*parts, number], len(parts) + 1)
 
     def groups(self):
-        rank = len(self.sizes)
-        edges = [0, *(dim for dim in range(1, rank) if self.chance(0.5)), rank]
-        return consecutive_groups(end - start for start, end in itertools.pairwise(edges)) if rank else ()
+        return random_groups(self.rng, len(self.sizes), 0.5)
 
     def expand(self):
         parts, shape = [self.factors(size) for size in self.sizes], []

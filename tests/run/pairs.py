@@ -37,9 +37,3 @@ FILLED = """func.func @f(%m: memref<6xf32>) {
   }
   return
 }"""
-
-
-def function(arguments, result, *lines):
-    """The lines define `%r`, if there is a result."""
-    ending = f"return %r : {result}" if result else "return"
-    return "\n".join([f"func.func @f({arguments}) -> ({result}) {{", *lines, ending, "}"])

@@ -12,7 +12,8 @@ from rewrite_core.check.units import split
 from rewrite_core.dialects import read
 from rewrite_core.run import trial
 from rewrite_core.run.reuse import keeping
-from tests.run.pairs import FILLED, MATMUL, TILED_MATMUL, function
+from tests.run.pairs import FILLED, MATMUL, TILED_MATMUL
+from tests.support.mlir_text import function
 
 WRONG = sorted((Path(__file__).parent.parent / "cases" / "movement").glob("*.wrong.mlir"))
 ROW = "tensor<64xf32>"

@@ -6,6 +6,8 @@ import re
 
 import numpy as np
 
+from tests.support.mlir_text import row_major, shaped, with_gaps
+
 RETURNED, PRINTED = "<returned>", "<printed>"
 UNUSED_ELEMENT = 111
 DYNAMIC_OFFSET = 3
@@ -38,11 +40,8 @@ class MlirType:
         """Strides and offset."""
         found = re.search(r"strided<\[(.*?)\](?:, offset: (.*?))?>", self.text)
         if not found:
-            return [math.prod(shape[dim + 1 :]) for dim in range(len(shape))], 0
-        strides, span = split_types(found[1], ", "), 1
-        for dim in reversed(range(len(shape))):
-            strides[dim] = span + 1 if strides[dim] == "?" else int(strides[dim])
-            span = max(span, abs(strides[dim]) * shape[dim])
+            return row_major(shape), 0
+        strides = with_gaps([None if word == "?" else int(word) for word in split_types(found[1], ", ")], shape)
         if found[2] != "?":
             return strides, int(found[2] or 0)
         return strides, DYNAMIC_OFFSET - sum(min(0, s * (n - 1)) for s, n in zip(strides, shape, strict=True))
@@ -55,10 +54,6 @@ def _dense(array, element):
         return f"dense<{(array % 2).astype(int).tolist()}>"
     dtype = "<i8" if element == "index" else f"<{element[0]}{int(element[1:]) // 8}"
     return f'dense<"0x{array.astype(dtype).tobytes().hex()}">'
-
-
-def _static(kind, shape, element):
-    return f"{kind}<{'x'.join([*map(str, shape), element])}>"
 
 
 class Harness:
@@ -112,7 +107,7 @@ class Harness:
         if type_.kind == "scalar":
             number = f"{float(array):.17e}" if type_.element.startswith("f") else int(array)
             return self._op(f"arith.constant {number} : {type_.text}")
-        static = _static("tensor", array.shape, type_.element)
+        static = shaped("tensor", array.shape, type_.element)
         constant = self._op(f"arith.constant {_dense(array, type_.element)} : {static}")
         return self._op(f"tensor.cast {constant} : {static} to {type_.text}")
 
@@ -121,7 +116,7 @@ class Harness:
         places = offset + np.tensordot(np.array(strides, int), np.indices(array.shape), 1)
         flat = np.full(places.max(initial=0) + 1 + SLACK, UNUSED_ELEMENT, array.dtype)
         flat[places] = array
-        symbol, buffer_type = f"@native_buffer{len(self.globals)}", _static("memref", flat.shape, type_.element)
+        symbol, buffer_type = f"@native_buffer{len(self.globals)}", shaped("memref", flat.shape, type_.element)
         self.globals.append(f'memref.global "private" {symbol} : {buffer_type} = {_dense(flat, type_.element)}')
         buffer = self._op(f"memref.get_global {symbol} : {buffer_type}")
         if type_.attributes and type_.attributes[-1].isdigit():
@@ -146,7 +141,7 @@ class Harness:
             self._print_scalar(size, "index")
         if type_.kind == "vector":
             count = math.prod(type_.dims)
-            flat = _static("vector", [count], type_.element)
+            flat = shaped("vector", [count], type_.element)
             name, sizes = self._op(f"vector.shape_cast {name} : {type_.text} to {flat}"), [self._index(count)]
             op, types = "vector.extract", f"{type_.element} from {flat}"
         else:

@@ -11,6 +11,8 @@ import re
 
 import numpy as np
 
+from tests.support.mlir_text import row_major, with_gaps
+
 UNSPECIFIED = -1
 BUFFER_SPACING = 10**9
 
@@ -33,7 +35,7 @@ def layout_of(type_, shape):
     if found := re.search(r"strided<\[(.*?)\](?:, offset: (\S+?))?>", type_):
         *strides, offset = [None if n == "?" else int(n) for n in [*re.findall(r"[-\d?]+", found[1]), found[2] or "0"]]
         return strides, offset
-    return [math.prod(shape[dim + 1 :]) for dim in range(len(shape))], 0
+    return row_major(shape), 0
 
 
 def addresses(shape, strides, offset):
@@ -42,13 +44,11 @@ def addresses(shape, strides, offset):
 
 
 def argument(position, type_, shape):
-    """Distinct numbers. A `?` stride leaves a gap, so that nothing is contiguous by luck."""
+    """Distinct numbers."""
     strides, offset = layout_of(type_, shape)
-    span = 1
-    for dim in reversed(range(len(shape))):
-        strides[dim] = span + 1 if strides[dim] is None else strides[dim]
-        span = max(span, abs(strides[dim]) * shape[dim])
-    return addresses(shape, strides, (position + 1) * BUFFER_SPACING + (5 if offset is None else offset))
+    return addresses(
+        shape, with_gaps(strides, shape), (position + 1) * BUFFER_SPACING + (5 if offset is None else offset)
+    )
 
 
 def as_type(value, type_):

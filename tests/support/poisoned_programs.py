@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tests.support.mlir_text import joining, listed, row_major, shaped, window_lists
 from tests.support.poisoned_indices import IndexWriter
 from tests.support.programs import factors
 
@@ -27,15 +28,11 @@ class Shaped:
     layout: tuple | None = None  # a memref's strides and offset
 
     def __str__(self):
-        sizes = "".join(f"{'?' if size is None else size}x" for size in self.dims)
-        if not self.layout:
-            return f"{self.kind}<{sizes}i32>"
-        strides, offset = self.layout
-        return f"memref<{sizes}i32, strided<{list(strides)}, offset: {'?' if offset is None else offset}>>"
+        return shaped(self.kind, self.dims, "i32", self.layout)
 
     @property
     def strided(self):
-        return self.layout or (tuple(math.prod(self.dims[dim + 1 :]) for dim in range(len(self.dims))), 0)
+        return self.layout or (tuple(row_major(self.dims)), 0)
 
 
 class Writer(IndexWriter):
@@ -89,7 +86,7 @@ class Writer(IndexWriter):
 
     def slice(self, source, window=None):
         window = window or self.window(source, dynamic_sizes=self.kind == "tensor")
-        offsets, sizes, strides = (f"[{', '.join(map(str, column))}]" for column in zip(*window, strict=True))
+        offsets, sizes, strides = map(listed, zip(*window, strict=True))
 
         def compute(point):
             shape, place = self.locate(point, point[source.name].shape, window)
@@ -124,7 +121,7 @@ class Writer(IndexWriter):
             if None in dims or len(sizes) != 2 or math.prod(sizes) != dims[dim]:
                 return
         new = [*dims[:dim], *sizes, *dims[dim + width :]]
-        groups = [[d] for d in range(dim)] + [[dim, dim + 1]] + [[d] for d in range(dim + 2, max(len(dims), len(new)))]
+        groups = joining(max(len(dims), len(new)), dim)
         if self.kind == "vector":
             text = f"vector.shape_cast {source.name} : {source} to"
         elif width == 2:
@@ -159,7 +156,7 @@ class Writer(IndexWriter):
             self.show(self.slice(self.insert(row, dest, [(0, 1, 1), *whole]), [(index, 1, 1), *whole]))
 
     def insert(self, source, dest, window):
-        lists = " ".join(f"[{', '.join(map(str, column))}]" for column in zip(*window, strict=True))
+        lists = window_lists(window)
 
         def compute(point):
             result = point[dest.name].copy()

@@ -47,6 +47,11 @@ def factors(rng, number):
     return [*parts, number]
 
 
+def random_groups(rng, rank, chance_of_a_cut):
+    cuts = [0, *(dim for dim in range(1, rank) if rng.random() < chance_of_a_cut), rank]
+    return consecutive_groups(end - start for start, end in itertools.pairwise(cuts)) if rank else ()
+
+
 def random_range(rng, extent, odd):
     stride = rng.choice([1, 1, 1, 1, 2, 3, *([-1, -2, 0] if odd else [])])
     most = (extent - 1) // abs(stride or 1) + 1
@@ -165,8 +170,7 @@ class _Builder:
         return self.emit(build.expand(value, consecutive_groups(map(len, parts)), tuple(written)), sizes)
 
     def collapse(self, value, shape):
-        cuts = [0, *(dim for dim in range(1, len(shape)) if self.rng.random() < 0.45), len(shape)]
-        groups = consecutive_groups(end - start for start, end in itertools.pairwise(cuts))
+        groups = random_groups(self.rng, len(shape), 0.45)
         sizes = [math.prod(shape[dim] for dim in group) for group in groups]
         op = (
             ShapeCast(value.type.reshaped(sizes), value)

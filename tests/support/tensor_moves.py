@@ -6,6 +6,8 @@ Each size is a count of `unit` elements, so the same program can be written smal
 import math
 import re
 
+from tests.support.mlir_text import FunctionText, dim_names, joining, listed, selecting, shaped, window_lists
+
 PRODUCERS = [
     "transpose",
     "broadcast",
@@ -24,15 +26,11 @@ _MOVES = re.compile(r"\b(?:tensor\.(?:\w+_slice|\w+_shape|pad|concat|cast)|linal
 
 def tensor(shape):
     """A size that is no `int` is the name of an index value."""
-    return f"tensor<{''.join(f'{size}x' if isinstance(size, int) else '?x' for size in shape)}f32>"
-
-
-def listed(entries):
-    return f"[{', '.join(map(str, entries))}]"
+    return shaped("tensor", shape)
 
 
 def affine_map(rank, results):
-    return f"affine_map<({', '.join(f'd{n}' for n in range(rank))}) -> ({', '.join(results)})>"
+    return f"affine_map<{dim_names(range(rank))} -> ({', '.join(results)})>"
 
 
 def moves_in(text):
@@ -51,27 +49,24 @@ def most_needed(builder, kind):
     return math.prod(builder.shape) * (9 if kind == "unpack" else 1)
 
 
-class Builder:
+class Builder(FunctionText):
     """Adds ops to one chain. `value` is its end so far."""
 
     def __init__(self, rng, shape):
-        self.rng, self.shape, self.arguments, self.lines = rng, list(shape), ["%fill: f32"], []
+        super().__init__()
+        self.rng, self.shape = rng, list(shape)
+        self.parameters.append("%fill: f32")
         self.value = self.argument(shape)
 
     def argument(self, shape):
-        self.arguments.append(f"%a{len(self.arguments)}: {tensor(shape)}")
-        return f"%a{len(self.arguments) - 1}"
-
-    def emit(self, op):
-        self.lines.append(f"%v{len(self.lines)} = {op}")
-        return f"%v{len(self.lines) - 1}"
+        return self.parameter(tensor(shape))
 
     def then(self, shape, op):
         self.value, self.shape = self.emit(op), list(shape)
 
     def function(self, name):
         body = "\n".join([*self.lines, f"return {self.value} : {tensor(self.shape)}"])
-        return f"func.func @{name}({', '.join(self.arguments)}) -> {tensor(self.shape)} {{\n{body}\n}}\n"
+        return f"func.func @{name}({', '.join(self.parameters)}) -> {tensor(self.shape)} {{\n{body}\n}}\n"
 
     @property
     def typed(self):
@@ -146,7 +141,7 @@ class Builder:
         rank, rng = len(self.shape), self.rng
         read, written = rng.sample(range(rank), rng.randint(1, rank)), rng.sample(range(rank), rank)
         other, shape = [self.shape[dim] for dim in read], [self.shape[dim] for dim in written]
-        maps = [affine_map(rank, [f"d{dim}" for dim in dims]) for dims in (range(rank), read, written)]
+        maps = [selecting(rank, dims) for dims in (range(rank), read, written)]
         inputs = f"{self.value}, {self.argument(other)} : {tensor(self.shape)}, {tensor(other)}"
         body = f"""^bb0(%x: f32, %y: f32, %old: f32):
             %n = linalg.index {rng.randrange(rank)} : index
@@ -166,7 +161,7 @@ class Builder:
         types = f"{tensor(self.shape)} into {tensor(shape)}"
         self.then(
             shape,
-            f"tensor.expand_shape {self.value} {_joining(len(shape), dim)} output_shape {listed(shape)} : {types}",
+            f"tensor.expand_shape {self.value} {joining(len(shape), dim)} output_shape {listed(shape)} : {types}",
         )
 
     def collapse(self, dim):
@@ -176,13 +171,13 @@ class Builder:
             *self.shape[dim + 2 :],
         ]
         types = f"{tensor(self.shape)} into {tensor(shape)}"
-        self.then(shape, f"tensor.collapse_shape {self.value} {_joining(len(self.shape), dim)} : {types}")
+        self.then(shape, f"tensor.collapse_shape {self.value} {joining(len(self.shape), dim)} : {types}")
 
     def slice(self, window, dropped=()):
         """`window` has an (offset, size, stride) for some dims, and takes the others whole."""
         parts = [window.get(dim, (0, size, 1)) for dim, size in enumerate(self.shape)]
         shape = [size for dim, (_, size, _) in enumerate(parts) if dim not in dropped]
-        lists = " ".join(map(listed, zip(*parts, strict=True)))
+        lists = window_lists(parts)
         self.then(shape, f"tensor.extract_slice {self.value}{lists} : {tensor(self.shape)} to {tensor(shape)}")
 
     def produce(self, kind):
@@ -223,10 +218,6 @@ class Builder:
                 self.shape, f"arith.mulf {self.value}, {self.emit(f'arith.constant dense<3.0> : {type_}')} : {type_}"
             )
         return {}
-
-
-def _joining(rank, dim):
-    return [[n, n + 1] if n == dim else [n] for n in range(rank) if n != dim + 1]
 
 
 def start(rng, unit):
