@@ -6,7 +6,6 @@ from rewrite_core.algebra.conditions import Condition, all_of, conjuncts, inside
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Shape, dot, linearize, weights
 from rewrite_core.algebra.index import Index, inline, is_unwieldy
-from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.primitives import Addressing, Choice, Read, Value, placed, position
 from rewrite_core.ir.primitives.maps import as_strides
 
@@ -60,7 +59,7 @@ class Origins:
 
     def _step(self, value: Value) -> Origin | None:
         """A repeat takes the step of its model, to the same operands."""
-        model = value.model if isinstance(value, Composite) else None
+        model = value.model
         if model is None or model is value:
             return _step(value)
         if model not in self._steps:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -21,7 +21,6 @@ from rewrite_core.ir.primitives import (
     Addressing,
     Apply,
     Clobber,
-    Constant,
     Element,
     Read,
     Reduce,
@@ -29,14 +28,8 @@ from rewrite_core.ir.primitives import (
     Select,
     Value,
 )
-from rewrite_core.ir.primitives.movement import open_bounds
 from rewrite_core.ir.primitives.value import IndexMap, OperandMap, declared_shape
 from rewrite_core.ir.types import MEMORY, Type
-
-_SHARED_BY_REPEATS = (
-    "shape", "addressing", "result", "memory", "actions", "own_requirements", "indices", "defined", "model",
-    "computes",
-)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,29 +51,31 @@ class Composite(Value):
     def expansion(self) -> Value:
         return self.given or self.op.definition.meaning(self.op, Context(Clobber.new()))[self.result]
 
-    @functools.cached_property
+    @property
     def computes(self) -> bool:
         """Whether it makes any element that is not a copy of another."""
-        return any(isinstance(primitive, Apply | Reduce | Select) for primitive in self.inner)
+        return self.first._computes
 
     @functools.cached_property
-    def model(self) -> Composite | None:
-        """The op that this one is a repeat of, or itself. None unless it is static, pure and always defined."""
-        is_plain = not self.actions and not self.own_requirements and self.type.kind != "memref"
-        is_static = all(isinstance(index, int) for index in (*self.shape, *self.indices))
-        if is_plain and is_static and all(stand_in(operand) is not None for operand in self.operands):
-            return self if self.defined is True and self.validity is True else None
-        return None
+    def _computes(self) -> bool:
+        return any(isinstance(primitive, Apply | Reduce | Select) for primitive in self.inner)
 
-    def repeated(self, op: Instance, site: Site | None) -> Self:
-        """The same op on operands that have the same `stand_in`s. Only for an op that has a `model`."""
-        twin, operands = object.__new__(type(self)), op.operands
+    @property
+    def first(self) -> Composite:
+        """The op to ask for what all its repeats have in common, so that those need not be expanded."""
+        return self.model if self.given is None and isinstance(self.model, Composite) else self
+
+    def _can_repeat(self) -> bool:
+        return not self.actions and not self.own_requirements
+
+    def repeated(self, operands: Mapping[Value, Value], site: Site | None) -> Self:
+        own = tuple([operands[operand] for operand in self.operands])
         growth = self.depth - max([operand.depth for operand in self.operands], default=0)
-        twin.__dict__.update({name: getattr(self, name) for name in _SHARED_BY_REPEATS})
-        depth = max([operand.depth for operand in operands], default=0) + growth
-        twin.__dict__.update(
-            type=op.result_types[self.result], op=op, site=site, given=None, operands=operands, depth=depth
-        )
+        depth = max([operand.depth for operand in own], default=0) + growth
+        twin = self.named(site)
+        twin.__dict__.update(op=self.op.repeated(operands), given=None, operands=own, depth=depth)
+        twin.__dict__.pop("expansion", None)
+        twin.__dict__.pop("inner", None)
         return twin
 
     @functools.cached_property
@@ -99,6 +94,14 @@ class Composite(Value):
 
     @property
     def strict_operands(self) -> tuple[Value, ...]:
+        first = self.first
+        if first is self:
+            return self._strict_operands
+        own = dict(zip(first.operands, self.operands, strict=True))
+        return tuple([own.get(operand, operand) for operand in first._strict_operands])
+
+    @functools.cached_property
+    def _strict_operands(self) -> tuple[Value, ...]:
         inner = set(self.inner)
         reached = cone([self.expansion], lambda _: True, lambda v: v.strict_operands if v in inner else ())
         return tuple(value for value in reached if value not in inner)
@@ -143,10 +146,7 @@ class Composite(Value):
 
     def mapped(self, operands: OperandMap, indices: IndexMap) -> Self:
         """Gives the op its meaning again. Its regions keep the values that they use from outside."""
-        op = self.op.mapped(operands, indices)
-        if self.model and _stand_ins(op.operands) == _stand_ins(self.operands):
-            return self.repeated(op, self.site)
-        return self._as(op, self.memory and operands(self.memory))
+        return self._as(self.op.mapped(operands, indices), self.memory and operands(self.memory))
 
     def changed(self, **fields: Any) -> Self:
         """With fields that stand for the same as the old ones, so that it need not be verified again."""
@@ -157,25 +157,6 @@ class Composite(Value):
         before = context.memory
         results = op.definition.meaning(op, context)
         return wrap(op, results, before, context)[self.result].named(self.site)  # type: ignore[return-value]
-
-
-def stand_in(operand: Value) -> Hashable | None:
-    """All that an op's meaning can depend on of a static operand. None for any other, and for a memref.
-
-    Definitions look into integer scalars, masks and constants, so each of those stands only for itself.
-    """
-    type_ = operand.type
-    if type_.kind == "memref" or None in type_.dims or type_.scalable or not type_.ranked:
-        return None
-    if next(open_bounds(operand), None):
-        return None
-    if not type_.element.startswith(("f", "bf")) and (type_.kind != "tensor" or isinstance(operand, Constant)):
-        return operand
-    return type_
-
-
-def _stand_ins(operands: Sequence[Value]) -> list[tuple[Hashable | None, int]]:
-    return [(stand_in(operand), operands.index(operand)) for operand in operands]
 
 
 def wrap(op: Instance, results: Sequence[Value], memory: Value, context: Context) -> list[Composite]:

@@ -1,13 +1,26 @@
 """Tells ops apart by all but their names, so that a model's repeated layers are worked on once."""
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
-from rewrite_core.algebra.index import Poly
+from rewrite_core.algebra.site import Site
 from rewrite_core.ir.composite import Composite
-from rewrite_core.ir.primitives import Constant, Derived, Insert, Value
+from rewrite_core.ir.primitives import Derived, Value
 from rewrite_core.ir.primitives.value import part_names
 
 LARGEST_NEIGHBOURHOOD = 48
+OTHERS_PASSED = 2
+
+
+class Neighbourhood(NamedTuple):
+    """An op, which is first, and its producers. Two with one `key` differ only in names, and in what lies above them.
+
+    `edge` has those of `values` whose operands were not followed.
+    """
+
+    key: Hashable
+    values: list[Value]
+    edge: list[Value]
 
 
 class Forms:
@@ -15,52 +28,54 @@ class Forms:
 
     def __init__(self) -> None:
         self._numbers: dict[Hashable, int] = {}
-        self._known: dict[Value, int | None] = {}
-        self._firsts: dict[int, Value] = {}
+        self._of_model: dict[Value, tuple[int, bool]] = {}
+        self._first_sites: dict[int, Site | None] = {}
 
-    def of(self, value: Value) -> int | None:
-        if value not in self._known:
-            key = _key(value)
-            self._known[value] = None if key is None else self._numbers.setdefault(key, len(self._numbers))
-        return self._known[value]
+    def _of(self, value: Value) -> tuple[int, bool] | None:
+        """The form's number, and whether the op may move elements. A value that stands only for itself has its own."""
+        model = value.model or (value if value.stand_in is value else None)
+        if model is None:
+            return None
+        if model not in self._of_model:
+            number = self._numbers.setdefault(_key(model), len(self._numbers))
+            self._of_model[model] = number, _may_move(model)
+        return self._of_model[model]
 
-    def is_repeat(self, op: Value) -> bool:
-        """Whether this was asked of another op of the same form before."""
-        form = self.of(op)
-        return form is not None and self._firsts.setdefault(form, op) is not op
+    def is_repeated_move(self, op: Value) -> bool:
+        """Whether the op may move elements, and this was asked of another op of the same form before."""
+        form = self._of(op) if op.model else None
+        return form is not None and form[1] and self._first_sites.setdefault(form[0], op.site) is not op.site
 
-    def neighbourhood(self, op: Value) -> Hashable | None:
-        """The forms of the op and its producers, and which of those are one value.
-
-        It goes up through any number of ops that move elements, and through two others.
-        """
-        numbers, key, waiting = {op: 0}, [], [(op, 2)]
+    def neighbourhood(self, op: Value) -> Neighbourhood | None:
+        """It goes up through any number of ops that move elements, and through two others."""
+        numbers, key, edge, waiting = {op: 0}, [], [], [(op, OTHERS_PASSED)]
         for value, others_left in waiting:
-            if (form := self.of(value)) is None or len(waiting) > LARGEST_NEIGHBOURHOOD:
+            form = self._of(value)
+            if form is None or len(waiting) > LARGEST_NEIGHBOURHOOD:
                 return None
-            key.append(form)
-            left = others_left if value is op or _may_move(value) else others_left - 1
-            for operand in value.operands if left else ():
+            key.append(form[0])
+            left = others_left if form[1] else others_left - 1
+            if not value.model:
+                continue
+            if not left:
+                edge.append(value)
+                continue
+            for operand in value.operands:
                 if operand not in numbers:
                     numbers[operand] = len(numbers)
                     waiting.append((operand, left))
                 key.append(-1 - numbers[operand])
-        return tuple(key)
+        return Neighbourhood(tuple(key), list(numbers), edge)
 
 
 def _may_move(value: Value) -> bool:
-    return not value.computes if isinstance(value, Composite) else isinstance(value, Derived | Insert)
+    return not value.computes if isinstance(value, Composite) else isinstance(value, Derived)
 
 
-def _key(value: Value) -> Hashable | None:
-    if isinstance(value, Composite):
-        return value.model
-    if any(isinstance(index, Poly) for index in (*value.shape, *value.indices)):
-        return None
-    if isinstance(value, Constant) and not value.is_splat:
-        return value
-    if value.addressing and any(isinstance(index, Poly) for index in (*value.addressing[0], value.addressing[1])):
-        return None
-    primitive: type = type(value)
-    parts = [getattr(value, name) for name in part_names(primitive)]
-    return primitive, value.type, *[part.type if isinstance(part, Value) else part for part in parts]
+def _key(model: Value) -> Hashable:
+    """A type counts with its spelling, which new ops take over."""
+    if isinstance(model, Composite) or not model.model:
+        return model
+    primitive: type = type(model)
+    parts = [getattr(model, name) for name in part_names(primitive)]
+    return primitive, model.type, str(model.type), *[p.stand_in if isinstance(p, Value) else p for p in parts]

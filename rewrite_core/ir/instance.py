@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from rewrite_core.algebra.geometry import Groups, Shape
@@ -147,7 +147,15 @@ class Instance:
         return tuple([entry for entry in self._entries() if isinstance(entry, _INDEX)])
 
     def changed(self, **fields: Any) -> Instance:
-        return replace(self, fields={**self.fields, **fields})
+        return Instance(self.definition, {**self.fields, **fields}, self.result_types, self.regions)
+
+    def repeated(self, operands: Mapping[Value, Value]) -> Instance:
+        """The same op with each operand replaced. It has no dynamic index."""
+        fields = dict(self.fields)
+        for name, kind, count in self.definition.format.slots:
+            if kind == "value" and (found := fields.get(name)):
+                fields[name] = tuple([operands[entry] for entry in found]) if count == "many" else operands[found]
+        return Instance(self.definition, fields, self.result_types, self.regions)
 
     def mapped(self, operands: OperandMap, indices: IndexMap) -> Instance:
         """The regions stay as they are."""

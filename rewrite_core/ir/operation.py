@@ -72,6 +72,7 @@ class Operation:
     attributes: str  # the discardable ones, as a dictionary to carry over to a rewritten op
     location: str  # the ` loc(...)` that follows the span
     spans: Mapping[str, Span]  # of the fields that a fix can replace, and of the "result" type
+    original: Operation | None = None  # an earlier op whose text is the same but for the names
 
     @property
     def start(self) -> int:

@@ -1,5 +1,7 @@
 """Tries one rule on one op: its checks, then LLVM's verifier on what it built, then the prover."""
 
+import functools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from rewrite_core.algebra.facts import Facts
@@ -44,30 +46,60 @@ class Attempt:
 
 def attempt(rule: Rule, op: Value, facts: Facts) -> Attempt | None:
     """None where the rule does not match."""
-    if not isinstance(op, rule.consumers):
-        return None
-    result = Attempt(rule, op, Derivation(facts))
+    return next(attempts(rules_for(op, (rule,)), op, facts), None)
+
+
+def rules_for(op: Value, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    """Those that look at this kind of op."""
+    primitive: type = type(op)
+    return _for_primitive(primitive, rules)
+
+
+@functools.lru_cache(1024)
+def _for_primitive(primitive: type, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    return tuple(rule for rule in rules if issubclass(primitive, rule.consumers))
+
+
+def attempts(rules: Iterable[Rule], op: Value, facts: Facts) -> Iterator[Attempt]:
+    """One for each rule that matches, among `rules_for` the op. Most do not, and leave their derivation to the next."""
+    derivation, blank = Derivation(facts), vars(Derivation(facts))
+    for rule in rules:
+        if vars(derivation) != blank:
+            derivation = Derivation(facts)
+        if found := _attempt(rule, op, derivation):
+            yield found
+            derivation = Derivation(facts)
+
+
+def _attempt(rule: Rule, op: Value, derivation: Derivation) -> Attempt | None:
+    facts, result = derivation.facts, None
     try:
-        built = rule.apply(op, result.derivation)
+        built = rule.apply(op, derivation)
         if built is None:
             return None
+        result = Attempt(rule, op, derivation)
         result.after = _checked(result, built)
-    except DeclinedError as declined:
-        result.refuse(declined.kind, str(declined))
-        if declined.kind == "impossible" and (exception := _outside_the_checks(result, facts)):
-            result.refuse("unproved", f"{declined}; but {exception}, so there may be another way")
-    except InvalidError as error:
-        result.refuse("unwritable", f"LLVM 22 would reject the result: {error}")
     except OutOfTimeError:
         raise
-    except (LimitError, NotModelledError) as error:
-        result.refuse("unproved", f"could not be proved: {error}")
-    derivation = result.derivation
+    except (DeclinedError, InvalidError, LimitError, NotModelledError) as error:
+        result = result or Attempt(rule, op, derivation)
+        _refuse(result, error, facts)
     derivation.facts = facts
     if derivation.doubts and result.refusal != "conditional":
         result.reason = f"even if {show_condition(derivation.condition)}, {result.reason}"
         derivation.condition, derivation.counterexample = True, {}
     return result
+
+
+def _refuse(result: Attempt, error: Exception, facts: Facts) -> None:
+    if isinstance(error, InvalidError):
+        result.refuse("unwritable", f"LLVM 22 would reject the result: {error}")
+    elif not isinstance(error, DeclinedError):
+        result.refuse("unproved", f"could not be proved: {error}")
+    elif error.kind == "impossible" and (exception := _outside_the_checks(result, facts)):
+        result.refuse("unproved", f"{error}; but {exception}, so there may be another way")
+    else:
+        result.refuse(error.kind, str(error))
 
 
 def _outside_the_checks(result: Attempt, facts: Facts) -> str | None:

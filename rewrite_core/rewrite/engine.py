@@ -6,21 +6,21 @@ held back for the sake of a producer's other users, and those have gone since.
 """
 
 import functools
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rewrite_core.algebra.conditions import equal
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import symbols_in
 from rewrite_core.algebra.site import Site
-from rewrite_core.ir.forms import Forms
 from rewrite_core.ir.graph import nearby
 from rewrite_core.ir.primitives import Value
 from rewrite_core.limits import LimitError, Limits, check_time
 from rewrite_core.proof.facts import FACT_HOPS, facts_at
 from rewrite_core.rewrite.assumed import Assumed
-from rewrite_core.rewrite.attempt import Attempt, attempt
+from rewrite_core.rewrite.attempt import Attempt, attempt, rules_for
 from rewrite_core.rewrite.duplication import Duplication
+from rewrite_core.rewrite.precedents import Precedents
 from rewrite_core.rewrite.program import Program, Replacement
 from rewrite_core.rewrite.rules import RULES
 from rewrite_core.rewrite.rules.rule import Rule
@@ -54,11 +54,6 @@ class Request:
     reason: str
 
 
-@functools.lru_cache(256)
-def _for_primitive(primitive: type, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
-    return tuple(rule for rule in rules if issubclass(primitive, rule.consumers))
-
-
 @dataclass
 class Engine:
     program: Program
@@ -70,8 +65,7 @@ class Engine:
     steps: list[Outcome] = field(default_factory=list)
     on_request: list[Request] = field(default_factory=list)  # `survey` finds them
     _held: dict[Site, Outcome] = field(default_factory=dict)  # the steps that `run` leaves, as they would repeat work
-    _forms: Forms = field(default_factory=Forms)
-    _unmatched: dict[Hashable, set[str]] = field(default_factory=dict)
+    _precedents: Precedents = field(default_factory=Precedents)
     _refusals: dict[Site, list[Outcome]] = field(default_factory=dict)
 
     def run(self) -> None:
@@ -178,34 +172,22 @@ class Engine:
         if not self.program.is_live(site):
             return
         op = self.program.op(site)
-        primitive: type = type(op)
-        rules = _for_primitive(primitive, rules)
-        if not rules:
+        if not (rules := rules_for(op, rules)):
             return
-        facts, unmatched = facts_at(op), self._known_not_to_match(op)
-        for rule in rules:
-            if rule.name in unmatched:
-                continue
-            if not (found := self._attempt(rule, site, op, facts)):
-                unmatched.add(rule.name)
-            else:
-                if found.after and (obstacle := self.program.obstacle(site, found.after)):
-                    found.refuse("unwritable", f"the result cannot be written: {obstacle}")
-                if not (found.refusal and rule.tidies and not self.program.entries[site].original):
-                    yield found
+        facts = facts_at(op)
+        if self.assumed.assumptions:
+            matches: Iterator[Attempt] = filter(None, (self._assuming(rule, site, op, facts) for rule in rules))
+        else:
+            matches = self._precedents.attempts(rules, op, facts)
+        for found in matches:
+            if found.after and (obstacle := self.program.obstacle(site, found.after)):
+                found.refuse("unwritable", f"the result cannot be written: {obstacle}")
+            if not (found.refusal and found.rule.tidies and not self.program.entries[site].original):
+                yield found
 
-    def _known_not_to_match(self, op: Value) -> set[str]:
-        """Shared by the ops that have the same surroundings, as in a model's repeated layers."""
-        if self.assumed.assumptions or not self._forms.is_repeat(op):
-            return set()
-        key = self._forms.neighbourhood(op)
-        return set() if key is None else self._unmatched.setdefault(key, set())
-
-    def _attempt(self, rule: Rule, site: Site, op: Value, facts: Facts) -> Attempt | None:
+    def _assuming(self, rule: Rule, site: Site, op: Value, facts: Facts) -> Attempt | None:
         """Leans on the user's assumptions only if it must, and then on no more of them than it needs."""
         found = attempt(rule, op, facts)
-        if not self.assumed.assumptions:
-            return found
         assumed = self.assumed.at(self.program.entries[site].statement)
         if not assumed or (found and not found.refusal):
             return found

@@ -16,6 +16,7 @@ from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.operation import walk
 from rewrite_core.ir.primitives import Load, Number, Slice, Value, Windowed, Write
+from rewrite_core.ir.primitives.value import IndexMap, OperandMap, stand_ins
 from rewrite_core.ir.types import INDEX, MEMORY
 from rewrite_core.proof.facts import facts_at
 from rewrite_core.rewrite.guards import Guards
@@ -55,11 +56,13 @@ def _entry_of(statement: Statement) -> Entry | None:
     op, value = statement.op, statement.value
     if not statement.instance or not (op.results or value):
         return None
-    allowed = Require | Load if op.results else Require | Load | Write
-    if not all(isinstance(action, allowed) for action in statement.actions):
-        return None
+    if statement.actions:
+        allowed = Require | Load if op.results else Require | Load | Write
+        if not all(isinstance(action, allowed) for action in statement.actions):
+            return None
     sites = list(op.results) if op.results or not (value and value.site) else [value.site]
-    used = [use.site for inner in walk([op]) for use in inner.operands]
+    is_closed = not op.regions or (isinstance(value, Composite) and value.first is not value)
+    used = [use.site for inner in ([op] if is_closed else walk([op])) for use in inner.operands]
     return Entry(statement, sites, used, None if isinstance(value, Number) else value, attributes=op.attributes)
 
 
@@ -109,7 +112,10 @@ class Program:
 
     def _current(self, value: Value) -> Value:
         """A state of memory is left alone: what replaces a write leaves the same memory."""
-        return self._values[self.resolve(value.site)] if value.site and value.type is not MEMORY else value
+        site = value.site
+        if not site or value.type is MEMORY:
+            return value
+        return self._values[self.resolve(site) if site in self.forwarded else site]
 
     def _record(self, site: Site, value: Value) -> Value:
         self._changes += 1
@@ -133,12 +139,17 @@ class Program:
         if entry.checked_at == self._changes:
             return value
         entry.checked_at = self._changes
-        if any(self._current(operand) is not operand for operand in value.operands) or (
-            self.forwarded and any(self._current_index(index) is not index for index in value.indices)
-        ):
-            value = entry.value = self._record(site, value.mapped(self._current, self._current_index))
+        if self._is_stale(value):
+            value = entry.value = self._record(site, _remade(value, self._current, self._current_index))
             entry.text = None
         return value
+
+    def _is_stale(self, op: Value) -> bool:
+        for operand in op.operands:
+            if self._current(operand) is not operand:
+                return True
+        dynamic = symbols_in(op.indices) if self.forwarded else ()
+        return bool(dynamic) and any(self._renamed(symbol) is not None for symbol in dynamic)
 
     def refresh(self) -> None:
         for site in self.sites():
@@ -252,7 +263,7 @@ class Program:
             entries += _index_entries(lowering.ops[done:], old)
             site = old.results[0] if op is after else self._names.fresh(noun_for(op), position)
             changed = dynamic or any(operand in named for operand in op.operands)
-            value = value.mapped(lambda v: named.get(v, v), lambda i: written.get(i, i)) if changed else value
+            value = _remade(value, lambda v: named.get(v, v), lambda i: written.get(i, i)) if changed else value
             value = named[op] = value.named(site)
             operands = _sites_used(instance_of(value))
             entries.append(Entry(old.statement, [site], operands, value, False, None, self._attributes(old, op)))
@@ -295,6 +306,14 @@ class Program:
             if entry and entry.live != any(self._uses[result] for result in entry.results):
                 entry.live = not entry.live
                 work += [(operand, 1 if entry.live else -1) for operand in entry.operands]
+
+
+def _remade(op: Value, operands: OperandMap, indices: IndexMap) -> Value:
+    if op.model:
+        new = [operands(operand) for operand in op.operands]
+        if stand_ins(new) == stand_ins(op.operands):
+            return op.repeated(dict(zip(op.operands, new, strict=True)), op.site)
+    return op.mapped(operands, indices)
 
 
 def _index_entries(ops: Iterable[IndexOp], old: Entry) -> list[Entry]:

@@ -52,7 +52,7 @@ class OpReader:
         self.unfinished: tuple[ParseError, str] | None = None  # why the result type is unread, and what must lead to it
 
     def use(self) -> Use:
-        return self.parser.use(self.cursor.reference())
+        return self.parser.names.use(self.cursor.reference())
 
     def uses(self) -> tuple[Use, ...]:
         """Separated by commas, and perhaps none."""

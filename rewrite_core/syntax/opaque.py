@@ -58,8 +58,8 @@ class Skimmer:
                 break
             position = self._take(found)
         if self.opened:
-            self.parser.warn(self.opened[0], f"this '{code[self.opened[0]]}' is never closed")
-        self.reader.other_uses += (self.parser.use(mention.reference) for mention in self.mentions)
+            self.parser.parsed.warn(self.opened[0], f"this '{code[self.opened[0]]}' is never closed")
+        self.reader.other_uses += (self.parser.names.use(mention.reference) for mention in self.mentions)
         while end > start and code[end - 1].isspace():
             end -= 1
         cursor.move_to(end)
@@ -99,7 +99,7 @@ class Skimmer:
                     self.mentions.append(self._mention(name))
                 return found.end("names")
             case "string" if not _STRING.fullmatch(found[0]):
-                self.parser.report(found.start(), "this string is never closed")
+                self.parser.parsed.report(found.start(), "this string is never closed")
             case "open" if found[0] == "{" and not _NO_REGION.match(self.code, found.start()):
                 return self._region(found.start())
             case "open":
@@ -119,13 +119,13 @@ class Skimmer:
         """`(%x: type)` and `%x =` are uses in some ops and arguments in others. Both readings must stay right."""
         parser, reader = self.parser, self.reader
         for reference, may_bind in self.mentions:
-            if parser.is_visible(reference):
-                reader.other_uses.append(use := parser.use(reference))
+            if parser.names.is_visible(reference):
+                reader.other_uses.append(use := parser.names.use(reference))
                 if not may_bind:
                     continue
-                parser.pinned.add(use.site)
+                parser.parsed.pinned.add(use.site)
             elif not may_bind:
-                reader.other_uses.append(parser.doubtful_use(reference))
+                reader.other_uses.append(parser.names.doubtful_use(reference))
             reader.arguments.append(Argument(reference))
         self.mentions = []
         self.cursor.move_to(position)

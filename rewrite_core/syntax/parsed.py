@@ -69,5 +69,11 @@ class Parsed:
     versions: Versions = field(default_factory=Versions)
     complete: bool = True  # False when a limit stopped the parser, so that ops are missing
 
+    def report(self, position: int, message: str) -> None:
+        self.problems.append(Problem("error", position, message))
+
+    def warn(self, position: int, message: str) -> None:
+        self.problems.append(Problem("warning", position, message))
+
     def types_at(self, position: int) -> TypeReader:
         return self.aliases[bisect.bisect_right(self.aliases, position, key=lambda entry: entry[0]) - 1][1]

@@ -1,7 +1,7 @@
 """The one parser. It gives every op, in whatever syntax, its operands, results, regions and effects."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
@@ -11,10 +11,12 @@ from rewrite_core.ir.scope import Binding, Scope
 from rewrite_core.ir.types import INDEX
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError, check_time
 from rewrite_core.syntax.attribute_reader import AttributeReader
-from rewrite_core.syntax.cursor import NAME, OP_NAME, STATEMENT, Cursor, ParseError, Reference
+from rewrite_core.syntax.copies import Copy, Original, passage_at
+from rewrite_core.syntax.cursor import NAME, OP_NAME, STATEMENT, Cursor, ParseError
 from rewrite_core.syntax.format import Format
 from rewrite_core.syntax.generic import read_generic, sort_into_fields
 from rewrite_core.syntax.habits import note_printing_version
+from rewrite_core.syntax.name_table import NameTable
 from rewrite_core.syntax.op_reader import Argument, OpReader, Typed, UnknownFormError
 from rewrite_core.syntax.opaque import Skimmer
 from rewrite_core.syntax.parsed import Parsed, Problem, Severity
@@ -62,7 +64,7 @@ def parse(text: str, vocabulary: Vocabulary, limits: Limits) -> Parsed:
     parser = Parser(Parsed(Source(text)), vocabulary, limits)
     parsed = parser.parsed
     if found := _first_non_text(parsed.source.code):
-        parser.report(found.start(), _why_not_text(found[0]))
+        parsed.report(found.start(), _why_not_text(found[0]))
         return parsed
     starts = parsed.source.chunk_starts
     try:
@@ -76,7 +78,7 @@ def parse(text: str, vocabulary: Vocabulary, limits: Limits) -> Parsed:
         parsed.versions.saw(13, 15, max(parsed.source.code.find("strides"), 0))
     note_printing_version(parsed)
     if (stray := _stray_word(parsed)) and not parsed.problems:
-        parser.report(stray.start, f"this is not MLIR: '{stray.name[:40]}' is no known op, and nothing names a %value")
+        parsed.report(stray.start, f"this is not MLIR: '{stray.name[:40]}' is no known op, and nothing names a %value")
     return parsed
 
 
@@ -105,59 +107,16 @@ def _why_not_text(found: str) -> str:
 class Parser:
     def __init__(self, parsed: Parsed, vocabulary: Vocabulary, limits: Limits) -> None:
         self.parsed, self.vocabulary, self.limits = parsed, vocabulary, limits
-        self.versions, self.pinned = parsed.versions, parsed.pinned
+        self.versions, self.names = parsed.versions, NameTable(parsed)
         self.cursor = Cursor(parsed.source.code, limits)
         self.types = TypeReader(limits)
         self.attributes = AttributeReader(self.types)
-        self.scope = Scope(None)
         parsed.aliases.append((0, self.types))
-        self._chunk_start = self._depth = 0
+        self._chunk_start = self._depth = self._aliases_read = 0
         self._owner = "builtin.module"  # the op whose region is being read
         self._current = ""
-        self._doubtful: dict[tuple[Scope, str], Binding] = {}
+        self._originals: dict[Hashable, Original] = {}
         self._unreadable: dict[int, Problem | None] = {}  # by position, so that a second pass does not try again
-
-    def report(self, position: int, message: str) -> None:
-        self.parsed.problems.append(Problem("error", position, message))
-
-    def warn(self, position: int, message: str) -> None:
-        self.parsed.problems.append(Problem("warning", position, message))
-
-    # Names
-
-    def _bind(self, name: str, position: int, count: int = 1, free: bool = False) -> Binding:
-        self.parsed.bindings.append(binding := Binding(name, position, count, free))
-        return binding
-
-    def is_visible(self, reference: Reference) -> bool:
-        return self.scope.lookup(reference.name.partition("#")[0]) is not None
-
-    def use(self, reference: Reference) -> Use:
-        name, _, number = reference.name.partition("#")
-        binding = self.scope.lookup(name)
-        if binding is None:
-            binding = self.scope.outermost.names[name] = self._bind(name, reference.start, free=True)
-        if number and not binding.free and int(number) >= binding.count:
-            self.report(reference.start, f"{name} has {binding.count} results, so there is no {reference.name}")
-        return Use(reference.start, reference.start + len(reference.name), binding.site(int(number or 0)))
-
-    def doubtful_use(self, reference: Reference) -> Use:
-        """A name that is not visible, and is either an argument of the region to come or defined nowhere before."""
-        name, _, number = reference.name.partition("#")
-        binding = self._doubtful.setdefault((self.scope.outermost, name), Binding(name, reference.start, free=True))
-        return Use(reference.start, reference.start + len(reference.name), binding.site(int(number or 0)))
-
-    def _define(self, binding: Binding) -> None:
-        """A graph region, or a later block, may define what an earlier op uses."""
-        earlier, visible = self.scope.names.get(binding.name), self.scope.lookup(binding.name)
-        if earlier:
-            self.parsed.redefined.update([earlier.site(), *earlier.sites.values()])
-            if not earlier.free:
-                line = self.parsed.source.line(earlier.position)
-                self.report(binding.position, f"{binding.name} is already defined on line {line}")
-        if (visible and visible.free) or (self._doubtful and (self.scope.outermost, binding.name) in self._doubtful):
-            self.pinned.update(binding.site(number) for number in range(binding.count))
-        self.scope.names[binding.name] = binding
 
     # Types and aliases
 
@@ -189,11 +148,12 @@ class Parser:
             self.parsed.aliases.append((self._chunk_start, self.types))
         self.types.define(name, cursor.text[start : cursor.consumed])
         self.attributes = AttributeReader(self.types)
+        self._aliases_read += 1
 
     # Regions
 
     def chunk(self, start: int, end: int) -> Region:
-        self.cursor.end, self.scope, self._chunk_start = end, Scope(None), start
+        self.cursor.end, self.names.scope, self._chunk_start = end, Scope(None), start
         self.cursor.move_to(start)
         blocks = self._blocks(())
         while self.cursor.accept("}"):  # a fragment may be cut out of the middle of a function
@@ -201,31 +161,27 @@ class Parser:
         while not self.cursor.finished:
             blocks += self._blocks(())
             self.cursor.accept("}")
-        return Region(tuple(blocks), (start, end), self.scope)
+        return Region(tuple(blocks), (start, end), self.names.scope)
 
     def region(self, arguments: Sequence[Argument], function: str | None) -> Region:
-        cursor, outer, owner, current = self.cursor, self.scope, self._owner, self._current
+        cursor, outer, owner, current = self.cursor, self.names.scope, self._owner, self._current
         start = cursor.position
         cursor.expect("{")
         if self._depth >= self.limits.nesting:
             raise _TooDeepError(f"braces are nested deeper than the limit of {self.limits.nesting}")
-        self.scope, self._depth, self._owner = Scope(outer, function), self._depth + 1, current
+        self.names.scope, self._depth, self._owner = Scope(outer, function), self._depth + 1, current
         try:
             is_empty = cursor.sees("}") and not arguments
             blocks = [] if is_empty else self._blocks(tuple(self._parameter(argument, False) for argument in arguments))
             if not cursor.accept("}"):
-                self.warn(start, "this '{' is never closed, so the input may be cut short")
-            return Region(tuple(blocks), (start, cursor.consumed), self.scope)
+                self.parsed.warn(start, "this '{' is never closed, so the input may be cut short")
+            return Region(tuple(blocks), (start, cursor.consumed), self.names.scope)
         finally:
-            self.scope, self._depth, self._owner, self._current = outer, self._depth - 1, owner, current
+            self.names.scope, self._depth, self._owner, self._current = outer, self._depth - 1, owner, current
 
-    def _parameter(self, argument: Argument, once: bool) -> Parameter:
-        binding = self._bind(argument.reference.name.partition("#")[0], argument.reference.start)
-        if once:
-            self._define(binding)
-        else:
-            self.scope.names[binding.name] = binding
-        return Parameter(binding.site(), *argument.typed)
+    def _parameter(self, argument: Argument, in_label: bool) -> Parameter:
+        name, start = argument.reference
+        return Parameter(self.names.parameter(name.partition("#")[0], start, in_label).site(), *argument.typed)
 
     def _block_argument(self) -> Argument:
         argument = self.argument()
@@ -241,22 +197,27 @@ class Parser:
                 arguments = cursor.listed("()", self._block_argument) if cursor.sees("(") else ()
                 cursor.expect(":")
             except ParseError as error:
-                self.report(error.position or label.start(), f"{label[0]}: {error}")
+                self.parsed.report(error.position or label.start(), f"{label[0]}: {error}")
             own = tuple(self._parameter(argument, True) for argument in arguments)
             blocks.append(Block(label[0], own if blocks or own else parameters, tuple(self._operations())))
         return blocks or [Block("", parameters, tuple(self._operations()))]
 
     def _operations(self) -> list[Operation]:
         cursor, operations = self.cursor, []
-        while not (cursor.finished or cursor.sees("}") or cursor.looks_at(_LABEL)):
+        while not cursor.finished:
             check_time()
-            if alias := cursor.sees(("#", "!")) and cursor.match(_ALIAS):
+            first = cursor.text[cursor.position]
+            if first == "%":
+                operations.append(self._read_or_copy())
+            elif first == "}" or (first == "^" and cursor.looks_at(_LABEL)):
+                break
+            elif first in "#!" and (alias := cursor.match(_ALIAS)):
                 try:
                     self._alias(alias[1])
                 except ParseError as error:
-                    self.report(error.position or alias.start(), f"{alias[1]}: {error}")
+                    self.parsed.report(error.position or alias.start(), f"{alias[1]}: {error}")
                     cursor.match(_WORD)
-            elif resources := cursor.sees("{-#") and cursor.match(_RESOURCES):
+            elif first == "{" and (resources := cursor.match(_RESOURCES)):
                 self.parsed.resources.append(resources.span())
             else:
                 operations.append(self._operation())
@@ -264,12 +225,27 @@ class Parser:
 
     # Ops
 
+    def _read_or_copy(self) -> Operation:
+        if not (passage := passage_at(self.cursor)):
+            return self._operation()
+        key = passage.wording, self._depth, self._aliases_read, self.versions.newest  # all that reading depends on
+        original = self._originals.get(key)
+        if original and original.can_be_copied():
+            self.cursor.move_to(passage.end)
+            return Copy(original, passage, self.names).operation(original.op)
+        problems = len(self.parsed.problems)
+        op = self._operation()
+        is_clean = len(self.parsed.problems) == problems and op not in self.parsed.unfinished
+        if is_clean and self.cursor.consumed == passage.end:
+            self._originals.setdefault(key, Original(op, passage))
+        return op
+
     def _operation(self) -> Operation:
         cursor, start = self.cursor, self.cursor.position
         results: list[Binding] = []
         if header := cursor.match(STATEMENT):
             names = _RESULT.finditer(cursor.text, *header.span("results"))
-            results = [self._bind(name[1], name.start(), int(name[2] or 1)) for name in names]
+            results = [self.names.bind(name[1], name.start(), int(name[2] or 1)) for name in names]
             spelled, name_start = header["op"], header.start("op")
         else:
             spelled, name_start = found[0] if (found := cursor.match(_OP)) else "", start
@@ -291,7 +267,7 @@ class Parser:
         with suppress(ParseError):
             cursor.skip_location()
         for binding in results:
-            self._define(binding)
+            self.names.define(binding)
         op = Operation(
             known.name,
             tuple(sorted([*operands, *reader.other_uses])),
@@ -303,7 +279,7 @@ class Parser:
             definition,
             (start, end),
             name_start,
-            self.scope,
+            self.names.scope,
             generic,
             reader.discardable,
             self.parsed.source.text[end : cursor.consumed],
@@ -319,7 +295,9 @@ class Parser:
     def _report_junk(self, position: int) -> None:
         word = _WORD.match(self.cursor.text, position)
         if word and self._owner in _STRICT_OWNERS:
-            self.report(position, f"this is not MLIR: expected an op such as '%x = tensor.empty()', found '{word[0]}'")
+            self.parsed.report(
+                position, f"this is not MLIR: expected an op such as '%x = tensor.empty()', found '{word[0]}'"
+            )
 
     def _parts(self, known: Known, generic: bool, name_start: int) -> tuple[OpReader, list[Use], OpDefinition | None]:
         """By the op's format if it has one and the text fits that, and otherwise as an opaque op."""

@@ -1,40 +1,68 @@
 """Recognises an op that repeats an earlier one on other values, so that it is verified and given a meaning once."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 
 from rewrite_core.algebra.site import Site
-from rewrite_core.ir.composite import stand_in
-from rewrite_core.ir.instance import Instance
+from rewrite_core.ir.composite import Composite
+from rewrite_core.ir.control import Statement
 from rewrite_core.ir.operation import Operation, Use
 from rewrite_core.ir.primitives import Value
+from rewrite_core.ir.primitives.value import stand_ins
 from rewrite_core.ir.types import INDEX
 
 
-def repeat_key(op: Operation, instance: Instance) -> Hashable | None:
-    """None for an op on dynamic values or on memory, and for one whose regions use values from outside."""
-    if op.effects not in ("pure", "writes") or len(op.results) != 1:
-        return None
-    key: list[Hashable] = [op.name, op.result_types]
-    operands: dict[Value, int] = {}
-    for name, field in instance.fields.items():
-        if not isinstance(op.fields[name], Use | tuple):
-            key += name, field
-            continue
-        key.append(name)
-        for entry, written in zip(*_entries(field, op.fields[name]), strict=True):
-            if not isinstance(written, Use):
-                key.append(entry)
-            elif isinstance(entry, Value) and (tag := stand_in(entry)) is not None:
-                key.append((tag, operands.setdefault(entry, len(operands))))
-            else:
+class Repeats:
+    """Shares the ops that are static and pure, and whose regions use no value from outside."""
+
+    def __init__(self, values: Mapping[Site, Value]) -> None:
+        self._values = values
+        self._form_numbers: dict[Hashable, int] = {}
+        self._forms: dict[Operation, int | None] = {}
+        self._firsts: dict[Hashable, Statement] = {}
+
+    def key(self, op: Operation) -> Hashable | None:
+        """None for an op that can be no repeat."""
+        if op.effects not in ("pure", "writes") or len(op.results) != 1:
+            return None
+        operands = []
+        for use in op.operands:
+            value = self._values.get(use.site)
+            if value is None or value.stand_in is None:
                 return None
+            operands.append(value)
+        written = op.original or op
+        if written not in self._forms:
+            form = _form(written)
+            self._forms[written] = form and self._form_numbers.setdefault(form, len(self._form_numbers))
+        number = self._forms[written]
+        return None if number is None else (number, *stand_ins(operands))
+
+    def remember(self, key: Hashable, statement: Statement) -> None:
+        value = statement.value
+        if value and (value.shape or isinstance(value, Composite)) and not statement.actions and value.model:
+            self._firsts[key] = statement
+
+    def repeat(self, key: Hashable, op: Operation, memory: Value) -> Statement | None:
+        if not (first := self._firsts.get(key)):
+            return None
+        assert first.value
+        assert first.instance
+        values = self._values
+        operands = {values[old.site]: values[new.site] for old, new in zip(first.op.operands, op.operands, strict=True)}
+        value = first.value.repeated(operands, op.results[0])
+        instance = value.op if isinstance(value, Composite) else first.instance.repeated(operands)
+        return Statement(op, instance, (value,), (), memory, value)
+
+
+def _form(op: Operation) -> tuple[Hashable, ...] | None:
+    """All of an op but its names. Types count with their spelling, in which a repeat is printed."""
+    types = op.result_types or ()
+    key: list[Hashable] = [op.name, op.generic, op.result_types, *map(str, types)]
+    uses = {use.start: (number, use.type, use.type_span is None) for number, use in enumerate(op.operands)}
+    for name, field in op.fields.items():
+        entries = field if type(field) is tuple else (field,)
+        key.append((name, *[uses.get(e.start) if type(e) is Use else e for e in entries]))
     return tuple(key) if not op.regions or _add_regions(op, key) else None
-
-
-def _entries(field: object, written: object) -> tuple[tuple[object, ...], tuple[object, ...]]:
-    if isinstance(field, tuple) and isinstance(written, tuple) and not isinstance(written, Use):
-        return field, written
-    return (field,), (written,)
 
 
 def _add_regions(op: Operation, key: list[Hashable]) -> bool:

@@ -1,11 +1,11 @@
 """Gives each parsed op its meaning: binds its operands to values, verifies it, and asks its definition."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from rewrite_core.algebra.conditions import at_least, bounded_symbol, less
-from rewrite_core.algebra.index import Symbol, as_symbol, inline, symbols_in
+from rewrite_core.algebra.index import Index, Symbol, as_symbol, inline, symbols_in
 from rewrite_core.algebra.site import Site
 from rewrite_core.ir.composite import Composite, wrap
 from rewrite_core.ir.control import Body, Function, JumpsError, LoopRange, Opaque, Require, Statement
@@ -19,7 +19,7 @@ from rewrite_core.limits import LimitError, OutOfTimeError, check_time
 from rewrite_core.syntax.cursor import Cursor, ParseError
 from rewrite_core.syntax.document import Document, FunctionEntry
 from rewrite_core.syntax.parsed import Parsed, Problem, Repairable
-from rewrite_core.syntax.repeats import repeat_key
+from rewrite_core.syntax.repeats import Repeats
 
 
 class _TypeClashError(Exception):
@@ -85,7 +85,7 @@ class _Translator:
         self.document, self.values = document, document.values
         self.enclosing: list[Operation] = []
         self.position = 0
-        self._firsts: dict[Hashable, Statement] = {}  # by `repeat_key`
+        self._repeats = Repeats(self.values)
 
     def body(self, block: Block, ranges: Sequence[LoopRange]) -> Body:
         for number, (site, type_, _) in enumerate(block.parameters):
@@ -107,18 +107,19 @@ class _Translator:
         return Body(arguments, before, tuple(statements), last.operands if last else (), memory)
 
     def _statement(self, op: Operation, memory: Value) -> Statement:
+        key = self._repeats.key(op) if op.definition and op not in self.document.parsed.unfinished else None
+        if key and (statement := self._repeats.repeat(key, op, memory)):
+            self.values[op.results[0]] = statement.results[0]
+            return statement
         regions = _Regions(self, op) if op.regions else None
         instance, effects, reason, jump = None, op.effects, "", None
         try:
             if op.definition:
                 instance = Instance(op.definition, self._bound_fields(op), op.result_types or (), regions or Bodies())
-                key = repeat_key(op, instance)
-                if first := self._firsts.get(key):
-                    return self._repeat(op, instance, memory, first)
                 problems = len(self.document.problems)
                 statement = self._with_meaning(op, instance, memory, regions)
-                if key is not None and _can_be_repeated(statement) and problems == len(self.document.problems):
-                    self._firsts[key] = statement
+                if key and problems == len(self.document.problems):
+                    self._repeats.remember(key, statement)
                 return statement
         except OutOfTimeError:
             raise
@@ -130,19 +131,6 @@ class _Translator:
             self._report(op, instance, error)
             effects = "any"
         return self._opaque(op, memory, Opaque(_actual(effects, op), regions.all() if regions else (), reason, jump))
-
-    def _repeat(self, op: Operation, instance: Instance, memory: Value, first: Statement) -> Statement:
-        assert first.instance
-        (site,), model = op.results, first.value
-        types = op.result_types or first.instance.result_types
-        instance = Instance(instance.definition, instance.fields, types, first.instance.regions)
-        if isinstance(model, Composite):
-            value: Value = model.repeated(instance, site)
-        else:
-            value = instance.definition.meaning(instance, Context(memory))[0].named(site)
-            value.__dict__["defined"] = True
-        self.values[site] = value
-        return Statement(op, instance, (value,), (), memory, value)
 
     def _report(self, op: Operation, instance: Instance | None, error: Exception) -> None:
         problem = Problem("error", op.name_start, f"{op.name}: {error}")
@@ -184,13 +172,12 @@ class _Translator:
             raise _TypeClashError(use, value.type)
         return value
 
-    def _bound(self, entry: Any, as_index: bool) -> Any:
-        if not isinstance(entry, Use):
-            return entry
+    def _bound(self, entry: Use, as_index: bool) -> Value | Index:
         value = self._value(entry)
         if not as_index:
             return value
-        require(value.type == INDEX, f"{value.name} has type {value.type}, but must be an index here")
+        if value.type != INDEX:
+            raise InvalidError(f"{value.name} has type {value.type}, but must be an index here")
         return value.number
 
     def _bound_fields(self, op: Operation) -> dict[str, Any]:
@@ -198,9 +185,9 @@ class _Translator:
         fields = dict(op.fields)
         for name, kind, count in op.definition.format.slots:
             found, as_index = fields[name], kind == "index"
-            if count == "many" and found is not None:
-                fields[name] = tuple([self._bound(entry, as_index) for entry in found])
-            else:
+            if count == "many" and found and Use in map(type, found):
+                fields[name] = tuple([self._bound(e, as_index) if type(e) is Use else e for e in found])
+            elif type(found) is Use:
                 fields[name] = self._bound(found, as_index)
         return fields
 
@@ -255,13 +242,6 @@ class _Translator:
             if context.actions and isinstance(results[number], Number):
                 _note_facts(results[number], context)
         return tuple(results), memory_after
-
-
-def _can_be_repeated(statement: Statement) -> bool:
-    value = statement.value
-    if isinstance(value, Composite):
-        return value.model is not None
-    return bool(value and value.shape and not statement.actions and value.defined is True)
 
 
 def _stays_bare(value: Value, op: Operation, instance: Instance, context: Context) -> bool:

@@ -84,6 +84,12 @@ class Derived(Value, abstract=True):
     def strict_operands(self) -> tuple[Value, ...]:
         return self.operands
 
+    def _can_repeat(self) -> bool:
+        return True
+
+    def _may_overrun(self) -> bool:
+        return next(open_bounds(self), None) is not None
+
     def _addressing(self) -> Addressing | None:
         found = self.source.addressing and self._addressing_from(self.source.addressing)
         if found and any(map(is_unwieldy, (*found.strides, found.offset))):

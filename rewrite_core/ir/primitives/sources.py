@@ -69,6 +69,9 @@ class Leaf(Value, abstract=True):
     def read(self, at: Shape) -> Element | None:
         return None
 
+    def _can_repeat(self) -> bool:
+        return True
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Unknown(Leaf):
@@ -134,6 +137,9 @@ class Constant(Leaf):
 
     def _shape(self) -> Shape:
         return static_shape(self.type)
+
+    def _is_literal(self) -> bool:
+        return True
 
     @property
     def is_splat(self) -> bool:

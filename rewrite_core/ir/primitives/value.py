@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
@@ -165,10 +165,55 @@ class Value:
         changes = {name: map_part(getattr(self, name), operands, indices) for name in part_names(primitive)}
         return dataclasses.replace(self, **changes)
 
+    @functools.cached_property
+    def stand_in(self) -> Hashable | None:
+        """All that an op's meaning can depend on of this operand. None unless it is static and no memref.
+
+        Definitions look into integer scalars, masks and constants, so each of those stands only for itself.
+        """
+        type_ = self.type
+        if type_.kind == "memref" or None in type_.dims or type_.scalable or not type_.ranked or self._may_overrun():
+            return None
+        is_float = type_.element.startswith(("f", "bf"))
+        return type_ if is_float or (type_.kind == "tensor" and not self._is_literal()) else self
+
+    def _may_overrun(self) -> bool:
+        """Whether it is a part of another value, and perhaps out of its bounds."""
+        return False
+
+    def _is_literal(self) -> bool:
+        return False
+
+    @functools.cached_property
+    def model(self) -> Value | None:
+        """The op that this one repeats, or itself. None unless it is static, pure and always defined."""
+        if not self._can_repeat() or not isinstance(self.stand_in, Type):
+            return None
+        is_static = all(type(index) is int for index in (*self.shape, *self.indices))
+        if is_static and None not in [operand.stand_in for operand in self.operands]:
+            return self if self.defined is True and self.validity is True else None
+        return None
+
+    def _can_repeat(self) -> bool:
+        """Whether `repeated` can reach its operands."""
+        return False
+
+    def repeated(self, operands: Mapping[Value, Value], site: Site | None) -> Self:
+        """The same op on operands with the same `stand_ins`, without working out anything again. It needs a `model`."""
+        twin = self.named(site)
+        state = twin.__dict__
+        for name in part_names(type(self)):  # type: ignore[arg-type]
+            if isinstance(state[name], Value):
+                state[name] = operands[state[name]]
+        state["depth"] = twin._depth()
+        return twin
+
     def named(self, site: Site | None) -> Self:
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__, site=site)
         twin.__dict__.pop("number", None)
+        if not isinstance(twin.__dict__.get("stand_in"), Type):
+            twin.__dict__.pop("stand_in", None)
         return twin
 
     @property
@@ -177,6 +222,11 @@ class Value:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name}: {self.type})"
+
+
+def stand_ins(operands: Sequence[Value]) -> list[Hashable]:
+    """Each operand's `stand_in`, and which of them are one value."""
+    return [*[operand.stand_in for operand in operands], *map(operands.index, operands)]
 
 
 @functools.cache

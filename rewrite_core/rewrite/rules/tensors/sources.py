@@ -40,7 +40,7 @@ def only_moves(value: Value) -> bool:
     takes_few_tensors = 0 < len(value.operands) <= MOST_PIECES and value.operands[0].type.kind == "tensor"
     if not takes_few_tensors or value.actions or _steers_bufferization(value.op) or repeated_scalar(value):
         return False
-    return all(isinstance(primitive, _MOVING) or not primitive.shape for primitive in (value.model or value).inner)
+    return all(isinstance(primitive, _MOVING) or not primitive.shape for primitive in value.first.inner)
 
 
 def _steers_bufferization(op: Instance) -> bool:
