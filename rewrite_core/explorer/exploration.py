@@ -1,6 +1,5 @@
 """The one call behind the page, the API and the CLI: text in, trace out."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
@@ -73,35 +72,35 @@ def explore(source: "str | Chain", options: Options | None = None) -> Exploratio
             diagnostics.append(Diagnostic("error", max(chain.mlir.count("\n") - 1, 1), 1, chain.error))
         valid = not any(diagnostic.severity == "error" for diagnostic in diagnostics)
         program = Program(document)
-        engine = _engine(program, options, diagnostics)
+        reviewer = llvm.Reviewer(program.uses, split=len(document.source.chunk_starts) > 1)
+        engine = _engine(program, options, reviewer, diagnostics)
         trace = Trace(valid, False, "", diagnostics, "", _operations(document), [], [], [])
         trace.input = chain.mlir if chain else None
         exploration = Exploration(
             trace, program, engine.steps, [], Places(program), [], Answers(document, trace.answers)
         )
         if document.complete:
-            _run(engine, options, exploration)
+            _run(engine, options, reviewer, exploration)
         exploration.refusals = engine.refusals()
         _report(engine, exploration.refusals, trace)
     trace.summary = summarize(trace)
     return exploration
 
 
-def _engine(program: Program, options: Options, diagnostics: list[Diagnostic]) -> Engine:
+def _engine(program: Program, options: Options, reviewer: llvm.Reviewer, diagnostics: list[Diagnostic]) -> Engine:
     allowed = RULES_BY_NAME if options.rules is None else options.rules
     diagnostics += (option_error(f"there is no rule {name}") for name in allowed if name not in RULES_BY_NAME)
     rules = [rule for rule in RULES if rule.name in allowed]
     assumptions = read_assumptions(options.assume, program.document, options.limits, diagnostics)
-    ask_llvm = functools.partial(llvm.verdict, split=report.has_chunks(program))
     assumed = Assumed(program.document, assumptions, diagnostics)
-    return Engine(program, options.limits, ask_llvm, assumed, rules, options.profile == "llvm-22")
+    return Engine(program, options.limits, reviewer.verdict, assumed, rules, options.profile == "llvm-22")
 
 
-def _run(engine: Engine, options: Options, exploration: Exploration) -> None:
+def _run(engine: Engine, options: Options, reviewer: llvm.Reviewer, exploration: Exploration) -> None:
     trace = exploration.trace
     moves = Plan((), finish=True) if options.moves is None else options.moves
     try:
-        trace.defects += report.describe_defects(engine.program)
+        trace.defects += report.describe_defects(engine.program, reviewer)
         if isinstance(moves, Plan):
             play(moves, engine, exploration.places, exploration.played)
         else:

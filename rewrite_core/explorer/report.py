@@ -60,11 +60,11 @@ def _location(site: Site, program: Program, statement: Statement | None = None) 
     }
 
 
-def describe_defects(program: Program) -> Iterator[LlvmDefect]:
+def describe_defects(program: Program, reviewer: llvm.Reviewer) -> Iterator[LlvmDefect]:
     """Ask before the first step, while the program is still the input."""
     for statement in program.document.statements:
         check_time()
-        for review in llvm.faulty_patterns(statement, program.uses):
+        for review in reviewer.faulty_patterns(statement):
             site, trigger = (statement.value or statement.results[0]).site, review.pattern.trigger
             assert site
             assert review.harm
@@ -75,13 +75,9 @@ def describe_defects(program: Program) -> Iterator[LlvmDefect]:
                 harm=review.harm,
                 defect=review.defect,
                 summary=llvm.describe_fault(review, site.name if statement.results else f"the {statement.name}"),
-                command=trigger.command(split=has_chunks(program)),
+                command=trigger.command(split=reviewer.split),
                 script=trigger.script,
             )
-
-
-def has_chunks(program: Program) -> bool:
-    return len(program.document.source.chunk_starts) > 1
 
 
 def _finding(outcome: Outcome, program: Program) -> dict[str, Any]:

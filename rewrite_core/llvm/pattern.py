@@ -145,9 +145,12 @@ class Release:
         """Whether it is known what LLVM does with these ops in the rule's place."""
         return self.complete.covers(rule, ops) or self.pairs.covers(rule, ops)
 
+    def has_patterns_for(self, op: Value) -> bool:
+        return op_name(op) in self._consumers
+
     def candidates(self, op: Value) -> Iterator[tuple[Pattern, Value]]:
         """The patterns for these kinds of op, each with the producer that it looks at."""
-        if op_name(op) not in self._consumers:
+        if not self.has_patterns_for(op):
             return
         for shape, producer in _shapes_around(op):
             for pattern in self._by_ops.get(shape, ()):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from rewrite_core.dialects import op_name
-from rewrite_core.ir.control import Statement
 from rewrite_core.ir.primitives import Cast, Value
 from rewrite_core.llvm.pattern import Release, Review, Uses, review
 from rewrite_core.llvm.triggers import CANONICALIZE, FOLD
@@ -39,13 +38,6 @@ def verdict(
         result.command = found.pattern.trigger.command(canonicalize_first=canonicalize_first, split=split)
     result.notes += release.cautions(rule, ops)
     return result
-
-
-def faulty_patterns(statement: Statement, uses: Uses, release: Release = LLVM_22) -> list[Review]:
-    """The patterns that go wrong on an op of the input, each once."""
-    firing = release.firing(statement.value, uses) if statement.value else []
-    reviews = [*firing, *release.other_faults(statement, uses)]
-    return list({found.pattern.name: found for found in reviews if found.harm}.values())
 
 
 def describe_fault(found: Review, subject: str, release: Release = LLVM_22) -> str:

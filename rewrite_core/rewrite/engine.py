@@ -58,7 +58,7 @@ class Request:
 class Engine:
     program: Program
     limits: Limits
-    ask_llvm: Callable[[Attempt, Callable[[Value], int], Value | None], LlvmVerdict]
+    ask_llvm: Callable[[Attempt, Value | None], LlvmVerdict]  # also takes the op as the input has it
     assumed: Assumed
     rules: Sequence[Rule] = RULES
     like_llvm: bool = False
@@ -162,7 +162,7 @@ class Engine:
         return (self._judged(site, found) for found in self._attempts(site, rules))
 
     def _judged(self, site: Site, found: Attempt) -> Outcome:
-        verdict = self.ask_llvm(found, self.program.uses, self.program.entries[site].statement.value)
+        verdict = self.ask_llvm(found, self.program.entries[site].statement.value)
         if self.like_llvm and not found.refusal and (not verdict.applies or verdict.defect):
             found.refuse("profile", verdict.summary)
         return Outcome(site, found, verdict)

@@ -7,6 +7,7 @@ from rewrite_core.algebra.notation import show, show_list
 from rewrite_core.dialects.accesses import access_of
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.primitives import Addressing, Load, Value, Write, address_of, buffer_of, origin
+from rewrite_core.ir.types import MEMORY
 from rewrite_core.rewrite.rules.rule import Derivation, rule
 from rewrite_core.rewrite.windows import same_addresses
 
@@ -16,7 +17,7 @@ def drop_self_copy(op: Composite, derivation: Derivation) -> Value | None:
     """A copy onto itself goes, and so does a store or transfer of what was just read from the same place."""
     if op.op.name == "vector.transfer_write" and op.type.kind == "tensor":
         return _tensor_write_back(op, derivation)
-    write = op.expansion
+    write = op.expansion if op.type is MEMORY else None
     if not isinstance(write, Write) or write.mask or not (op.op.name == "memref.copy" or access_of(op.op)):
         return None
     shape = write.view.shape
