@@ -32,8 +32,8 @@ class Forms:
         self._first_sites: dict[int, Site | None] = {}
 
     def _of(self, value: Value) -> tuple[int, bool] | None:
-        """The form's number, and whether the op may move elements. A value that stands only for itself has its own."""
-        model = value.model or (value if value.stand_in is value else None)
+        """The form's number, and whether the op may move elements. A fixed value has a form of its own."""
+        model = value if is_fixed(value) else value.model
         if model is None:
             return None
         if model not in self._of_model:
@@ -43,7 +43,7 @@ class Forms:
 
     def is_repeated_move(self, op: Value) -> bool:
         """Whether the op may move elements, and this was asked of another op of the same form before."""
-        form = self._of(op) if op.model else None
+        form = self._of(op) if op.model and not is_fixed(op) else None
         return form is not None and form[1] and self._first_sites.setdefault(form[0], op.site) is not op.site
 
     def neighbourhood(self, op: Value) -> Neighbourhood | None:
@@ -55,7 +55,7 @@ class Forms:
                 return None
             key.append(form[0])
             left = others_left if form[1] else others_left - 1
-            if not value.model:
+            if is_fixed(value):
                 continue
             if not left:
                 edge.append(value)
@@ -68,13 +68,18 @@ class Forms:
         return Neighbourhood(tuple(key), list(numbers), edge)
 
 
+def is_fixed(value: Value) -> bool:
+    """Whether no other value can take its place in a neighbourhood. A region may use a scalar, and is not copied."""
+    return value.type.kind == "scalar" or value.stand_in is value
+
+
 def _may_move(value: Value) -> bool:
     return not value.computes if isinstance(value, Composite) else isinstance(value, Derived)
 
 
 def _key(model: Value) -> Hashable:
     """A type counts with its spelling, which new ops take over."""
-    if isinstance(model, Composite) or not model.model:
+    if isinstance(model, Composite) or is_fixed(model):
         return model
     primitive: type = type(model)
     parts = [getattr(model, name) for name in part_names(primitive)]

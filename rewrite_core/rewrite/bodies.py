@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rewrite_core.algebra.geometry import Range, Window
-from rewrite_core.algebra.index import Index, Poly, substitute, symbols_in
+from rewrite_core.algebra.index import Index, Poly, as_symbol, substitute, symbols_in
 from rewrite_core.algebra.site import Site
 from rewrite_core.dialects import DEFINITIONS
 from rewrite_core.ir.attributes import AffineMap
@@ -27,6 +27,17 @@ def inner_sites(value: Value) -> list[Site]:
     for body in _bodies_of(value):
         defined += [*body.arguments, *(result for statement in body.statements for result in statement.results)]
     return [inner.site for inner in defined if inner and inner.site]
+
+
+def sites_used(op: Instance) -> list[Site]:
+    """By its operands, and by the ops in its regions."""
+    own = [used.site for used in (*op.operands, *map(as_symbol, op.index_operands)) if used and used.site]
+    return own + used_inside(op)
+
+
+def used_inside(op: Instance) -> list[Site]:
+    statements = [statement for number in range(len(op.regions)) for statement in op.body(number).statements]
+    return [site for statement in statements if statement.instance for site in sites_used(statement.instance)]
 
 
 def used_in(body: Body) -> set[Value]:

@@ -11,11 +11,13 @@ from dataclasses import replace
 
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.site import Site
-from rewrite_core.ir.forms import Forms, Neighbourhood
+from rewrite_core.ir.composite import Composite
+from rewrite_core.ir.forms import Forms, Neighbourhood, is_fixed
 from rewrite_core.ir.graph import cone, new_ops
 from rewrite_core.ir.primitives import Unknown, Value
 from rewrite_core.proof.facts import facts_at
 from rewrite_core.rewrite.attempt import Attempt, attempt, attempts
+from rewrite_core.rewrite.bodies import used_inside
 from rewrite_core.rewrite.rules.rule import Derivation, Rule
 
 _MARK = f"%{uuid.uuid4().hex}"  # starts the names in a copy, and so must be in no input
@@ -42,13 +44,13 @@ def _with_edge_operands(around: Neighbourhood) -> list[Value]:
 
 
 def _cut_off(around: Neighbourhood) -> list[Value]:
-    """A copy of each of `_with_edge_operands`. A value that stands only for itself is its own copy."""
+    """A copy of each of `_with_edge_operands`. A fixed value is its own copy."""
 
     def site(value: Value, number: int) -> Site:
         return Site(f"{_MARK}{number}_", value.site.position if value.site else 0)
 
     numbers = {value: number for number, value in enumerate(around.values)}
-    copies = {value: value for value in around.values if not value.model}
+    copies = {value: value for value in around.values if is_fixed(value)}
     unknowns: list[Value] = []
     for value in around.edge:
         operands = dict.fromkeys(value.operands, value)
@@ -74,13 +76,19 @@ class _Precedent:
         for rule in rules:
             if rule not in self._found:
                 found = attempt(rule, self._values[0], self._facts)
-                self._found[rule] = found and _General(found, self._values)
+                self._found[rule] = _General(found, self._values) if found else None
             if not (general := self._found[rule]):
                 continue
             if general.carries_over:
                 yield general.on(_with_edge_operands(around), facts)
             else:
                 yield from attempts([rule], around.values[0], facts)
+
+
+def _can_be_taken_over(new: Value) -> bool:
+    """Its regions stay as they are, so they may use nothing of the copy."""
+    inside = used_inside(new.op) if isinstance(new, Composite) else []
+    return new.model is not None and not any(site.name.startswith(_MARK) for site in inside)
 
 
 class _General:
@@ -93,7 +101,7 @@ class _General:
         used = [*derivation.involved, *derivation.recomputed, *(o for new in self._new for o in new.operands)]
         is_inside = {*used, found.after or found.op} <= {*values, *self._new}
         is_settled = found.refusal is None or (found.refusal == "impossible" and not found.proof)
-        self.carries_over = is_settled and is_inside and all(new.model for new in self._new)
+        self.carries_over = is_settled and is_inside and all(map(_can_be_taken_over, self._new))
 
     def on(self, values: list[Value], facts: Facts) -> Attempt:
         found, general = self._found, self._found.derivation

@@ -13,12 +13,12 @@ from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.control import Require, Statement
 from rewrite_core.ir.errors import InvalidError
 from rewrite_core.ir.graph import new_ops
-from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.operation import walk
 from rewrite_core.ir.primitives import Load, Number, Slice, Value, Windowed, Write
 from rewrite_core.ir.primitives.value import IndexMap, OperandMap, stand_ins
 from rewrite_core.ir.types import INDEX, MEMORY
 from rewrite_core.proof.facts import facts_at
+from rewrite_core.rewrite.bodies import sites_used
 from rewrite_core.rewrite.guards import Guards
 from rewrite_core.rewrite.lowering import IndexOp, Lowering, obstacle
 from rewrite_core.rewrite.naming import Names, noun_for, role_of_index
@@ -61,8 +61,9 @@ def _entry_of(statement: Statement) -> Entry | None:
         if not all(isinstance(action, allowed) for action in statement.actions):
             return None
     sites = list(op.results) if op.results or not (value and value.site) else [value.site]
-    is_closed = not op.regions or (isinstance(value, Composite) and value.first is not value)
-    used = [use.site for inner in ([op] if is_closed else walk([op])) for use in inner.operands]
+    used = [use.site for use in op.operands]
+    if op.regions:
+        used += [use.site for inner in walk(op.inner) for use in inner.operands]
     return Entry(statement, sites, used, None if isinstance(value, Number) else value, attributes=op.attributes)
 
 
@@ -265,7 +266,7 @@ class Program:
             changed = dynamic or any(operand in named for operand in op.operands)
             value = _remade(value, lambda v: named.get(v, v), lambda i: written.get(i, i)) if changed else value
             value = named[op] = value.named(site)
-            operands = _sites_used(instance_of(value))
+            operands = sites_used(instance_of(value))
             entries.append(Entry(old.statement, [site], operands, value, False, None, self._attributes(old, op)))
             entries[-1].inner_names = self._names.inside(value, old.statement.scope)
         return entries
@@ -318,12 +319,3 @@ def _remade(op: Value, operands: OperandMap, indices: IndexMap) -> Value:
 
 def _index_entries(ops: Iterable[IndexOp], old: Entry) -> list[Entry]:
     return [Entry(old.statement, [op.site], op.operands, None, False, op) for op in ops]
-
-
-def _sites_used(op: Instance) -> list[Site]:
-    """By its operands, and by the ops in its regions."""
-    sites = [used.site for used in (*op.operands, *map(as_symbol, op.index_operands)) if used and used.site]
-    for number in range(len(op.regions)):
-        for statement in op.body(number).statements:
-            sites += _sites_used(statement.instance) if statement.instance else ()
-    return sites

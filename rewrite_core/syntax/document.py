@@ -32,7 +32,7 @@ class Document:
 
     parsed: Parsed
     chunks: list[Body] = field(default_factory=list)
-    statements: list[Statement] = field(default_factory=list)  # at any depth, in text order
+    statements: list[Statement] = field(default_factory=list)  # in text order; not those in a repeat's body
     functions: list[FunctionEntry] = field(default_factory=list)
     values: dict[Site, Value] = field(default_factory=dict)  # a value has none if its type is nowhere spelled
     problems: list[Problem] = field(default_factory=list)
@@ -50,7 +50,7 @@ class Document:
     @functools.cached_property
     def uses(self) -> list[Use]:
         """Every mention of a value but its definition."""
-        return [use for statement in self.statements for use in statement.op.operands]
+        return [use for op in self.parsed.operations() for use in op.operands]
 
     @functools.cached_property
     def definers(self) -> dict[Site, Statement]:

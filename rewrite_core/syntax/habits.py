@@ -2,7 +2,7 @@
 
 import re
 
-from rewrite_core.ir.operation import Operation, walk
+from rewrite_core.ir.operation import Operation
 from rewrite_core.syntax.parsed import Parsed
 
 _PRINTED_MODULE = re.compile(
@@ -21,8 +21,8 @@ def note_printing_version(parsed: Parsed) -> None:
     if versions.before_properties:
         versions.saw(13, 16, module.start())
     if "affine_map" in code and "strided<" not in code:
-        ops = walk(op for chunk in parsed.chunks for block in chunk.blocks for op in block.operations)
-        if view := next(filter(_is_view_of_llvm_15, ops), None):
+        view = next(filter(_is_view_of_llvm_15, parsed.operations()), None)
+        if view:
             versions.saw(13, 15, view.start)
 
 

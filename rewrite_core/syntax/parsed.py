@@ -1,12 +1,13 @@
 """What the parser finds in a text."""
 
 import bisect
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from rewrite_core.algebra.site import Site
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.operation import Operation, Region, Span
+from rewrite_core.ir.operation import Operation, Region, Span, walk
 from rewrite_core.ir.scope import Binding
 from rewrite_core.syntax.source import Source
 from rewrite_core.syntax.type_reader import TypeReader
@@ -68,6 +69,10 @@ class Parsed:
     aliases: list[tuple[int, TypeReader]] = field(default_factory=list)  # each holds from its position on
     versions: Versions = field(default_factory=Versions)
     complete: bool = True  # False when a limit stopped the parser, so that ops are missing
+
+    def operations(self) -> Iterator[Operation]:
+        """At any depth, in text order."""
+        return walk(op for chunk in self.chunks for block in chunk.blocks for op in block.operations)
 
     def report(self, position: int, message: str) -> None:
         self.problems.append(Problem("error", position, message))
