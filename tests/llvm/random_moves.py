@@ -246,7 +246,8 @@ class Pair(FunctionText):
             text = f"{place}, {self.mask(lanes)}, {self.parameter(value)} : {self.type}, {mask}, {value}"
             text += f" into {value}" if reads else ""
         else:
-            text = f"{place if reads else f'{self.parameter(value)}, {place}'} : {self.type}{f', {value}' if count else ''}"
+            operands = place if reads else f"{self.parameter(value)}, {place}"
+            text = f"{operands} : {self.type}, {value}" if count else f"{operands} : {self.type}"
         if reads or self.kind == "tensor":
             self.define(f"{name} {text}", self.shape, value if reads else self.type)
         else:
