@@ -334,6 +334,11 @@ def evaluate(index: Index, values: Mapping[Symbol, int], done: dict[Compound, in
     return total
 
 
+def evaluate_or_zero(index: Index, values: Mapping[Symbol, int]) -> int:
+    """Like `evaluate`, with 0 for each symbol that `values` leaves open."""
+    return evaluate(index, {symbol: values.get(symbol, 0) for symbol in symbols_in([index])})
+
+
 def atoms_in(indices: Iterable[Index]) -> Iterator[Atom]:
     """Each atom at any depth, once, and after the atoms inside it."""
     seen: set[Atom] = set()

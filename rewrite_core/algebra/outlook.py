@@ -6,7 +6,7 @@ from typing import Literal
 from rewrite_core.algebra.conditions import Condition, indices_in, negation
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.facts import MOST_SYMBOLS_FOLLOWED, Facts
-from rewrite_core.algebra.index import Symbol, evaluate, symbols_in
+from rewrite_core.algebra.index import Symbol, evaluate_or_zero, symbols_in
 from rewrite_core.algebra.search import Model
 
 
@@ -48,8 +48,7 @@ def _inputs(condition: Condition, model: Model) -> dict[Symbol, int]:
     inputs = {}
     for symbol in symbols:
         if symbol.counts_loop or symbol.inlined is symbol.value:
-            known = dict.fromkeys(symbols_in([symbol.inlined]), 0) | model
-            inputs[symbol] = evaluate(symbol.inlined, known)
+            inputs[symbol] = evaluate_or_zero(symbol.inlined, model)
         elif len(symbols) < MOST_SYMBOLS_FOLLOWED:
             symbols += (other for other in symbols_in([symbol.definition or 0]) if other not in symbols)
     return dict(sorted(inputs.items(), key=lambda item: item[0].order))

@@ -7,7 +7,7 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Shape, dot, linearize, weights
 from rewrite_core.algebra.index import Index, inline, is_unwieldy
 from rewrite_core.ir.primitives import Addressing, Choice, Read, Value, placed, position
-from rewrite_core.ir.primitives.maps import as_strides
+from rewrite_core.ir.primitives.maps import addressing_of, as_strides
 
 
 class Origin(NamedTuple):
@@ -140,8 +140,7 @@ def addressing_in_source(value: Value, origin: Origin) -> Addressing | None:
     address, rank = _address(origin), len(value.shape)
     if plain := as_strides(address, rank):
         return plain
-    offset = placed(address, (0,) * rank)
-    strides = tuple(placed(address, [int(other == dim) for other in range(rank)]) - offset for dim in range(rank))
+    strides, offset = addressing_of(address, rank)
     at = _any_position(value.shape)
     is_even = _in_bounds(value.shape).equal(placed(address, at), offset + dot(at, strides))
     return Addressing(strides, offset) if is_even else None

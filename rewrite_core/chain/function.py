@@ -8,7 +8,7 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.site import Site
 from rewrite_core.ir.errors import require
-from rewrite_core.ir.graph import new_ops
+from rewrite_core.ir.graph import new_ops, with_operands
 from rewrite_core.ir.primitives import Empty, Unknown, Value
 from rewrite_core.ir.types import MEMORY, Type
 from rewrite_core.rewrite.lowering import Lowering, obstacle
@@ -50,7 +50,7 @@ class FunctionWriter:
             require(not (reason := obstacle(op.indices)), reason or "")
         named: dict[Value, Value] = {}
         for op in ops:
-            on_names = op.mapped(lambda operand: named.get(operand, operand), lambda index: index)
+            on_names = with_operands(op, named)
             named[op] = self.write(on_names, "init" if isinstance(op, Empty) else "v")
         return named.get(root, root)
 

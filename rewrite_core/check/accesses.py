@@ -8,7 +8,7 @@ from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import Index, product
 from rewrite_core.check.environment import Environment
 from rewrite_core.check.graph import Graph
-from rewrite_core.check.nodes import Fetch, Store, addressing_of
+from rewrite_core.check.nodes import Fetch, Store
 from rewrite_core.ir.primitives import (
     Gather,
     Read,
@@ -21,6 +21,7 @@ from rewrite_core.ir.primitives import (
     origin,
     position,
 )
+from rewrite_core.ir.primitives.maps import addressing_of
 from rewrite_core.ir.types import MEMORY, Type
 from rewrite_core.proof.cases import Case
 

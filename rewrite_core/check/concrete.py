@@ -6,8 +6,8 @@ from dataclasses import replace
 from rewrite_core.algebra.conditions import VSCALE, Condition, at_most, map_indices
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.geometry import Shape, dot, linearize
-from rewrite_core.algebra.index import Index, Symbol, as_symbol, evaluate, substitute, symbols_in
+from rewrite_core.algebra.geometry import Shape, as_integers, dot, linearize
+from rewrite_core.algebra.index import Index, Symbol, as_symbol, evaluate, evaluate_or_zero, substitute, symbols_in
 from rewrite_core.check.graph import Graph, limited
 from rewrite_core.check.nodes import Store
 from rewrite_core.check.relation import listed_positions
@@ -34,11 +34,6 @@ from rewrite_core.proof.values import same_value
 
 Position = tuple[int, ...]
 POISON = Read(Poison(INDEX), ())
-
-
-def integers(indices: Shape) -> list[int] | None:
-    numbers = [index for index in indices if isinstance(index, int)]
-    return numbers if len(numbers) == len(indices) else None
 
 
 def is_static(*values: Value) -> bool:
@@ -96,7 +91,7 @@ class Run:
             states = here.value.defined, here.value.element_defined(here.at)
             if False in states or isinstance(here.value, Poison):
                 return POISON
-            if states != (True, True) or integers(here.at) is None:
+            if states != (True, True) or as_integers(here.at) is None:
                 return None
         if here.value is self.graph.memory:
             return _in_buffer(self.value(self.graph.buffers[evaluate(here.at[0], {})]), here.at[1:])
@@ -143,8 +138,8 @@ def _in_buffer(buffer: Value, location: Shape) -> Read | None:
     """The indices of a cell, where taking the largest strides first finds them."""
     if not buffer.addressing:
         return Read(buffer, location)
-    strides, rest = integers(buffer.addressing.strides), integers((location[0] - buffer.addressing.offset,))
-    sizes = integers(buffer.shape)
+    strides, rest = as_integers(buffer.addressing.strides), as_integers((location[0] - buffer.addressing.offset,))
+    sizes = as_integers(buffer.shape)
     if strides is None or rest is None or sizes is None:
         return None
     at = [0] * len(sizes)
@@ -168,8 +163,7 @@ def _first_failure(obligation: Obligation, shape: Shape) -> Position | None:
         decision = decide(obligation.claim, obligation.facts.assuming(limit))
         if decision.status != "refuted":
             return None
-        model = dict.fromkeys(symbols_in(obligation.at), 0) | decision.model
-        return evaluate(flat, model), tuple(evaluate(index, model) for index in obligation.at)
+        return evaluate_or_zero(flat, decision.model), tuple(evaluate_or_zero(i, decision.model) for i in obligation.at)
 
     best, low = failure(True), 0
     bound = best[0] - 1 if best else 0  # what the search finds is usually the first, so test that before bisecting

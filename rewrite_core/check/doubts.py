@@ -2,8 +2,9 @@
 
 from collections.abc import Hashable, Iterator
 
+from rewrite_core.algebra.geometry import as_integers
 from rewrite_core.algebra.index import Symbol, symbols_in
-from rewrite_core.check.concrete import Run, integers, is_static
+from rewrite_core.check.concrete import Run, is_static
 from rewrite_core.check.graph import symbols_of
 from rewrite_core.check.ledger import mentioned
 from rewrite_core.check.loops import Fold
@@ -80,7 +81,10 @@ def _suspicion(pairing: Pairing, failure: Failure) -> str:
     where = ", ".join(f"{symbol.name} = {model[symbol]}" for symbol in symbols[:MOST_SYMBOLS])
     if isinstance(about, Match) and obligation.subject == "element" and about.before.type != MEMORY:
         run = Run(pairing.graph, dict.fromkeys(symbols_in(obligation.at), 0) | pairing.graph.free | model)
-        at, values = integers(tuple(map(run.index, obligation.at))), (run.value(about.before), run.value(about.after))
+        at, values = (
+            as_integers(tuple(map(run.index, obligation.at))),
+            (run.value(about.before), run.value(about.after)),
+        )
         if at is not None and is_static(*values) and len(at) == len(values[0].shape) == len(values[1].shape):
             elements = [run.element(value, tuple(at)) for value in values]
             if elements[0] != elements[1] and all(element and not element.value.operands for element in elements):

@@ -25,6 +25,7 @@ from rewrite_core.ir.primitives import (
     formula_at,
     placed,
 )
+from rewrite_core.ir.primitives.maps import addressing_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -178,10 +179,3 @@ class Store(Touch):
             return None
         hit = all_of((*map(inside, position, self.sizes), equal(rest, 0), written))
         return Choice(hit, Read(self.value, tuple(position)), Read(self.memory, at))
-
-
-def addressing_of(address: Index, rank: int) -> Addressing:
-    """The strides and the offset of an address that is linear in the position."""
-    offset = placed(address, (0,) * rank)
-    units = ([int(other == dim) for other in range(rank)] for dim in range(rank))
-    return Addressing(tuple(placed(address, unit) - offset for unit in units), offset)

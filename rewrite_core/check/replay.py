@@ -7,8 +7,9 @@ from typing import Literal
 from rewrite_core.algebra.conditions import Condition, all_of, implies
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.geometry import as_integers
 from rewrite_core.algebra.index import Symbol
-from rewrite_core.check.concrete import POISON, Position, Run, integers, is_static
+from rewrite_core.check.concrete import POISON, Position, Run, is_static
 from rewrite_core.check.nodes import Fetch
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.places import Place
@@ -77,7 +78,7 @@ def _compare(run: Run, match: Match) -> Witness | None:
     values = before, after = run.value(match.before), run.value(match.after)
     if before is after or any(not op.type.ranked and not op.operands for op in cone(values)):
         return None
-    if integers(before.shape) is None or not _is_whole(before):
+    if as_integers(before.shape) is None or not _is_whole(before):
         return None
     if any(implies(op.defined, op.strictly_defined) is not True for op in cone([before])):
         return None
@@ -85,7 +86,7 @@ def _compare(run: Run, match: Match) -> Witness | None:
         return None  # the size of a poison value may be poison too
     if any(op.defined is False for op in _strict_cone(after)):
         return Witness("poison", run, match, values) if _has_an_element(run, before) else None
-    if integers(after.shape) is None:
+    if as_integers(after.shape) is None:
         return None
     if before.shape != after.shape:
         return Witness("shape", run, match, values) if _has_an_element(run, before) else None
@@ -111,7 +112,7 @@ def _has_an_element(run: Run, value: Value) -> bool:
     """Whether the value is not all poison."""
     if all(op.defined is True and not isinstance(op, Poison) for op in cone([value])):
         return True
-    sizes = integers(value.shape) or []
+    sizes = as_integers(value.shape) or []
     corners = (0,) * len(sizes), tuple(size - 1 for size in sizes)
     elements = (run.element(value, at) for at in corners if 0 not in sizes)
     return any(element and element is not POISON and run.is_known(element) for element in elements)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 
 from rewrite_core.algebra.conditions import VSCALE
+from rewrite_core.algebra.geometry import as_integers
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show_list, show_shape
 from rewrite_core.algebra.site import Site
-from rewrite_core.check.concrete import POISON, Run, integers, is_static, is_unspecified, literal_of
+from rewrite_core.check.concrete import POISON, Run, is_static, is_unspecified, literal_of
 from rewrite_core.check.environment import Environment
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.records import Demand, Made, Match
@@ -78,7 +79,7 @@ def _undefined(pairing: Pairing, witness: Witness) -> tuple[Observation, Observa
     op = f"{statement.op.name} {site.name}" if site else statement.op.name
     before = Observation("is defined")
     if shown := shown_results(pairing, witness)[0]:
-        before = Observation(f"is defined, with shape {show_shape(shown.shape)}", shape=integers(shown.shape))
+        before = Observation(f"is defined, with shape {show_shape(shown.shape)}", shape=as_integers(shown.shape))
     after = Observation(f"{op} is undefined: {why}", site.name if site else None, line, defined=False)
     return before, after, f"the first program is defined, but {op} (after, line {line}) is not: {why}"
 
@@ -114,9 +115,9 @@ def _argument(name: str, declared: Value, bound: Value) -> Argument:
     if isinstance(bound, Number) and isinstance(bound.index, int):
         argument.value = bound.index
     elif bound.type.kind != "scalar" and bound.type.ranked:
-        argument.shape = integers(bound.shape)
+        argument.shape = as_integers(bound.shape)
     if bound.addressing and bound.type.layout and isinstance(bound.addressing.offset, int):
-        argument.strides, argument.offset = integers(bound.addressing.strides), bound.addressing.offset
+        argument.strides, argument.offset = as_integers(bound.addressing.strides), bound.addressing.offset
     return argument
 
 
@@ -124,7 +125,7 @@ def observe(witness: Witness, match: Match, side: int) -> Observation:
     assert witness.values
     value = witness.values[side]
     seen = Observation(f"has shape {show_shape(value.shape)}", match.names[side], match.lines[side] or None)
-    seen.shape = integers(value.shape)
+    seen.shape = as_integers(value.shape)
     element = witness.run.element(value, witness.at) if witness.kind == "element" else None
     if not element:
         return seen
@@ -134,6 +135,6 @@ def observe(witness: Witness, match: Match, side: int) -> Observation:
     elif is_unspecified(element):
         seen.text = "is poison" if element is POISON else "is unspecified"
     else:
-        seen.source, seen.index = element.value.name, integers(element.at)
+        seen.source, seen.index = element.value.name, as_integers(element.at)
         seen.text = f"reads {seen.source}{show_list(element.at) if element.at else ''}"
     return seen

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from rewrite_core.algebra.conditions import Condition, at_least, at_most, equal
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.facts import MOST_SYMBOLS_FOLLOWED, Facts
-from rewrite_core.algebra.index import Index, Symbol, as_symbol, evaluate, inline, symbols_in, terms_of
+from rewrite_core.algebra.index import (
+    Index,
+    Symbol,
+    as_symbol,
+    evaluate_or_zero,
+    inline,
+    symbols_in,
+    terms_of,
+)
 from rewrite_core.ir.primitives import Unknown, Value, Windowed
 
 MOST_SLIDERS = 16
@@ -33,8 +41,7 @@ class Sample:
     def number(self, index: Index) -> int:
         if isinstance(index, int):
             return index
-        inlined = inline(index)
-        return evaluate(inlined, dict.fromkeys(symbols_in([inlined]), 0) | self.model)
+        return evaluate_or_zero(inline(index), self.model)
 
 
 def choose_sample(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.ir.attributes import AffineMap
 from rewrite_core.ir.definition import Context, Inferred
-from rewrite_core.ir.errors import InvalidError, NotModelledError, WrongTypeError, require
+from rewrite_core.ir.errors import InvalidError, NotModelledError, WrongTypeError
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Transpose, Value, position
 from rewrite_core.ir.types import Static, Type
@@ -42,7 +42,8 @@ def shapes_may_agree(first: Type, second: Type) -> bool:
 def sizes_of_type(type_: Type, dynamic: Shape) -> Shape:
     """The type's sizes, with the next of `dynamic` for each `?`."""
     count = type_.dims.count(None)
-    require(count == len(dynamic), f"{type_} needs {count} sizes, not {len(dynamic)}")
+    if count != len(dynamic):
+        raise InvalidError(f"{type_} needs {count} sizes, not {len(dynamic)}")
     rest = iter(dynamic)
     return tuple([next(rest) if size is None else size for size in type_.dims])
 

@@ -12,6 +12,7 @@ from rewrite_core.dialects.tensor.slices import inserted
 from rewrite_core.ir.control import Body, Branch, Loop, LoopRange
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, no_results
 from rewrite_core.ir.errors import NotModelledError, require
+from rewrite_core.ir.graph import with_operands
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Value
 from rewrite_core.ir.types import BOOL, INDEX
@@ -114,7 +115,7 @@ def _substituted(result: Value, argument: Value, value: Value, region: Body) -> 
     copies = {argument: value}
     for statement in region.statements:
         for old in statement.results:
-            copies[old] = old.mapped(lambda operand: copies.get(operand, operand), lambda index: index).named(None)
+            copies[old] = with_operands(old, copies).named(None)
     return copies.get(result, result)
 
 

@@ -10,7 +10,7 @@ from rewrite_core.algebra.notation import show
 from rewrite_core.algebra.site import Site
 from rewrite_core.dialects import op_name, print_op
 from rewrite_core.export.cases import Case
-from rewrite_core.ir.graph import new_ops
+from rewrite_core.ir.graph import new_ops, with_operands
 from rewrite_core.ir.primitives import Cast, Collapse, Constant, Expand, Number, Slice, Value
 from rewrite_core.llvm.pattern import Review
 from rewrite_core.llvm.v22 import LLVM_22
@@ -130,7 +130,7 @@ class _Result:
         yield "", captures.pattern(f"return {returned} :")
 
     def _line(self, op: Value, last: bool) -> str:
-        copy = op.mapped(lambda operand: self.named.get(operand, operand), lambda index: index)
+        copy = with_operands(op, self.named)
         name = "%Result" if last else "%" + op_name(op).partition(".")[2].capitalize()
         if isinstance(copy, Slice) and self.static and self.review.pattern.result == "offsets as constants":
             offsets = (self._constant(evaluate(part.offset, {})).value for part in copy.window)

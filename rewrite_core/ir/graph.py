@@ -1,6 +1,6 @@
 """Walks over the graph of ops, without recursion: a chain can be thousands of ops long."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from rewrite_core.ir.primitives import Value
 
@@ -32,6 +32,11 @@ def cone(
 def new_ops(root: Value) -> list[Value]:
     """The ops under `root` that are not in the program yet."""
     return cone([root], lambda value: value.site is None)
+
+
+def with_operands(op: Value, replacements: Mapping[Value, Value]) -> Value:
+    """The same op, on the replacement of each operand that has one."""
+    return op.mapped(lambda operand: replacements.get(operand, operand), lambda index: index)
 
 
 def nearby(root: Value, hops: int) -> list[Value]:

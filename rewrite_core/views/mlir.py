@@ -7,7 +7,7 @@ from rewrite_core.algebra.index import symbols_in
 from rewrite_core.chain.function import FunctionWriter
 from rewrite_core.dialects import DEFINITIONS
 from rewrite_core.ir.composite import compose
-from rewrite_core.ir.graph import cone
+from rewrite_core.ir.graph import cone, with_operands
 from rewrite_core.ir.primitives import Allocation, Unknown, Value, View
 from rewrite_core.ir.types import INDEX
 from rewrite_core.views.memrefs import Copy
@@ -30,7 +30,7 @@ def write_steps(steps: Sequence[ArrayStep]) -> str:
     for step in steps:
         function.lines.append(f"// {_NOT_FOR_A_COMMENT.sub('?', step.code + _remark(step))}")
         for op in () if step.always_raises else cone([step.array], lambda value: value not in named):
-            named[op] = _write(op.mapped(named.__getitem__, lambda index: index), function)
+            named[op] = _write(with_operands(op, named), function)
     operands = {step.previous for step in done}
     return function.text([named[step.array] for step in done if step not in operands])
 

@@ -11,7 +11,7 @@ from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.site import Site
 from rewrite_core.dialects import print_op, verify
 from rewrite_core.ir import inference
-from rewrite_core.ir.graph import new_ops
+from rewrite_core.ir.graph import new_ops, with_operands
 from rewrite_core.ir.primitives import Broadcast, Cast, Insert, ShapeCast, Unknown
 from rewrite_core.ir.types import Layout, Type
 from rewrite_core.rewrite.rules import build
@@ -109,7 +109,7 @@ class _Builder:
             verify(new)
         for new in new_ops(op):
             site = Site(f"%v{len(self.lines)}", 0)
-            named[new] = new.mapped(lambda operand: named.get(operand, operand), lambda index: index).named(site)
+            named[new] = with_operands(new, named).named(site)
             self.lines.append(print_op(named[new]))
         self.shapes[named[op]] = list(shape)
         return named[op]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from rewrite_core.algebra.conditions import Condition, all_of, inside
-from rewrite_core.algebra.geometry import Shape, dot
+from rewrite_core.algebra.geometry import Shape, dot, one_step
 from rewrite_core.algebra.index import Index, Monomial, Poly, Symbol, from_terms, substitute, symbols_in, terms_of
 from rewrite_core.ir.primitives.movement import Derived
 from rewrite_core.ir.primitives.sources import Leaf, sizes_not_negative
@@ -43,6 +43,12 @@ def as_strides(address: Index, rank: int) -> Addressing | None:
         parts[dims[0] if dims else rank][rest] = coefficient
     *strides, offset = map(from_terms, parts)
     return Addressing(tuple(strides), offset)
+
+
+def addressing_of(address: Index, rank: int) -> Addressing:
+    """The first element's address, and how far it is to each neighbour. It says all only of a linear formula."""
+    offset = placed(address, (0,) * rank)
+    return Addressing(tuple(placed(address, one_step(rank, dim)) - offset for dim in range(rank)), offset)
 
 
 def _outer_symbols(formulas: Iterable[Index]) -> Shape:

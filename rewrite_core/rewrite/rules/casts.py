@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from rewrite_core.ir.graph import new_ops
+from rewrite_core.ir.graph import new_ops, with_operands
 from rewrite_core.ir.inference import collapsed_dims, make_collapse, make_slice
 from rewrite_core.ir.primitives import Cast, Collapse, Derived, Expand, Insert, Slice, TensorReshape, Value
 from rewrite_core.ir.types import Static, show_dims, static
@@ -78,7 +78,7 @@ def sink_cast(op: Derived, derivation: Derivation) -> Value | None:
     cast = casts[0]
     derivation.matched(cast)
     derivation.passed(f"the cast from {cast.source.type} to {cast.type} only forgets static information")
-    direct = op.mapped(lambda operand: cast.source if operand is cast else operand, lambda index: index).named(None)
+    direct = with_operands(op, {cast: cast.source}).named(None)
     match direct:
         case Slice():
             return make_slice(direct.source, direct.window, direct.kept)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from rewrite_core.algebra.geometry import Range, Shape, Window, delinearize
-from rewrite_core.algebra.index import evaluate, symbols_in
+from rewrite_core.algebra.index import evaluate, evaluate_or_zero
 from rewrite_core.algebra.notation import show_list, show_shape
 from rewrite_core.dialects import op_name
 from rewrite_core.ir.inference import make_slice
@@ -76,8 +76,7 @@ def differing_element(proof: Proof) -> Shape | None:
     """Where two values differ, if that is what refutes their equality."""
     if proof.status != "refuted" or not proof.failed or proof.failed.subject != "element":
         return None
-    values = dict.fromkeys(symbols_in(proof.failed.at), 0) | proof.model
-    return tuple(evaluate(index, values) for index in proof.failed.at)
+    return tuple(evaluate_or_zero(index, proof.model) for index in proof.failed.at)
 
 
 def _misfit(op: Slice, root: Value, at: Shape) -> str:

@@ -10,7 +10,7 @@ from rewrite_core.algebra.notation import show_list, show_shape
 from rewrite_core.dialects.constructors import make_concat
 from rewrite_core.ir.composite import Composite
 from rewrite_core.ir.errors import InvalidError
-from rewrite_core.ir.graph import new_ops
+from rewrite_core.ir.graph import new_ops, with_operands
 from rewrite_core.ir.primitives import Reshape, Slice, Value, origin
 from rewrite_core.proof.facts import FACT_HOPS, facts_at
 from rewrite_core.proof.prover import prove
@@ -48,7 +48,7 @@ def _into_same_destination(new: Value, chain: Chain) -> Value:
     fresh, old = ops.destination(new), ops.destination(chain[0])
     if new.site or not fresh or not old or old.type != fresh.type or old in chain:
         return new
-    return new.mapped(lambda operand: old if operand is fresh else operand, lambda index: index)
+    return with_operands(new, {fresh: old})
 
 
 def _may_copy(op: Value) -> bool:
