@@ -27,7 +27,7 @@ from rewrite_core.check.units import Unit, loose_statements
 from rewrite_core.check.unmodelled import operands_of, settle, text_of, walk_unmodelled
 from rewrite_core.ir.control import Action, Body, Branch, Call, External, Free, Global, Loop, Opaque, Require, Statement
 from rewrite_core.ir.graph import cone
-from rewrite_core.ir.primitives import Allocation, Load, Value, Write
+from rewrite_core.ir.primitives import Allocation, Load, Unknown, Value, Write
 from rewrite_core.ir.primitives.value import IndexMap
 from rewrite_core.ir.types import MEMORY
 from rewrite_core.limits import check_time
@@ -126,6 +126,9 @@ class Walk(ABC):
         self.stored = []
         for action in statement.actions:
             self._perform(action, statement)
+        if not statement.actions and any(isinstance(result, Unknown) for result in statement.results):
+            # Only the op around it gives it a value, as for `linalg.index`, and that op has no meaning.
+            walk_unmodelled(self, statement, text_of(self, statement), "pure", statement.op.results, ())
         environment = self.environment
         for result in statement.results:
             environment.value(result, required)

@@ -38,8 +38,13 @@ def map_application(map_name: str, operands_name: str) -> Directive:
     return Directive(read, write, (Slot(operands_name, "index", "many"),), (Stored(map_name),))
 
 
-def divisors_positive(map_: AffineMap, operands: Shape) -> Condition:
+def _divisors_positive(map_: AffineMap, operands: Shape) -> Condition:
     return all_of(at_least(divisor, 1) for divisor in map_.applied(operands, map_.divisors))
+
+
+def require_divisors(map_: AffineMap, operands: Shape, context: Context) -> None:
+    """For the map of an access or a loop, which is not pure."""
+    context.undefined_unless(_divisors_positive(map_, operands), lambda _: "a divisor is not positive")
 
 
 def _verify_map(op: Instance) -> None:
@@ -54,7 +59,7 @@ def _apply(op: Instance, _: Context) -> Sequence[Value]:
     map_, operands = op.affine_map("map"), op.indices("operands")
     require(len(map_.results) <= Limits().rank, "the map has too many results", NotModelledError)
     formula = functools.reduce(maximum if op.name == "affine.max" else minimum, map_.applied(operands))
-    return [Number(INDEX, formula, operands, divisors_positive(map_, operands))]
+    return [Number(INDEX, formula, operands, _divisors_positive(map_, operands))]
 
 
 def _verify_linearize(op: Instance) -> None:

@@ -6,7 +6,7 @@ from rewrite_core.algebra.index import Index, Symbol, substitute
 from rewrite_core.algebra.notation import show
 from rewrite_core.dialects import accesses
 from rewrite_core.dialects.accesses import Transfer
-from rewrite_core.dialects.affine import divisors_positive
+from rewrite_core.dialects.affine import require_divisors
 from rewrite_core.dialects.common import infer_by
 from rewrite_core.dialects.elements import verify_load_or_store
 from rewrite_core.ir.attributes import AffineMap
@@ -67,8 +67,7 @@ def _describe(op: Instance) -> Transfer:
 
 
 def _meaning(op: Instance, context: Context) -> Sequence[Value]:
-    is_defined = divisors_positive(op.affine_map("map"), op.indices("indices"))
-    context.undefined_unless(is_defined, lambda _: "a divisor is not positive")
+    require_divisors(op.affine_map("map"), op.indices("indices"), context)
     return accesses.perform(_describe(op), op, context)
 
 

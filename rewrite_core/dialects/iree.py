@@ -119,7 +119,6 @@ def _require_shape(value: Value, shape: Shape, context: Context) -> None:
     def explain(number: IndexMap) -> str:
         return f"{value.name} is {show_shape(map(number, value.shape))}, not {show_shape(map(number, shape))}"
 
-    require(len(shape) == len(value.shape), "the ranks differ")
     context.undefined_unless(all_of(map(equal, value.shape, shape)), explain)
 
 

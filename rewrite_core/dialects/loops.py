@@ -5,17 +5,19 @@ from dataclasses import replace
 
 from rewrite_core.algebra.conditions import all_of, at_least
 from rewrite_core.algebra.facts import Facts
+from rewrite_core.algebra.geometry import Shape
+from rewrite_core.algebra.index import Index, Symbol, substitute
 from rewrite_core.dialects import loop_syntax
+from rewrite_core.dialects.affine import require_divisors
 from rewrite_core.dialects.common import always_valid, does_nothing
 from rewrite_core.dialects.formats import terminator
 from rewrite_core.dialects.tensor.slices import inserted
 from rewrite_core.ir.control import Body, Branch, Loop, LoopRange
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition, no_results
 from rewrite_core.ir.errors import NotModelledError, require
-from rewrite_core.ir.graph import with_operands
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Value
-from rewrite_core.ir.types import BOOL, INDEX
+from rewrite_core.ir.types import BOOL
 from rewrite_core.syntax.format import Directive, Format
 
 
@@ -53,9 +55,14 @@ def _for(op: Instance, context: Context) -> Sequence[Value]:
     return _loop(op, context, ranges, body, parallel=False)
 
 
+def _affine_bound(op: Instance, name: str, context: Context) -> Shape:
+    map_, operands = op.affine_map(f"{name}Map"), op.indices(f"{name}Operands")
+    require_divisors(map_, operands, context)
+    return map_.applied(operands)
+
+
 def _affine_for(op: Instance, context: Context) -> Sequence[Value]:
-    names = ("lowerBound", "upperBound")
-    lowers, uppers = (op.affine_map(f"{name}Map").applied(op.indices(f"{name}Operands")) for name in names)
+    lowers, uppers = (_affine_bound(op, name, context) for name in ("lowerBound", "upperBound"))
     require(lowers and uppers, "a bound's map has no result")
     ranges = [LoopRange(lowers, uppers, op.index("step"))]
     _require_yield(op, body := _one_block(op, 0, ranges), context)
@@ -99,8 +106,8 @@ def _parallel(op: Instance, context: Context) -> Sequence[Value]:
     totals, results = [], []
     for number, value in enumerate(body.results):
         region = _one_block(reduce, number)
-        is_pure = not any(statement.actions for statement in region.statements)
-        if not is_pure or len(region.results) != 1 or len(region.arguments) != 2 or not all(region.arguments):
+        is_plain = not any(statement.actions or statement.op.regions for statement in region.statements)
+        if not is_plain or len(region.results) != 1 or len(region.arguments) != 2 or not all(region.arguments):
             raise NotModelledError("its reductions are not understood")
         total, following = filter(None, region.arguments)
         totals.append(total)
@@ -111,11 +118,15 @@ def _parallel(op: Instance, context: Context) -> Sequence[Value]:
 
 def _substituted(result: Value, argument: Value, value: Value, region: Body) -> Value:
     """A region's result with `value` for one of its arguments."""
-    require(argument.type != INDEX, "it reduces indices", NotModelledError)
     copies = {argument: value}
+
+    def number(symbol: Symbol) -> Index | None:
+        return copies[symbol.holder].number if symbol.holder in copies else None
+
     for statement in region.statements:
         for old in statement.results:
-            copies[old] = with_operands(old, copies).named(None)
+            new = old.mapped(lambda operand: copies.get(operand, operand), lambda index: substitute(index, number))
+            copies[old] = new.named(None)
     return copies.get(result, result)
 
 

@@ -121,3 +121,55 @@ def test_a_discardable_attribute_may_have_the_name_of_a_field(text):
 def test_a_flag_or_an_index_in_the_wrong_place_is_an_error(body, mlir_opt):
     text = function("%x: index", "index", body)
     assert [explore(text).trace.valid] == oracle.accepted(mlir_opt, [text]) == [False]
+
+
+def test_an_affine_loop_needs_the_divisors_of_its_bounds():
+    loop = "affine.for %i = 0 to affine_map<()[s] -> (0 floordiv s)>()[%r] { }"
+    assert verdict(function("%r: index", "index"), function("%r: index", "index", loop)) == "different"
+
+
+@pytest.mark.parametrize(
+    ("type_", "combine"),
+    [
+        ("i32", "%c = arith.cmpi sgt, %p, %q : i32\n%s = arith.select %c, %p, %q : i32"),
+        ("index", "%s = arith.addi %p, %q : index"),
+    ],
+)
+def test_a_parallel_reduction_on_integers(type_, combine):
+    def reducing(term):
+        loop = f"""%c0 = arith.constant 0 : index
+          %c1 = arith.constant 1 : index
+          %r = scf.parallel (%i) = (%c0) to (%n) step (%c1) init (%z) -> {type_} {{
+            %v = tensor.extract %t[%i] : tensor<?x{type_}>
+            %w = arith.addi %v, %z : {type_}
+            %u = arith.addi %z, %v : {type_}
+            scf.reduce({term} : {type_}) {{ ^bb0(%p: {type_}, %q: {type_}):
+              {combine}
+              scf.reduce.return %s : {type_}
+            }}
+          }}"""
+        return function(f"%t: tensor<?x{type_}>, %n: index, %z: {type_}", type_, loop)
+
+    assert [verdict(reducing("%w"), reducing(term)) for term in ("%u", "%v")] == ["equivalent", "different"]
+
+
+def test_a_loop_index_belongs_to_the_opaque_op_around_it():
+    type_ = "tensor<2x2xindex>"
+    traits = '{indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]}'
+
+    def dividing(index, *before):
+        nest = f"""%r = linalg.generic {traits} outs(%a : {type_}) {{ ^bb0(%x: index):
+          %outer = linalg.index 0 : index
+          %t = linalg.generic {traits} outs(%a : {type_}) {{ ^bb0(%y: index):
+            %row = linalg.index 0 : index
+            %column = linalg.index 1 : index
+            %q = arith.divsi {index}, %y : index
+            linalg.yield %q : index
+          }} -> {type_}
+          %e = tensor.extract %t[%x, %x] : {type_}
+          linalg.yield %e : index
+        }} -> {type_}"""
+        return function(f"%a: {type_}", type_, *before, nest)
+
+    others = [dividing(index, "%unused = arith.constant 0 : index") for index in ("%row", "%column", "%outer")]
+    assert [verdict(dividing("%row"), other) for other in others] == ["equivalent", "unknown", "unknown"]

@@ -37,7 +37,7 @@ def of_sole_user(_: Value, producer: Value, review: Review) -> None:
 
 
 def slice_of_structured(op: Slice, computed: Composite, review: Review) -> None:
-    structure = structure_of(computed.op) if isinstance(computed, Composite) else None
+    structure = structure_of(computed.op)
     if not review.need("a structured op", structure is None and f"{computed.name} is none"):
         return
     assert structure
