@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+UNNAMED = "%?"  # the name of a value that the text does not define
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Site:

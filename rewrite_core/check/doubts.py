@@ -4,7 +4,8 @@ from collections.abc import Hashable, Iterator
 
 from rewrite_core.algebra.geometry import as_integers
 from rewrite_core.algebra.index import Symbol, symbols_in
-from rewrite_core.check.concrete import Run, is_static
+from rewrite_core.algebra.site import UNNAMED
+from rewrite_core.check.concrete import Run, is_static, is_unspecified, literal_of
 from rewrite_core.check.graph import symbols_of
 from rewrite_core.check.ledger import mentioned
 from rewrite_core.check.loops import Fold
@@ -78,6 +79,7 @@ def _suspicion(pairing: Pairing, failure: Failure) -> str:
     about, (obligation, decision) = failure
     model, own = decision.model, {*symbols_in(obligation.at), *POSITION_SYMBOLS}
     symbols = [symbol for symbol in mentioned([obligation.claim]) if symbol in model and symbol not in own]
+    symbols = [symbol for symbol in symbols if UNNAMED not in symbol.name]
     where = ", ".join(f"{symbol.name} = {model[symbol]}" for symbol in symbols[:MOST_SYMBOLS])
     if isinstance(about, Match) and obligation.subject == "element" and about.before.type != MEMORY:
         run = Run(pairing.graph, dict.fromkeys(symbols_in(obligation.at), 0) | pairing.graph.free | model)
@@ -87,12 +89,18 @@ def _suspicion(pairing: Pairing, failure: Failure) -> str:
         )
         if at is not None and is_static(*values) and len(at) == len(values[0].shape) == len(values[1].shape):
             elements = [run.element(value, tuple(at)) for value in values]
-            if elements[0] != elements[1] and all(element and not element.value.operands for element in elements):
+            if elements[0] != elements[1] and all(map(_can_be_named, elements)):
                 witness = Witness("element", run, about, values, tuple(at))
                 before, after = (observe(witness, about, side).text for side in (0, 1))
                 difference = f"{f'element {at}' if at else 'it'} {before} before, and {after} after"
                 return f"at {where}, {difference}" if where else difference
     return where and f"it may fail at {where}"
+
+
+def _can_be_named(element: Read | None) -> bool:
+    if not element or element.value.operands:
+        return False
+    return element.value.name != UNNAMED or is_unspecified(element) or literal_of(element) is not None
 
 
 def _cause(pairing: Pairing, failure: Failure, obstacle: Unmodelled | None) -> str:
@@ -110,7 +118,7 @@ def _cause(pairing: Pairing, failure: Failure, obstacle: Unmodelled | None) -> s
     if ops := _differing_ops(pairing, failure):
         return ops
     if long := next((symbol for symbol in mentioned([obligation.claim]) if symbol in pairing.graph.definitions), None):
-        return f"the definition of {long.name} is too long to reason with"
+        return f"the definition of {'an index' if long.name == UNNAMED else long.name} is too long to reason with"
     if obstacle:
         return (
             f"{describe(obstacle.statement, 'before')} is not modelled, and may rule out the inputs on which that fails"

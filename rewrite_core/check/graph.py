@@ -10,7 +10,7 @@ from rewrite_core.algebra.conditions import VSCALE, Condition, all_of, at_least,
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import INLINED_SIZE, Index, Symbol, as_symbol, evaluate, size_of, symbols_in, terms_of
 from rewrite_core.algebra.notation import show_list
-from rewrite_core.algebra.site import Site
+from rewrite_core.algebra.site import UNNAMED, Site
 from rewrite_core.check.nodes import Either, Guarded
 from rewrite_core.check.report import UnsureError
 from rewrite_core.ir.primitives import Clobber, Constant, Empty, Number, Poison, Read, Unknown, Value
@@ -83,7 +83,7 @@ class Graph:
     def leaf(self, key: Hashable, type_: Type, site: Site | None, sizes: Shape | None = None) -> Value:
         """The value that `key` stands for. Without `sizes`, each `?` is a symbol of its own."""
         if (key, type_) not in self._leaves:
-            leaf = self._leaves[key, type_] = self._new_leaf(type_, site or Site("%?", 0), sizes)
+            leaf = self._leaves[key, type_] = self._new_leaf(type_, site or Site(UNNAMED, 0), sizes)
             self.keys[leaf] = key
         return self._leaves[key, type_]
 

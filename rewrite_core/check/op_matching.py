@@ -105,7 +105,7 @@ class OpMatcher:
     def _same_operand(self, ours: Value, theirs: Value, what: str) -> Problem | None:
         keys = self._walk.graph.keys
         if UNTYPED in (ours.type, theirs.type) and keys.get(ours, ours) != keys.get(theirs, theirs):
-            return f"{what} is another value than before, {ours.name}"
+            return f"{what} is another value than before"
         if ours.type.kind == "memref" and buffer_of(ours) is not buffer_of(theirs) and 0 in ours.shape:
             return f"{what} is a view of another buffer than before"  # even an empty one can be freed
         return self._walk.compare(Match(ours, theirs, self._walk.place, what))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
 from rewrite_core.algebra.conditions import Condition
-from rewrite_core.algebra.site import Site
+from rewrite_core.algebra.site import UNNAMED, Site
 from rewrite_core.ir.control import Action, Body, Require
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.operation import Effects, Operation
@@ -96,7 +96,7 @@ class Context:
 
     def unknown_results(self, types: Sequence[Type]) -> tuple[Value, ...]:
         """The op's results as leaves, for a loop, a branch or a call."""
-        sites = [*self._results, *(Site("%?", 0) for _ in types[len(self._results) :])]
+        sites = [*self._results, *(Site(UNNAMED, 0) for _ in types[len(self._results) :])]
         return tuple(map(Unknown.of, types, sites))
 
 
