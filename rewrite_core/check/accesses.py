@@ -6,9 +6,9 @@ from typing import NamedTuple
 from rewrite_core.algebra.conditions import Condition, all_of, at_least, implies, inside, less, truth
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import Index, product
-from rewrite_core.check.environment import Environment
 from rewrite_core.check.graph import Graph
 from rewrite_core.check.nodes import Fetch, Store
+from rewrite_core.check.places import Place
 from rewrite_core.ir.primitives import (
     Gather,
     Read,
@@ -56,11 +56,14 @@ class Footprint(NamedTuple):
 
 
 class Accesses:
+    """Both programs share one, since most of their accesses are the same."""
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._lineages: dict[Value, Lineage] = {}
+        self._footprints: dict[tuple[Value, Value | None, Place], Footprint] = {}
 
-    def lineage(self, value: Value) -> Lineage:
+    def _lineage(self, value: Value) -> Lineage:
         stack = [value]
         while stack:
             top = stack[-1]
@@ -80,38 +83,37 @@ class Accesses:
         is_binding = isinstance(view, View) and view.source in self._graph.externals and None in view.source.type.dims
         return isinstance(view, View) and not is_binding
 
-    def footprint(self, view: Value, mask: Value | None, environment: Environment) -> Footprint:
-        lineage, buffer, sizes = self.lineage(view), buffer_of(view), view.shape
+    def footprint(self, view: Value, mask: Value | None, place: Place) -> Footprint:
+        if (view, mask, place) not in self._footprints:
+            self._footprints[view, mask, place] = self._new_footprint(view, mask, place)
+        return self._footprints[view, mask, place]
+
+    def _new_footprint(self, view: Value, mask: Value | None, place: Place) -> Footprint:
+        lineage, buffer, sizes = self._lineage(view), buffer_of(view), view.shape
         at = tuple(0 if size == 1 else index for size, index in zip(sizes, position(len(sizes)), strict=True))
         address = address_of(view, at)
-        location = origin(view, at).at if address is None else (environment.simplified(address),)
-        requirement = all_of((lineage.defined, not mask or self.lineage(mask).defined))
+        location = origin(view, at).at if address is None else (place.simplified(address),)
+        requirement = all_of((lineage.defined, not mask or self._lineage(mask).defined))
         each: Condition = True
         implied: Condition = True
         within: Condition = True
         if lineage.gathers:
             symbols = iter(position(len(sizes)))  # the same ones, whichever unit dims the access has
             lane = tuple(0 if size == 1 else next(symbols) for size in sizes)
-            each = self._if_touched(view, mask, lane, _elements_defined(view, lane), environment)
+            each = self._if_touched(view, mask, lane, _elements_defined(view, lane), place)
             ends = ((0,) * len(sizes), tuple(size - 1 for size in sizes))
-            implied = all_of(
-                self._if_touched(view, mask, end, _elements_defined(view, end), environment) for end in ends
-            )
+            implied = all_of(self._if_touched(view, mask, end, _elements_defined(view, end), place) for end in ends)
         if lineage.reinterprets:
-            within = address is not None and self._if_touched(
-                view, mask, at, _in_buffer(location[0], buffer), environment
-            )
+            within = address is not None and self._if_touched(view, mask, at, _in_buffer(location[0], buffer), place)
         is_linear = bool(view.addressing)
         return Footprint(buffer, sizes, location, mask, is_linear, all_of((requirement, each)), implied, within)
 
-    def _if_touched(
-        self, view: Value, mask: Value | None, at: Shape, claim: Condition, environment: Environment
-    ) -> Condition:
+    def _if_touched(self, view: Value, mask: Value | None, at: Shape, claim: Condition, place: Place) -> Condition:
         in_view = all_of(map(inside, at, view.shape))
         formula = formula_at(mask, at) if mask else 1
         if formula is None:
             holder, lane = origin(mask or view, at)
-            facts = environment.place.case.facts.assuming(in_view)
+            facts = place.case.facts.assuming(in_view)
             formula = self._graph.name(Read(holder, tuple(map(facts.normal, lane)))).formula
         return implies(all_of((in_view, truth(formula))), claim)
 

@@ -25,15 +25,15 @@ def _slot(walk: Walk, buffer: Value) -> Slot:
 def walk_access(walk: Walk, access: Load | Write, statement: Statement) -> None:
     environment = walk.environment
     view, mask = environment.value(access.view), access.mask and environment.value(access.mask)
-    footprint = walk.accesses.footprint(view, mask, environment)
-    needs = [footprint.requirement, *(environment.condition(own.condition) for own in access.requirements())]
+    footprint = walk.accesses.footprint(view, mask, walk.place)
+    needs = [footprint.requirement, *(environment.condition(own.condition) for own in access.open_requirements)]
     if statement.memory_after.site and statement.memory_after is statement.value:
-        needs += (environment.condition(own.condition) for own in statement.memory_after.requirements())
+        needs += (environment.condition(own.condition) for own in statement.memory_after.open_requirements)
     walk.require(statement, all_of(needs), lambda _: "it touches an element that lies outside its memref")
     slot = _slot(walk, footprint.buffer)
     if isinstance(access, Write) and None in access.value.type.dims:
         given = relied_on(environment.value(access.value, walk.required))
-        fits = (own.condition for value in given for own in value.requirements() if own.about == "size")
+        fits = (own.condition for value in given for own in value.open_requirements if own.about == "size")
         footprint = footprint._replace(implied=all_of((footprint.implied, *fits)))
     walk.touch(statement, footprint, walk.memory[slot] is walk.freed)
     if isinstance(access, Load):
@@ -66,7 +66,7 @@ def free(walk: Walk, view: Value, statement: Statement) -> None:
     if slot is SHARED:
         walk_unmodelled(walk, statement, statement.op.name, "any", (), ())
     elif walk.memory[slot] is walk.freed:
-        raise UnsureError(f"{view.name} is freed twice")
+        raise UnsureError(f"{statement.op.operands[0].site.name} is freed twice")
     else:
         walk.memory[slot] = walk.freed
 

@@ -1,13 +1,13 @@
 """The one call behind the page, the API and the CLI: two texts in, a verdict out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from rewrite_core import dialects
 from rewrite_core.check.report import Comparison, FunctionVerdict, Report, Side, SideDiagnostic, UnsureError
 from rewrite_core.check.units import Pair, Unit, pair, pair_within, split
 from rewrite_core.check.verdict import compare
 from rewrite_core.diagnostics import diagnose
-from rewrite_core.dialects import read
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError, check_time, seconds_left
 from rewrite_core.rewrite.assumed import Assumed
 from rewrite_core.syntax.assumptions import Assumption, read_assumptions
@@ -24,14 +24,17 @@ def check(
     assume: Sequence[str] = (),
     limits: Limits | None = None,
     only: str | None = None,
+    *,
+    read: Callable[[str, Limits], Document] = dialects.read,
 ) -> Comparison:
     """Without `after`, or with a blank one, `before` holds both programs, as `@src` and `@tgt`.
 
     With `only`, the name of a function such as `@main`, the rest of each text is there for it to call or read.
+    A caller that checks one text several times can pass a `read` that remembers it.
     """
     limits = limits or Limits()
     texts: dict[Side, str] = {"before": before, "after": after} if after and after.strip() else {"before": before}
-    checker = _Checker(limits, only)
+    checker = _Checker(limits, only, read)
     with limits.running():
         try:
             comparison = checker.run(texts, assume)
@@ -45,6 +48,7 @@ def check(
 class _Checker:
     limits: Limits
     only: str | None
+    read: Callable[[str, Limits], Document]
     diagnostics: list[SideDiagnostic] = field(default_factory=list)
     assumptions: Sequence[Assumption] = ()
     errors: dict[tuple[Source, int], str] = field(default_factory=dict)  # the first of each chunk
@@ -78,7 +82,7 @@ class _Checker:
         return combined
 
     def _read(self, text: str) -> Document:
-        document = read(text, self.limits)
+        document = self.read(text, self.limits)
         if not document.complete:
             check_time()
             raise LimitError(document.problems[-1].message)

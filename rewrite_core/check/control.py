@@ -23,7 +23,7 @@ WORK_PER_UNROLLED_OP = 20
 def walk_branch(walk: Walk, branch: Branch, statement: Statement) -> None:
     chosen, validity = walk.number_of(walk.environment.value(branch.condition))
     walk.require(statement, validity, lambda _: "its condition is poison")
-    condition = truth(walk.environment.simplified(chosen))
+    condition = truth(walk.place.simplified(chosen))
     slots = [SHARED, *changed_slots(walk, [arm for arm in (branch.then, branch.otherwise) if arm])]
     start, gates, outcomes = {slot: walk.memory[slot] for slot in slots}, walk.gates, []
     for arm, taken in ((branch.then, condition), (branch.otherwise, negation(condition))):
@@ -66,7 +66,7 @@ def walk_loop(walk: Walk, statement: Statement, loop: Loop, level: int, values: 
             walk.environment.bind(variable, walk.graph.scalar(variable.type, Numbered(number)))
             return walk_loop(walk, statement, loop, level + 1, given)
 
-    trips = bounds.few_trips(walk.place.case, walk.trips_to_unroll(loop))
+    trips = bounds.few_trips(walk.place, walk.trips_to_unroll(loop))
     if trips is not None:
         for trip in range(trips):
             walk.place.prover.spend(WORK_PER_UNROLLED_OP * len(loop.body.statements) if trip else 0)

@@ -14,8 +14,8 @@ from rewrite_core.algebra.conditions import (
     map_indices,
     truth,
 )
-from rewrite_core.algebra.index import Compound, Index, Poly, Symbol, as_symbol, atoms_in, substitute, symbols_in
-from rewrite_core.algebra.site import Site
+from rewrite_core.algebra.index import Index, Symbol, as_symbol, substitute, symbols_in
+from rewrite_core.algebra.site import UNNAMED, Site
 from rewrite_core.check.folds import folded
 from rewrite_core.check.graph import Graph
 from rewrite_core.check.places import Place
@@ -46,6 +46,7 @@ class Environment:
         self.graph, self.place, self.number_of, self._parent = graph, place, number_of, parent
         self._known: dict[Value | Site, Value] = {}
         self._numbers: dict[Symbol, Numbered] = {}
+        self._indices: dict[Index, Index] = {}
 
     def inner(self, place: Place) -> Environment:
         return Environment(self.graph, place, self.number_of, self)
@@ -89,12 +90,17 @@ class Environment:
             self.graph.uses_vscale |= symbol is _VSCALE
             return Numbered(symbol.value)
         if not symbol.holder:
-            raise UnsureError(f"what {symbol.name} stands for is not known")
+            what = "a size or stride inside an op" if UNNAMED in symbol.name else symbol.name
+            raise UnsureError(f"what {what} stands for is not known")
         self._numbers[symbol] = self.number_of(self.value(symbol.holder))
         return self._numbers[symbol]
 
     def index(self, index: Index) -> Index:
-        return substitute(index, lambda symbol: self.number(symbol).formula)
+        if isinstance(index, int):
+            return index
+        if index not in self._indices:
+            self._indices[index] = substitute(index, lambda symbol: self.number(symbol).formula)
+        return self._indices[index]
 
     def condition(self, condition: Condition) -> Condition:
         return map_indices(condition, self.index)
@@ -106,12 +112,6 @@ class Environment:
     def holds(self, condition: Condition) -> Condition:
         """The condition, and that no index in it is poison."""
         return all_of((self.condition(condition), self.validity(indices_in([condition]))))
-
-    def simplified(self, index: Index) -> Index:
-        """Without the divisions and choices that the loops and branches around decide."""
-        if isinstance(index, Poly) and any(isinstance(atom, Compound) for atom in atoms_in([index])):
-            return self.place.normal(index)
-        return index
 
     def value(self, source: Value, required: Collection[Condition] = ()) -> Value:
         """`required` holds what the op is undefined without, which therefore cannot make its result poison."""
@@ -149,9 +149,7 @@ class Environment:
     def _composite(self, source: Composite, required: Collection[Condition]) -> Value:
         inner = self.value(source.expansion)
         given = {*conjuncts(inner.defined), *required}
-        needs = [
-            (own.about, self.condition(own.condition)) for own in source.requirements() if own.condition is not True
-        ]
+        needs = [(own.about, self.condition(own.condition)) for own in source.open_requirements]
         needs.append(("operand", self.validity(source.indices)))
         parts = [(about, part) for about, condition in needs for part in conjuncts(condition) if part not in given]
         sizes = tuple(n if isinstance(n, int) else m for n, m in zip(source.shape, inner.shape, strict=True))
@@ -161,17 +159,18 @@ class Environment:
         return self.graph.guarded(inner, rest, fits, in_destination, sizes)
 
     def _scalar(self, source: Value, index: Index, needs: Condition, has_inputs: bool = True) -> Value:
-        own = all_of(self.place.case.unproved(needs))
+        own = all_of(part for part in conjuncts(needs) if not self.place.plainly_holds(part))
         validity = all_of((own, self.validity(source.indices))) if has_inputs else own
         return self.graph.scalar(
-            source.type, Numbered(self.graph.shortened(self.simplified(index), source.name), validity)
+            source.type, Numbered(self.graph.shortened(self.place.simplified(index), source.name), validity)
         )
 
     def _retyped(self, source: Unknown) -> Value:
         """An assumption may use as an index a value whose type the text does not spell."""
         untyped = self.lookup(source.site) if source.site else None
         if not untyped or source.type != INDEX or not source.site:
-            raise UnsureError(f"{source.name} is used where it has no value")
+            what = "a result that has no name" if source.name == UNNAMED else source.name
+            raise UnsureError(f"{what} is used where it has no value")
         return self.graph.leaf(self.graph.keys[untyped], INDEX, source.site)
 
 

@@ -42,7 +42,7 @@ class Checkpoint(NamedTuple):
 
 class Following(Walk):
     def __init__(self, unit: Unit, first: Recording) -> None:
-        super().__init__(unit, first.graph, first.place, first.most_trips)
+        super().__init__(unit, first.graph, first.accesses, first.place, first.most_trips)
         self.first, self.ledger = first, first.ledger
         self.relation = Relation(self.graph, self.ledger)
         self.problems: list[Problem] = []
@@ -132,5 +132,5 @@ class Following(Walk):
         ours, theirs = all_of(other.place.path), all_of(self.place.path)
         if ours == theirs:
             return True
-        anywhere = replace(self.place, path=())
+        anywhere = replace(self.place, path=(), outer=None)
         return not self.relation.claim(all_of((implies(ours, theirs), implies(theirs, ours))), anywhere)

@@ -21,18 +21,26 @@ MOST_RETRIES = 24
 class LoopMatcher:
     def __init__(self, walk: Following) -> None:
         self._walk, self._retries = walk, MOST_RETRIES
+        self._attempts = [0]  # how many problems came before the function, and before each loop that is being tried
+
+    def _mismatch(self) -> Problem | None:
+        """The first reason why the innermost loop that is being tried, or else the function, has no proof."""
+        problems = self._walk.problems[self._attempts[-1] :]
+        return next((p for p in problems if isinstance(p, str) or not isinstance(p.about, Demand)), None)
 
     def fold(self, fold: Fold) -> State:
+        if mismatch := self._mismatch():  # to match more loops can give neither a proof nor a counterexample
+            return self._lost(fold, mismatch)
         plans, first_problem = self._plans(fold), None
         for plan in plans:
-            count, checkpoint = len(self._walk.problems), self._walk.checkpoint()
+            checkpoint = self._walk.checkpoint()
+            self._attempts.append(checkpoint.problems)
             results = self._along(fold, *plan)
-            mismatches = [
-                p for p in self._walk.problems[count:] if isinstance(p, str) or not isinstance(p.about, Demand)
-            ]
-            if not mismatches:
+            mismatch = self._mismatch()
+            self._attempts.pop()
+            if not mismatch:
                 return results
-            first_problem = first_problem or mismatches[0]
+            first_problem = first_problem or mismatch
             self._walk.roll_back(checkpoint)
             self._retries -= 1
             if self._retries <= 0:
@@ -124,6 +132,8 @@ class LoopMatcher:
             self._walk.enter(other.entry)
         yielded = fold.iterate(frame, fold.bounds.variable(trip), state)
         for slot, partner in slots.items():
+            if self._mismatch():
+                break
             match = self._carried_match(fold, slot, other.yielded[partner], yielded[slot], "end of an iteration")
             self._walk.expect(self._walk.compare(match._replace(place=self._walk.place.inside(frame))))
         if fold.has_events:

@@ -15,7 +15,6 @@ from rewrite_core.check.places import Counter, Frame, Gate, Place
 from rewrite_core.ir.control import Statement
 from rewrite_core.ir.primitives import Value
 from rewrite_core.ir.types import MEMORY, Type
-from rewrite_core.proof.cases import Case
 
 # The number of a carried value, a private buffer, or None for the memory that all other buffers share.
 Slot = int | Value | None
@@ -34,17 +33,16 @@ class Bounds(NamedTuple):
     def runs(self, trip: Index) -> Condition:
         return all_of(less(self.variable(trip), upper) for upper in self.uppers)
 
-    def few_trips(self, case: Case, most: int) -> int | None:
+    def few_trips(self, place: Place, most: int) -> int | None:
         """The number of iterations, if it is known and is at most `most`."""
         spans = [upper - self.lower for upper in self.uppers]
         if len(spans) == 1 and isinstance(spans[0], int) and isinstance(self.step, int) and self.step > 0:
             trips = max(-(-spans[0] // self.step), 0)
             return trips if trips <= most else None
-        if any(not case.unproved(at_most(span, 0)) for span in spans):
+        short = [span for span in spans if place.plainly_holds(at_most(span, self.step))]
+        if any(place.plainly_holds(at_most(span, 0)) for span in short):
             return 0
-        if any(not case.unproved(at_most(span, self.step)) for span in spans) and not case.unproved(self.runs(0)):
-            return 1
-        return None
+        return 1 if short and place.plainly_holds(self.runs(0)) else None
 
     def counter(self, name: str, trip: Symbol) -> Counter:
         runs = all_of((at_least(trip.value, 0), at_least(self.step, 1), self.runs(trip.value)))

@@ -30,7 +30,9 @@ class _Comparison:
     def states(self, before: Value, after: Value, case: Case) -> Attempt:
         if before is after or isinstance(before, Empty):
             return None
-        if isinstance(before, Either) or isinstance(after, Either):
+        if isinstance(before, Either) != isinstance(after, Either):
+            return (yield from self._with_one_branch(before, after, case))
+        if isinstance(before, Either):
             return (yield from self._arms(before, after, case))
         refusal = None
         if isinstance(before, Store) and isinstance(after, Store) and before.buffer == after.buffer:
@@ -38,13 +40,23 @@ class _Comparison:
             refusal = refusal or (yield from self._earlier(before.memory, after.memory, case))
             if not refusal:
                 return None
-        ours, theirs, stores = _without_last_stores(before, after)
+        ours, theirs, stores = _without_last_stores(before, after, through_branches=False)
         if not stores or (refusal and any(store.nesting is None for store in stores)):
             return refusal or (yield from self._discharged(_never(before, after, case)))
         if found := (yield from self._discharged(self._same_cells(stores, before, after, case))):
             return refusal or found
         found = yield from self._earlier(ours, theirs, case)
         return found and (refusal or found)
+
+    def _with_one_branch(self, before: Value, after: Value, case: Case) -> Attempt:
+        """One store may do what several branches do, as a masked write does. So the cells are compared first."""
+        ours, theirs, stores = _without_last_stores(before, after, through_branches=True)
+        if ours is not theirs or any(store.nesting is None for store in stores):
+            return (yield from self._arms(before, after, case))
+        refusal = yield from self._discharged(self._same_cells(stores, before, after, case))
+        if refusal and (yield from self._arms(before, after, case)):
+            return refusal
+        return None
 
     def _earlier(self, before: Value, after: Value, case: Case) -> Attempt:
         """Most often it holds whichever way the branches go, and then it is proved only once."""
@@ -102,13 +114,30 @@ def _never(before: Value, after: Value, case: Case) -> Claims:
     yield Obligation("element", False, case.facts, after, (), (Read(before, ()), Read(after, ())))
 
 
-def _without_last_stores(before: Value, after: Value) -> tuple[Value, Value, list[Store]]:
+def _without_last_stores(before: Value, after: Value, through_branches: bool) -> tuple[Value, Value, list[Store]]:
     """The states before the last stores to one buffer, and those stores. Stores to another may alias them."""
     states, stores = [before, after], list[Store]()
     while states[0] is not states[1] and len(stores) < MOST_STORES:
-        tops = [s for s in states if isinstance(s, Store) and (not stores or s.buffer == stores[0].buffer)]
-        if not tops:
+        for side in sorted((0, 1), key=lambda side: -states[side].depth):
+            last = _last_stores(states[side], through_branches)
+            if last and all(store.buffer == (stores or last)[0].buffer for store in last):
+                stores += last
+                states[side] = last[-1].memory
+                break
+        else:
             break
-        stores.append(top := max(tops, key=lambda store: store.depth))
-        states[states.index(top)] = top.memory
     return states[0], states[1], stores
+
+
+def _last_stores(state: Value, through_branches: bool) -> list[Store]:
+    """A store, or those of a branch whose other arm writes nothing. The latest comes first."""
+    if isinstance(state, Store):
+        return [state]
+    if not (through_branches and isinstance(state, Either)):
+        return []
+    start, end = sorted((state.then, state.otherwise), key=lambda arm: arm.depth)
+    stores = []
+    while isinstance(end, Store) and end.depth > start.depth:
+        stores.append(end)
+        end = end.memory
+    return stores if end is start else []

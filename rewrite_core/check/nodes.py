@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from rewrite_core.algebra.conditions import Condition, all_of, choose, equal, inside, truth
-from rewrite_core.algebra.geometry import Shape
+from rewrite_core.algebra.geometry import Shape, dot
 from rewrite_core.algebra.index import Index, floordiv
 from rewrite_core.algebra.notation import show_condition
 from rewrite_core.ir.primitives import (
@@ -158,6 +158,11 @@ class Store(Touch):
     def _addresses(self) -> Addressing:
         return addressing_of(self.location[0], len(self.sizes))
 
+    @functools.cached_property
+    def _reach(self) -> Index:
+        """How far its last cell lies from its first, if it has a `nesting`."""
+        return dot([size - 1 for size in self.sizes], self._addresses.strides)
+
     def writes(self, at: Shape) -> Condition | None:
         """None where the mask is data, with no formula."""
         formula = formula_at(self.mask, at) if self.mask else 1
@@ -171,6 +176,8 @@ class Store(Touch):
         strides, offset = self._addresses
         position: list[Index] = [0] * len(self.sizes)
         rest = at[1] - offset
+        if isinstance(rest, int) and isinstance(self._reach, int) and not 0 <= rest <= self._reach:
+            return Read(self.memory, at)
         for dim in self.nesting:
             position[dim] = floordiv(rest, strides[dim])
             rest = rest - position[dim] * strides[dim]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from rewrite_core.algebra.conditions import Condition, conjuncts
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.index import Index, Symbol
+from rewrite_core.algebra.index import Compound, Index, Poly, Symbol
 from rewrite_core.proof.cases import Case, Prover
 
 
@@ -50,6 +50,7 @@ class Place:
     frame: Frame
     prover: Prover
     path: tuple[Condition, ...] = ()
+    outer: Place | None = None  # one around it, whose facts it builds on
 
     @functools.cached_property
     def frames(self) -> frozenset[Frame]:
@@ -62,7 +63,8 @@ class Place:
 
     @functools.cached_property
     def case(self) -> Case:
-        return Case(Facts(), self.prover).assuming(*(counter.runs for counter in self.counters), *self.path)
+        known = self.outer.case if self.outer else Case(Facts(), self.prover)
+        return known.assuming(*(counter.runs for counter in self.counters), *self.path)
 
     @functools.cached_property
     def _inner(self) -> dict[tuple[Frame, Condition], Place]:
@@ -71,7 +73,7 @@ class Place:
 
     def _within(self, frame: Frame, condition: Condition) -> Place:
         if (frame, condition) not in self._inner:
-            self._inner[frame, condition] = Place(frame, self.prover, (*self.path, *conjuncts(condition)))
+            self._inner[frame, condition] = Place(frame, self.prover, (*self.path, *conjuncts(condition)), self)
         return self._inner[frame, condition]
 
     def under(self, condition: Condition) -> Place:
@@ -81,8 +83,20 @@ class Place:
         return self._within(frame, True)
 
     @functools.cached_property
-    def normal(self) -> Callable[[Index], Index]:
+    def _normal(self) -> Callable[[Index], Index]:
         return functools.cache(self.case.facts.normal)
+
+    def simplified(self, index: Index) -> Index:
+        """Without the divisions and choices that the loops and branches around decide."""
+        if isinstance(index, Poly) and any(isinstance(atom, Compound) for term in index.terms for atom in term):
+            return self._normal(index)
+        return index
+
+    @functools.cached_property
+    def plainly_holds(self) -> Callable[[Condition], bool]:
+        """Whether the loops and branches around the place imply a condition, as far as that shows without a solver."""
+        case = self.case
+        return functools.cache(lambda condition: not case.unproved(condition))
 
     def lies_in(self, other: Place) -> bool:
         """Whether all that holds at `other` plainly holds here."""

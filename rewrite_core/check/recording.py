@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
 from rewrite_core.algebra.conditions import Condition
-from rewrite_core.check.accesses import Footprint
+from rewrite_core.check.accesses import Accesses, Footprint
 from rewrite_core.check.graph import Graph
 from rewrite_core.check.ledger import Entry, Ledger
 from rewrite_core.check.loops import Fold, State
@@ -27,9 +27,8 @@ class Recording(Walk):
     def __init__(self, unit: Unit, assumptions: Sequence[Assumption], most_trips: int) -> None:
         self.root, graph = Frame(), Graph()
         work = LEAST_WORK + WORK_PER_CHARACTER * (unit.span[1] - unit.span[0])
-        super().__init__(
-            unit, graph, Place(self.root, Prover(graph.name, asks_lemmas=True, most_work=work)), most_trips
-        )
+        start = Place(self.root, Prover(graph.name, asks_lemmas=True, most_work=work))
+        super().__init__(unit, graph, Accesses(graph), start, most_trips)
         self.ledger = Ledger()
         self.demands: list[Demand] = []
         self.folds: defaultdict[Frame, list[Fold]] = defaultdict(list)

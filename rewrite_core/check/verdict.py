@@ -57,7 +57,7 @@ def _unrolled(pairing: Pairing, assumptions: Sequence[Assumption]) -> Pairing | 
     if not first.ending.statement or second.survey.loop_count >= first.survey.loop_count:
         return None
     innermost = [fold for folds in first.folds.values() for fold in folds if not first.folds.get(fold.frame)]
-    trips = max((fold.bounds.few_trips(fold.place.case, MOST_TRIPS) or 0 for fold in innermost), default=0)
+    trips = max((fold.bounds.few_trips(fold.place, MOST_TRIPS) or 0 for fold in innermost), default=0)
     if trips > 1:
         with suppress(WorkError, UnsureError):
             again = Pairing(first.unit, second.unit, assumptions, trips)

@@ -35,9 +35,9 @@ from rewrite_core.proof.numbers import Numbered
 
 
 class Walk(ABC):
-    def __init__(self, unit: Unit, graph: Graph, start: Place, most_trips: int) -> None:
-        self.unit, self.graph, self.survey, self.most_trips = unit, graph, Survey(unit), most_trips
-        self.accesses = Accesses(graph)
+    def __init__(self, unit: Unit, graph: Graph, accesses: Accesses, start: Place, most_trips: int) -> None:
+        self.unit, self.graph, self.accesses, self.most_trips = unit, graph, accesses, most_trips
+        self.survey = Survey(unit)
         self.environment = Environment(graph, start, self.number_of)
         self.memory: State = {SHARED: graph.memory}
         self.gates: frozenset[Gate] = frozenset()

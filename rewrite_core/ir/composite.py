@@ -124,7 +124,7 @@ class Composite(Value):
         yield from (action.requirement for action in self.actions if isinstance(action, Require))
         yield from self.own_requirements
         for primitive in self.inner:
-            yield from primitive.requirements()
+            yield from primitive.open_requirements
         yield Requirement(all_of(map(equal, self.shape, self.expansion.shape)), "size", explain)
 
     @property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from rewrite_core.algebra.conditions import Condition, conjuncts, negation
@@ -17,6 +17,7 @@ from rewrite_core.proof.numbers import Namer
 Subject = Literal["shape", "defined", "element", "offset"]
 # Knowing less is always safe, and keeps a long chain from costing its square.
 MOST_VALUES_ENTERED = 24
+MOST_VALUES_NEAR = 32
 MOST_WORK = 100_000
 
 
@@ -52,6 +53,17 @@ class Prover:
     asks_lemmas: bool = False
     most_work: int = MOST_WORK
     spent: int = 0
+    _near: dict[Value, set[Value]] = field(default_factory=dict)
+
+    def near(self, value: Value) -> set[Value]:
+        """The first few values that this one is made of, by breadth."""
+        if value not in self._near:
+            found = [value]
+            for known in found:
+                if len(found) < MOST_VALUES_NEAR:
+                    found += (operand for operand in known.operands if operand not in found)
+            self._near[value] = set(found)
+        return self._near[value]
 
     def spend(self, work: int) -> None:
         self.spent += work

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from rewrite_core.algebra.conditions import Condition, all_of, conjuncts, equal
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.geometry import Shape, linearize
-from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.primitives import (
     Apply,
     Choice,
     Empty,
+    Insert,
     Load,
     Poison,
     Read,
@@ -27,7 +27,7 @@ from rewrite_core.ir.primitives import (
 from rewrite_core.ir.types import MEMORY
 from rewrite_core.limits import check_time
 from rewrite_core.proof.cases import Case, Lemma, Obligation, Subject
-from rewrite_core.proof.insert_runs import before_inserts
+from rewrite_core.proof.insert_runs import before_inserts, under_static_inserts
 from rewrite_core.proof.numbers import Namer, condition_of, number_at
 from rewrite_core.proof.origins import is_same_function, paired_arguments, same_origin
 from rewrite_core.proof.positions import any_position, matching_position, same_position
@@ -35,7 +35,7 @@ from rewrite_core.proof.positions import any_position, matching_position, same_p
 Claims = Generator[Obligation | Lemma, bool | None, None]
 Owed = tuple[tuple[Value, Condition], ...]
 SHORT_CHAIN = 3  # a lemma about values no deeper than this saves nothing
-LONG_CHAIN = 6
+MOST_OVERTAKEN = 32  # how far one side may run past the other under static inserts, so that they move in long strides
 
 
 class Goal(NamedTuple):
@@ -93,11 +93,12 @@ class _ElementProof:
                 yield from self._at_the_ends(goal)
 
     def _past_moves(self, goal: Goal) -> tuple[Goal | None, bool]:
-        """Goes on, the deeper side first, until the two meet or each side chooses or computes. Also says if they met.
+        """Goes on, the deeper side first, until the two meet or neither should move. Also says if they met.
 
         There is no goal left if the first side is poison.
         """
         left, right, case, owed = goal
+        is_deeper_stopped = False
         while True:
             check_time()
             case = case.entering(left.value)
@@ -105,24 +106,23 @@ class _ElementProof:
                 return None, False
             if left.value is right.value and _is_one_element(left, right, case):
                 return Goal(left, right, case, owed), True
-            is_deeper = left.value.depth >= right.value.depth
-            ours = _moved(left, case) if is_deeper else None
-            theirs = None if ours else _moved(right, case)
-            if not (is_deeper or theirs or self._must_wait(left, right)):
-                ours = _moved(left, case)
-            if ours:
-                left, case = ours, self._given(left, case)
-            elif theirs:
-                right, owed = theirs, self._owing(right, case, owed)
-            else:
+            is_left_deeper = left.value.depth >= right.value.depth
+            deeper, other = (left, right) if is_left_deeper else (right, left)
+            behind = None if is_deeper_stopped else _moved(deeper, case, other.value.depth - MOST_OVERTAKEN)
+            if not behind and not self._may_choose(deeper, other.value):
+                is_deeper_stopped, behind = True, _moved(other, case, 0)
+            if not behind:
                 return Goal(left, right, case, owed), False
+            if is_left_deeper != is_deeper_stopped:
+                left, case = behind, self._given(left, case)
+            else:
+                right, owed = behind, self._owing(right, case, owed)
 
-    def _must_wait(self, left: Read, right: Read) -> bool:
-        """Whether a step's new ops choose among parts of `left`, which would else run on down a long chain alone."""
-        if self._prover.asks_lemmas or left.value.depth < LONG_CHAIN or right.value.site:
+    def _may_choose(self, element: Read, value: Value) -> bool:
+        """Whether an arm of the element's choice may lead to the value, which had then better wait where it is."""
+        if value.depth <= SHORT_CHAIN or value not in self._prover.near(element.value):
             return False
-        is_choosing = isinstance(right.value.read(right.at), Choice)
-        return is_choosing and any(left.value in op.operands for op in new_ops(right.value))
+        return isinstance(element.value.read(element.at), Choice)
 
     def _given(self, left: Read, case: Case) -> Case:
         needs = needs_of(left, self._name, left.value in case.entered)
@@ -212,9 +212,11 @@ class _ElementProof:
         return self._claim("element", fits, goal)
 
 
-def _moved(element: Read, case: Case) -> Read | None:
-    """The element that this one is a copy of, in any case."""
+def _moved(element: Read, case: Case, least_depth: int) -> Read | None:
+    """The element that this one is a copy of, in any case. It may lie under many inserts, down to the given depth."""
     found = element.value.read(element.at)
+    if isinstance(element.value, Insert) and isinstance(found, Read):
+        return under_static_inserts(found, least_depth)
     if isinstance(found, Choice):
         if not isinstance(found.condition, bool):
             return None

@@ -38,7 +38,7 @@ def sizes_read(values: list[Value], hops: int) -> Iterator[Condition]:
         level = [o for value in readers for o in value.operands if o not in seen and None in o.type.dims]
         seen.update(level)
         for operand in level:
-            yield from (need.condition for need in operand.requirements() if need.about == "size")
+            yield from (need.condition for need in operand.open_requirements if need.about == "size")
 
 
 def facts_at(op: Value, hops: int = FACT_HOPS, base: Facts | None = None) -> Facts:

@@ -59,6 +59,14 @@ def before_inserts(element: Read, goal: Value, facts: Facts) -> Read | None:
     return Read(run.base, element.at) if run else None
 
 
+def under_static_inserts(element: Read, least_depth: int) -> Read:
+    """The same element under the inserts that are always defined, and whose numbers show that they miss it."""
+    value, at = element
+    while isinstance(value, Insert) and value.depth > least_depth and value.defined is True and value.misses(at):
+        value = value.dest
+    return Read(value, at)
+
+
 def _extent_of_index(index: Index, facts: Facts) -> Extent:
     """Bounds without the element's own position, so that the gap to a window is usually a plain number."""
     rest = substitute(index, lambda symbol: None if symbol.site or symbol.facts else 0)

@@ -35,9 +35,9 @@ def _is_built_from_pieces(before: Value, after: Value) -> bool:
     if not lanes or max(before.depth, after.depth) < FEW_INSERTS // 2:
         return False
     apart = itertools.islice(_until_they_meet(before, after, _small_operands), MOST_VALUES_COUNTED)
-    inserts = [value for value, _ in apart if isinstance(value, Insert)]
-    is_static = all(isinstance(index, int) for insert in inserts for index in insert.indices)
-    return is_static and len(inserts) >= max(FEW_INSERTS, lanes // LANES_PER_INSERT)
+    enough = max(FEW_INSERTS, lanes // LANES_PER_INSERT)
+    inserts = list(itertools.islice((value for value, _ in apart if isinstance(value, Insert)), 2 * enough))
+    return len(inserts) >= enough and all(isinstance(index, int) for insert in inserts for index in insert.indices)
 
 
 def _small_operands(value: Value) -> list[Value]:

@@ -148,7 +148,7 @@ class Planner:
         if isinstance(value, Composite):
             requirements, operands, indices = _open(value.own_requirements), [value.expansion], ()
         else:
-            requirements, indices = _open(value.requirements()), () if isinstance(value, Select) else value.indices
+            requirements, indices = list(value.open_requirements), () if isinstance(value, Select) else value.indices
         if isinstance(value, Number | Dim):
             operands, indices = (), (*indices, value.formula)
         if self._strict and value.site:

@@ -1,13 +1,14 @@
 """Which state each dump is compared with, and which pass gets the blame."""
 
 import gc
+import itertools
 import random
 import sys
 import tracemalloc
 
 import pytest
 
-from rewrite_core.check.audit import Auditor, audit, auditor, changes
+from rewrite_core.check.audit import Auditor, audit, auditor, changes, readings
 from tests.audit.logs import BROKEN, PIPELINES, dump, log_of, module, run_passes, window
 
 CALLER = """func.func @main(%arg0: tensor<8xf32>) -> tensor<2xf32> {
@@ -90,6 +91,26 @@ def test_an_unchanged_dump_is_not_parsed_and_only_changed_functions_are_checked(
     first, second = (module(window("a"), window("b", split=split)) for split in (True, False))
     assert statuses(log_of(first, first, second, second, second)).count("unchanged") == 3
     assert (len(parsed), [call["only"] for call in checked]) == (2, ["@b"])
+
+
+def test_each_state_is_read_once_and_keeps_its_lines(monkeypatch):
+    """The states grow and shrink, so that a text is numbered both above and below the one before it."""
+    read = spy(monkeypatch, readings, "read")
+    states = [(1, True), (2, False), (3, False), (4, True), (5, False), (1, True), (2, True), (3, False)]
+    log = log_of(*(window(offset=offset, split=split) for offset, split in states))
+    passes, lines = audit(log).passes, log.splitlines()
+    assert len(read) == len(states)
+    for earlier, verdict in itertools.pairwise(passes):
+        for seen, banner in ((verdict.counterexample.before, earlier), (verdict.counterexample.after, verdict)):
+            assert banner.line < seen.line <= banner.line + 3
+            assert "%0 =" in lines[seen.line - 1]
+
+
+def test_an_op_that_is_no_function_is_not_checked():
+    start = "util.initializer {\n  util.return\n}\n"
+    changed = start.replace("  util", '  "demo.op"() : () -> ()\n  util')
+    verdict = audit(log_of(module(start, window()), module(changed, window()))).passes[1]
+    assert verdict.reason == "util.initializer: it has changed, and only functions are checked"
 
 
 def test_a_dump_that_was_seen_before_is_a_change_if_its_function_changed_since():

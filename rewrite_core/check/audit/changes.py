@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any
 
+from rewrite_core.check.audit.readings import Readings
 from rewrite_core.check.audit.report import WORST_FIRST, Change, Excerpt, Status
 from rewrite_core.check.audit.state import Pair
 from rewrite_core.check.audit.symbol import Symbol
@@ -29,6 +30,7 @@ class Judge:
     seconds: float
     started: float
     runs: Runs = field(default_factory=OrderedDict)
+    readings: Readings = field(default_factory=Readings)
 
     @property
     def seconds_left(self) -> float:
@@ -94,16 +96,14 @@ class Judge:
         if self.seconds_left <= 0:
             return Change(function, "unknown", self.out_of_time, before, after)
         limits = replace(self.limits, seconds=min(self.limits.seconds, self.seconds_left))
-        # With the second text numbered on from the first, a number alone tells which line of the log is meant.
-        padding = "\n" * len(before.lines)
+        first, second, lines = self.readings.texts(before, after)
         with keeping(self.runs), limits.running():
-            comparison = check(before.text, padding + after.text, limits=limits, only=function)
+            comparison = check(first, second, limits=limits, only=function, read=self.readings.read)
             if comparison.report.counterexample:
                 from rewrite_core.check.running import add_grid  # which loads NumPy
 
                 add_grid(comparison)
         report = comparison.report
-        lines = before.lines + after.lines
         status: Status = "proved" if report.verdict == "equivalent" else report.verdict
         if status == "proved" and report.never_defined:
             status = "unknown"  # Anything may replace such a function, so the proof clears nothing.

@@ -193,7 +193,17 @@ class Insert(Windowed):
         yield Requirement(all_of(map(equal, sizes, self.source.shape)), "size", explain)
         yield from self.destination_bounds
 
+    def misses(self, at: Shape) -> bool:
+        """Whether plain numbers show that the window does not hold the position."""
+        for (offset, size, stride), index in zip(self.window, at, strict=True):
+            is_static = type(index) is int and type(offset) is int and type(size) is int
+            if is_static and stride == 1 and not offset <= index < offset + size:  # type: ignore[operator]
+                return True
+        return False
+
     def read(self, at: Shape) -> Element:
+        if self.misses(at):
+            return Read(self.dest, at)
         written = [_written_from(part, index) for part, index in zip(self.window, at, strict=True)]
         hit: list[Condition] = []
         for part, position, index in zip(self.window, written, at, strict=True):
@@ -272,7 +282,7 @@ def open_bounds(view: Value) -> Iterator[Requirement]:
         if not isinstance(view, Derived) or isinstance(view, Insert | Transpose | Broadcast):
             return
         if isinstance(view, Slice) and view.defined is not True:
-            yield from (_of_destination(own) for own in view.requirements() if own.condition is not True)
+            yield from (_of_destination(own) for own in view.open_requirements)
         view = view.source
 
 

@@ -24,7 +24,7 @@ from rewrite_core.algebra.conditions import (
 )
 from rewrite_core.algebra.geometry import Range, Shape
 from rewrite_core.algebra.index import Index, Poly, Symbol, symbols_in
-from rewrite_core.algebra.site import Site
+from rewrite_core.algebra.site import UNNAMED, Site
 from rewrite_core.ir.types import Type
 
 OperandMap = Callable[["Value"], "Value"]
@@ -136,6 +136,11 @@ class Value:
         return None
 
     @functools.cached_property
+    def open_requirements(self) -> tuple[Requirement, ...]:
+        """Those that may fail."""
+        return tuple([own for own in self.requirements() if own.condition is not True])
+
+    @functools.cached_property
     def defined(self) -> Condition:
         """When the value is not poison, given that its shaped operands are not."""
         own = (requirement.condition for requirement in self.requirements())
@@ -218,7 +223,7 @@ class Value:
 
     @property
     def name(self) -> str:
-        return self.site.name if self.site else "%?"
+        return self.site.name if self.site else UNNAMED
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name}: {self.type})"
