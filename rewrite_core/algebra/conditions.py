@@ -19,16 +19,23 @@ from rewrite_core.algebra.index import (
     when,
 )
 from rewrite_core.algebra.site import Site
+from rewrite_core.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record(eq=True, slots=True)
 class NonNegative:
     index: Poly
 
+    def __hash__(self) -> int:
+        return hash(self.index)
 
-@dataclass(frozen=True, slots=True)
+
+@record(eq=True, slots=True)
 class Zero:
     index: Poly
+
+    def __hash__(self) -> int:
+        return hash(self.index)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +53,8 @@ Condition: TypeAlias = bool | NonNegative | Zero | AllOf | AnyOf
 
 def at_least(left: Index, right: Index) -> Condition:
     difference = left - right
-    if isinstance(difference, Poly):
-        difference = divide_terms(difference, content(difference))
+    if isinstance(difference, Poly) and (common := content(difference)) != 1:
+        difference = divide_terms(difference, common)
     return difference >= 0 if isinstance(difference, int) else NonNegative(difference)
 
 
@@ -81,10 +88,11 @@ def _join(kind: type[AllOf | AnyOf], conditions: Iterable[Condition]) -> Conditi
     neutral = kind is AllOf
     parts: dict[Condition, None] = {}
     for condition in conditions:
+        if condition is neutral:
+            continue
         if isinstance(condition, bool):
-            if condition != neutral:
-                return condition
-        elif isinstance(condition, kind):
+            return condition
+        if isinstance(condition, kind):
             parts.update(dict.fromkeys(condition.parts))
         else:
             parts[condition] = None
@@ -154,7 +162,7 @@ def truth(index: Index) -> Condition:
 def map_indices(condition: Condition, change: Callable[[Index], Index]) -> Condition:
     if isinstance(condition, bool):
         return condition
-    if isinstance(condition, AllOf | AnyOf):
+    if isinstance(condition, (AllOf, AnyOf)):
         return _join(type(condition), (map_indices(part, change) for part in condition.parts))
     changed = change(condition.index)
     if changed is condition.index:
@@ -164,7 +172,7 @@ def map_indices(condition: Condition, change: Callable[[Index], Index]) -> Condi
 
 def indices_in(conditions: Iterable[Condition]) -> Iterator[Poly]:
     for condition in conditions:
-        if isinstance(condition, AllOf | AnyOf):
+        if isinstance(condition, (AllOf, AnyOf)):
             yield from indices_in(condition.parts)
         elif not isinstance(condition, bool):
             yield condition.index

@@ -155,7 +155,7 @@ class Facts:
         """Like `proves`, without case splits."""
         if isinstance(condition, bool):
             return condition
-        if isinstance(condition, AllOf | AnyOf):
+        if isinstance(condition, (AllOf, AnyOf)):
             return (all if isinstance(condition, AllOf) else any)(self._shows(part, depth) for part in condition.parts)
         index = self._normal(condition.index)
         sides = (index, -index) if isinstance(condition, Zero) else (index,)
@@ -207,7 +207,7 @@ class Facts:
             self._normal_forms.clear()
             return again
         self._absorbed.append(condition)
-        if isinstance(normal, Zero | NonNegative):
+        if isinstance(normal, (Zero, NonNegative)):
             self._known.add(normal.index)
             if isinstance(normal, Zero) and isinstance(mirrored := -normal.index, Poly):
                 self._known.add(mirrored)
@@ -232,7 +232,7 @@ class Facts:
             possible = [guard for guard in guards if not self._shows(negation(guard), 2)]
             if not possible:
                 decided.append(not (isinstance(claim, NonNegative) and self._shows(negation(claim), 1)) and claim)
-            elif len(possible) == 1 and isinstance(claim, NonNegative | Zero) and self._shows(negation(claim), 0):
+            elif len(possible) == 1 and isinstance(claim, (NonNegative, Zero)) and self._shows(negation(claim), 0):
                 decided.append(possible[0])
             else:
                 still_open.append(alternatives)

@@ -17,7 +17,8 @@ class Range(NamedTuple):
     stride: Index = 1
 
     def at(self, position: Index) -> Index:
-        return self.offset + position * self.stride
+        offset, _, stride = self
+        return offset + (position if stride == 1 else position * stride)
 
     @property
     def last(self) -> Index:
@@ -63,7 +64,7 @@ def dot(left: Iterable[Index], right: Iterable[Index]) -> Index:
 
 
 def linearize(index: Sequence[Index], shape: Sequence[Index]) -> Index:
-    return dot(index, weights(shape))
+    return index[0] if len(index) == len(shape) == 1 else dot(index, weights(shape))
 
 
 def delinearize(flat: Index, shape: Sequence[Index]) -> Shape:

@@ -104,7 +104,8 @@ class Poly:
         return self.plus(other, -1)
 
     def __rsub__(self, other: int) -> Index:
-        return self * -1 + other
+        terms = {monomial: -coefficient for monomial, coefficient in self.terms.items()}
+        return _with_constant(terms, other)
 
     def __neg__(self) -> Index:
         return self * -1
@@ -113,7 +114,9 @@ class Poly:
         if not other:
             return self
         terms = self.terms.copy()
-        for monomial, coefficient in terms_of(other).items():
+        if isinstance(other, int):
+            return _with_constant(terms, other * factor)
+        for monomial, coefficient in other.terms.items():
             if total := terms.get(monomial, 0) + coefficient * factor:
                 terms[monomial] = total
             else:
@@ -141,6 +144,15 @@ class Poly:
 Index: TypeAlias = int | Poly
 
 
+def _with_constant(terms: dict[Monomial, int], added: int) -> Poly:
+    """Takes over `terms`, which are those of a `Poly`."""
+    if total := terms.get((), 0) + added:
+        terms[()] = total
+    else:
+        terms.pop((), None)
+    return Poly(terms)
+
+
 def terms_of(index: Index) -> dict[Monomial, int]:
     return index.terms if isinstance(index, Poly) else {(): index}
 
@@ -157,16 +169,30 @@ def _order(index: Index) -> tuple[Any, ...]:
 def size_of(index: Index) -> int:
     if isinstance(index, int):
         return 1
-    return sum(sum(atom.size for atom in monomial) + (c != 1 or not monomial) for monomial, c in index.terms.items())
+    size = 0
+    for monomial, coefficient in index.terms.items():
+        if coefficient != 1 or not monomial:
+            size += 1
+        for atom in monomial:
+            size += atom.size
+    return size
 
 
 def is_unwieldy(index: Index) -> bool:
     """Too long to reason about cheaply, or with a number that no 64-bit index arithmetic gives."""
     if isinstance(index, int):
         return abs(index) > 2**64
-    inner = (side for atom in atoms_in([index]) if isinstance(atom, Compound) for side in (atom.left, atom.right))
-    numbers = (number for part in (index, *inner) for number in terms_of(part).values())
-    return size_of(index) > INLINED_SIZE or any(abs(number) > 2**64 for number in numbers)
+    return size_of(index) > INLINED_SIZE or _has_huge_number(index)
+
+
+def _has_huge_number(index: Index) -> bool:
+    for monomial, coefficient in terms_of(index).items():
+        if abs(coefficient) > 2**64:
+            return True
+        for atom in monomial:
+            if isinstance(atom, Compound) and (_has_huge_number(atom.left) or _has_huge_number(atom.right)):
+                return True
+    return False
 
 
 def as_atom(index: Index) -> Atom | None:
@@ -199,7 +225,7 @@ def is_affine(index: Index) -> bool:
 
 def content(index: Poly) -> int:
     """The greatest common divisor of the coefficients, leaving out the constant."""
-    return math.gcd(*(c for monomial, c in index.terms.items() if monomial))
+    return math.gcd(*[c for monomial, c in index.terms.items() if monomial])
 
 
 def divide_terms(index: Poly, divisor: int) -> Index:

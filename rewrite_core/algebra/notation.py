@@ -40,6 +40,9 @@ def _terms(index: Index, names: Names) -> list[Term]:
         ]
     terms = []
     for monomial, coefficient in sorted(terms_of(index).items(), key=lambda term: (not term[0], term[1] < 0)):
+        if len(monomial) == 1 and isinstance(monomial[0], Symbol):
+            terms.append((coefficient, names(monomial[0]), False))
+            continue
         factors = [(_atom(atom, names), isinstance(atom, Compound) and atom.kind == "floordiv") for atom in monomial]
         if len(factors) == 1 and (larger := _as_maximum(monomial[0], names)):
             terms.append((-coefficient, larger, False))
@@ -99,7 +102,7 @@ def show_factor(index: Index, names: Names = _own_name) -> str:
 
 def show_shape(shape: Iterable[Index]) -> str:
     sizes = list(shape)
-    joint = "x" if all(isinstance(size, int) for size in sizes) else " x "
+    joint = " x " if Poly in map(type, sizes) else "x"
     return joint.join(map(show_factor, sizes)) or "rank 0"
 
 
@@ -154,7 +157,7 @@ def _condition(condition: Condition) -> str:
         ):
             return _comparison(hole, "!=", "!=")
         case AllOf(parts) | AnyOf(parts):
-            nested = [(_condition(part), isinstance(part, AllOf | AnyOf)) for part in parts]
+            nested = [(_condition(part), isinstance(part, (AllOf, AnyOf))) for part in parts]
             joint = " and " if isinstance(condition, AllOf) else " or "
             return joint.join(f"({text})" if compound else text for text, compound in nested)
     return "true" if condition else "false"

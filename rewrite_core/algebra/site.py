@@ -1,11 +1,11 @@
 """The identity of an SSA value."""
 
-from dataclasses import dataclass
+from rewrite_core.records import record
 
 UNNAMED = "%?"  # the name of a value that the text does not define
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record(eq=False, slots=True)
 class Site:
     """A name and the offset in the text where it is defined. It outlives rewrites of the op that defines it."""
 

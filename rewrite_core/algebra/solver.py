@@ -1,5 +1,6 @@
 """Hands conditions to z3."""
 
+import functools
 from typing import Any, Literal
 
 from rewrite_core.algebra.conditions import AllOf, AnyOf, Condition, NonNegative, Zero, indices_in
@@ -10,6 +11,7 @@ from rewrite_core.limits import check_time, seconds_left
 # Verdicts repeat because z3's own work counter stops it. The clock is only a backstop.
 WORK_LIMIT = 3_000_000
 MOST_SECONDS = 4.0
+SCRIPTS_REMEMBERED = 128
 
 
 def _number(number: int) -> str:
@@ -49,35 +51,51 @@ def _script(conditions: list[Condition], names: dict[Atom, str]) -> str:
 
 
 def solve(conditions: list[Condition], smallest: bool) -> Model | Literal["unsatisfiable", "unknown"]:
+    names = {atom: f"x{number}" for number, atom in enumerate(atoms_in(indices_in(conditions)))}
+    symbols = sorted((atom for atom in names if isinstance(atom, Symbol)), key=lambda symbol: symbol.order)
+    try:
+        found = _solved(_script(conditions, names), tuple([names[symbol] for symbol in symbols]), smallest)
+    except _UndecidedError:
+        return "unknown"
+    return "unsatisfiable" if found is None else dict(zip(symbols, found, strict=True))
+
+
+class _UndecidedError(Exception):
+    """It may be for want of time, so it is not remembered."""
+
+
+@functools.lru_cache(maxsize=SCRIPTS_REMEMBERED)
+def _solved(script: str, names: tuple[str, ...], smallest: bool) -> tuple[int, ...] | None:
+    """A script holds no name of the input, so a model's layers and a log's dumps ask the same again and again."""
     import z3
 
-    names = {atom: f"x{number}" for number, atom in enumerate(atoms_in(indices_in(conditions)))}
     context = z3.Context()  # a context that threads share crashes
     solver = z3.SimpleSolver(ctx=context)
     solver.set(rlimit=WORK_LIMIT, ctrl_c=False)  # z3 would swallow Ctrl-C, and answer "unknown"
-    solver.from_string(_script(conditions, names))
-    symbols = sorted((atom for atom in names if isinstance(atom, Symbol)), key=lambda symbol: symbol.order)
-    variables = {symbol: z3.Int(names[symbol], context) for symbol in symbols}
+    solver.from_string(script)
+    variables = [z3.Int(name, context) for name in names]
 
-    def attempt(*extra: Any) -> Model | Literal["unsatisfiable", "unknown"]:
+    def attempt(*extra: Any) -> tuple[int, ...] | None:
         check_time()
         solver.set(timeout=max(1, int(min(MOST_SECONDS, seconds_left()) * 1000)))
         answer = solver.check(*extra)
-        if answer != z3.sat:
-            check_time()
-            return "unsatisfiable" if answer == z3.unsat else "unknown"
-        found = solver.model()
-        return {symbol: found.eval(variable, True).as_long() for symbol, variable in variables.items()}
+        if answer == z3.sat:
+            found = solver.model()
+            return tuple([found.eval(variable, True).as_long() for variable in variables])
+        check_time()
+        if answer != z3.unsat and not extra:
+            raise _UndecidedError
+        return None
 
     model = attempt()
-    for symbol, variable in variables.items():
-        if not smallest or isinstance(model, str):
+    for number, variable in enumerate(variables):
+        if not smallest or model is None:
             break
         low = 0
-        while low < abs(model[symbol]):
+        while low < abs(model[number]):
             # Doubling from below reaches the usual small answer in a few calls, and a huge one in twice its bits.
-            bound = min(2 * low + 1, (low + abs(model[symbol])) // 2)
+            bound = min(2 * low + 1, (low + abs(model[number])) // 2)
             smaller = attempt(variable <= bound, variable >= -bound)
-            model, low = (model, bound + 1) if isinstance(smaller, str) else (smaller, low)
-        solver.add(variable == model[symbol])
+            model, low = (model, bound + 1) if smaller is None else (smaller, low)
+        solver.add(variable == model[number])
     return model

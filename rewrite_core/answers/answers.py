@@ -1,10 +1,9 @@
 """Puts the answers about a document into the plain data of a trace."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show, show_condition, show_shape
 from rewrite_core.answers.layouts import Origin, Origins, addressing_in_source, contiguous_dims, simplified_condition
 from rewrite_core.answers.runs import Buffers, Runs, group_runs, runs_of
@@ -13,16 +12,8 @@ from rewrite_core.ir.control import Opaque, Statement
 from rewrite_core.ir.primitives import Access, Collapse, Load, Value, gather, position
 from rewrite_core.limits import check_time
 from rewrite_core.proof.facts import facts_at
-from rewrite_core.rewrite.trace import AccessRuns, AnswerList, ListedOp, NeededCopy, Number, ValueLayout
+from rewrite_core.rewrite.trace import AccessRuns, AnswerList, ListedOp, NeededCopy, ValueLayout, as_number, as_numbers
 from rewrite_core.syntax.document import Document
-
-
-def _number(index: Index) -> Number:
-    return index if isinstance(index, int) else show(index)
-
-
-def _numbers(indices: Iterable[Index]) -> list[Number]:
-    return list(map(_number, indices))
 
 
 def _geometry(value: Value, origin: Origin) -> dict[str, Any]:
@@ -31,11 +22,11 @@ def _geometry(value: Value, origin: Origin) -> dict[str, Any]:
     condition = origin.condition is True or simplified_condition(value, origin.condition)
     dims, index = (", ".join(map(show, side)) for side in (position(len(value.shape)), origin.at))
     return {
-        "shape": _numbers(value.shape),
+        "shape": as_numbers(value.shape),
         "index_map": f"({dims}) -> ({index})",
         "condition": None if condition is True else show_condition(condition),
-        "strides": _numbers(addressing.strides) if addressing else None,
-        "offset": _number(addressing.offset) if addressing else None,
+        "strides": as_numbers(addressing.strides) if addressing else None,
+        "offset": as_number(addressing.offset) if addressing else None,
         "contiguous_dims": contiguous_dims(value, origin, addressing),
     }
 
@@ -112,13 +103,13 @@ class Answers:
                     function=_function(statement),
                     value=operand.name,
                     kind="read" if reads else "write",
-                    shape=_numbers(view.shape),
-                    strides=_numbers(view.addressing.strides),
+                    shape=as_numbers(view.shape),
+                    strides=as_numbers(view.addressing.strides),
                     one_run=runs.condition if isinstance(runs.condition, bool) else None,
                     condition=_condition(runs),
-                    runs=_number(runs.number),
-                    run_length=_number(runs.length),
-                    apart=None if runs.blame is None else _number(runs.stride),
+                    runs=as_number(runs.number),
+                    run_length=as_number(runs.length),
+                    apart=None if runs.blame is None else as_number(runs.stride),
                     blame=runs.blame,
                     summary=summary,
                 )

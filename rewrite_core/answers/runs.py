@@ -105,5 +105,5 @@ class Buffers:
 
 
 def _viewed(value: Value) -> tuple[Value, ...]:
-    is_view = isinstance(value, Slice | Expand | Collapse | Cast) and value.type.kind == "tensor"
+    is_view = isinstance(value, (Slice, Expand, Collapse, Cast)) and value.type.kind == "tensor"
     return value.operands if is_view else ()

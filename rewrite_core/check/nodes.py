@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from rewrite_core.algebra.conditions import Condition, all_of, choose, equal, inside, truth
 from rewrite_core.algebra.geometry import Shape, dot
@@ -26,9 +25,10 @@ from rewrite_core.ir.primitives import (
     placed,
 )
 from rewrite_core.ir.primitives.maps import addressing_of
+from rewrite_core.records import record
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Guarded(Derived):
     """`source`, but wholly poison unless the conditions hold. `sizes` is then the source's shape.
 
@@ -65,7 +65,7 @@ class Guarded(Derived):
         return Read(self.source, at)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Plain(Value, abstract=True):
     """A value with no conditions of its own."""
 
@@ -77,7 +77,7 @@ class Plain(Value, abstract=True):
         return ()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Either(Plain):
     """All of `then` where `condition` holds, and all of `otherwise` elsewhere. Their shapes may differ."""
 
@@ -107,7 +107,7 @@ class Either(Plain):
         return Choice(self.condition, Read(self.then, at), Read(self.otherwise, at))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Touch(Plain, abstract=True):
     """An access with its view worked out: `location` is a formula of the position in `sizes`."""
 
@@ -120,7 +120,7 @@ class Touch(Plain, abstract=True):
         return self.buffer, *(placed(formula, at) for formula in self.location)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Fetch(Touch):
     @property
     def operands(self) -> tuple[Value, ...]:
@@ -133,7 +133,7 @@ class Fetch(Touch):
         return Read(self.memory, self.cell(at))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Store(Touch):
     """`memory` after `value` is written where `mask` is true.
 

@@ -28,9 +28,10 @@ from rewrite_core.ir.primitives import (
     position,
 )
 from rewrite_core.ir.types import MEMORY, Static
+from rewrite_core.records import record
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Computed(Value):
     """Each element depends on the elements of `arguments` whose index starts with its own."""
 

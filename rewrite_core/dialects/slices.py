@@ -46,7 +46,8 @@ def window_of(op: Instance, around: Value) -> Window:
 
 
 def window_fields(op: Windowed) -> dict[str, Any]:
-    return {name: tuple([part[n] for part in op.window]) for n, name in enumerate(("offsets", "sizes", "strides"))}
+    offsets, sizes, strides = zip(*op.window, strict=True) if op.window else ((), (), ())
+    return {"offsets": offsets, "sizes": sizes, "strides": strides}
 
 
 _verify_known_slice = functools.lru_cache(maxsize=4096)(verify_slice)
@@ -54,7 +55,7 @@ _verify_known_slice = functools.lru_cache(maxsize=4096)(verify_slice)
 
 def kept_dims(around: Type, window: Window, part: Type) -> tuple[int, ...]:
     """Verifies the slice. A static one is asked about several times, and real models repeat them."""
-    is_static = not any([type(number) is Poly for entry in window for number in entry])  # noqa: C419 - quicker
+    is_static = Poly not in map(type, itertools.chain.from_iterable(window))
     return (_verify_known_slice if is_static else verify_slice)(around, window, part)
 
 

@@ -1,11 +1,10 @@
 """Turns the engine's outcomes into the plain data of a trace."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from rewrite_core import llvm
-from rewrite_core.algebra.index import Index
-from rewrite_core.algebra.notation import show, show_condition
+from rewrite_core.algebra.notation import show_condition
 from rewrite_core.algebra.site import Site
 from rewrite_core.dialects import print_op
 from rewrite_core.ir.control import Statement
@@ -13,38 +12,40 @@ from rewrite_core.limits import check_time
 from rewrite_core.rewrite.engine import Outcome, Request
 from rewrite_core.rewrite.group_slice import GroupSlice
 from rewrite_core.rewrite.program import Program
-from rewrite_core.rewrite.trace import Group, LlvmDefect, Number, OptionalMove, ProofSummary, Refusal, Step, Suggestion
-
-
-def number(index: Index) -> Number:
-    return index if isinstance(index, int) else show(index)
-
-
-def numbers(indices: Iterable[Index]) -> list[Number]:
-    return [number(index) for index in indices]
+from rewrite_core.rewrite.trace import (
+    Group,
+    LlvmDefect,
+    OptionalMove,
+    ProofSummary,
+    Refusal,
+    Step,
+    Suggestion,
+    as_number,
+    as_numbers,
+)
 
 
 def describe_group(group: GroupSlice) -> Group:
     blame, runs = group.blame, group.runs
     has_gaps = blame is not None and blame.side == "result" and group.status == "scattered"
-    offset, size, stride = (None, None, None) if has_gaps else numbers(group.flat)
+    offset, size, stride = (None, None, None) if has_gaps else as_numbers(group.flat)
     return Group(
         index=group.number,
         status=group.status,
         summary=group.summary,
         dims=list(group.dims),
-        extents=numbers(group.extents),
-        offsets=numbers(part.offset for part in group.window),
-        sizes=numbers(part.size for part in group.window),
-        strides=numbers(part.stride for part in group.window),
+        extents=as_numbers(group.extents),
+        offsets=as_numbers(part.offset for part in group.window),
+        sizes=as_numbers(part.size for part in group.window),
+        strides=as_numbers(part.stride for part in group.window),
         source_dims=list(group.source_dims),
-        source_extents=numbers(group.source_extents),
+        source_extents=as_numbers(group.source_extents),
         offset=offset,
         size=size,
         stride=stride,
-        runs=number(runs.number) if runs else None,
-        run_length=number(runs.length) if runs else None,
-        first_gap=numbers(runs.first_gap) if runs and runs.first_gap else None,
+        runs=as_number(runs.number) if runs else None,
+        run_length=as_number(runs.length) if runs else None,
+        first_gap=as_numbers(runs.first_gap) if runs and runs.first_gap else None,
         blame=(group.dims if blame.side == "result" else group.source_dims)[blame.dim] if blame else None,
         blame_side=blame.side if blame else None,
         condition=show_condition(group.condition) if group.status == "conditional" else None,

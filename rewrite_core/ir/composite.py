@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 from rewrite_core.algebra.conditions import Condition, all_of, equal
@@ -30,9 +30,10 @@ from rewrite_core.ir.primitives import (
 )
 from rewrite_core.ir.primitives.value import IndexMap, OperandMap, declared_shape
 from rewrite_core.ir.types import MEMORY, Type
+from rewrite_core.records import record
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Composite(Value):
     """Result `result` of `op`, or with type `MEMORY` the memory that it leaves. Its elements are `expansion`'s.
 
@@ -58,7 +59,7 @@ class Composite(Value):
 
     @functools.cached_property
     def _computes(self) -> bool:
-        return any(isinstance(primitive, Apply | Reduce | Select) for primitive in self.inner)
+        return any(isinstance(primitive, (Apply, Reduce, Select)) for primitive in self.inner)
 
     @property
     def first(self) -> Composite:
@@ -162,7 +163,7 @@ class Composite(Value):
 def wrap(op: Instance, results: Sequence[Value], memory: Value, context: Context) -> list[Composite]:
     """Each result as a `Composite`, and last the memory if the op writes. `memory` is the state before the op."""
     actions, requirements = tuple(context.actions), tuple(context.requirements)
-    touched = memory if any(not isinstance(action, Require | External) for action in actions) else None
+    touched = memory if any(not isinstance(action, (Require, External)) for action in actions) else None
     if op.regions:
         op = replace(op, regions=Bodies(tuple(op.blocks(number) for number in range(len(op.regions)))))
     typed = list(zip(op.result_types, results, strict=True))

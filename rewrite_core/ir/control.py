@@ -16,6 +16,7 @@ from rewrite_core.ir.operation import Effects, Operation
 from rewrite_core.ir.primitives import Allocation, Load, Requirement, Value, Write
 from rewrite_core.ir.scope import Scope
 from rewrite_core.ir.types import Type
+from rewrite_core.records import record
 
 if TYPE_CHECKING:
     from rewrite_core.ir.instance import Instance
@@ -29,7 +30,7 @@ class LoopRange(NamedTuple):
     step: Index
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False, slots=True)
 class Body:
     """One block. It starts from its own `Clobber`, `memory_before`, and `results` are its terminator's operands."""
 

@@ -23,44 +23,54 @@ class Neighbourhood(NamedTuple):
     edge: list[Value]
 
 
+class _Form(NamedTuple):
+    number: int
+    may_move: bool
+    operands: tuple[Value, ...]  # of one value; none for a fixed one
+
+
 class Forms:
     """Two ops have one form if they are static and differ at most in which values of a type they take."""
 
     def __init__(self) -> None:
         self._numbers: dict[Hashable, int] = {}
-        self._of_model: dict[Value, tuple[int, bool]] = {}
+        self._known: dict[Value, _Form | None] = {}
         self._first_sites: dict[int, Site | None] = {}
 
-    def _of(self, value: Value) -> tuple[int, bool] | None:
-        """The form's number, and whether the op may move elements. A fixed value has a form of its own."""
-        model = value if is_fixed(value) else value.model
-        if model is None:
-            return None
-        if model not in self._of_model:
-            number = self._numbers.setdefault(_key(model), len(self._numbers))
-            self._of_model[model] = number, _may_move(model)
-        return self._of_model[model]
+    def _of(self, value: Value) -> _Form | None:
+        if value not in self._known:
+            self._known[value] = self._work_out(value)
+        return self._known[value]
 
-    def is_repeated_move(self, op: Value) -> bool:
-        """Whether the op may move elements, and this was asked of another op of the same form before."""
-        form = self._of(op) if op.model and not is_fixed(op) else None
-        return form is not None and form[1] and self._first_sites.setdefault(form[0], op.site) is not op.site
+    def _work_out(self, value: Value) -> _Form | None:
+        if is_fixed(value):
+            return _Form(self._numbers.setdefault(value, len(self._numbers)), False, ())
+        model = value.model
+        if model is value:
+            return _Form(self._numbers.setdefault(_key(value), len(self._numbers)), _may_move(value), value.operands)
+        first = model and self._of(model)
+        return _Form(first.number, first.may_move, value.operands) if first else None
 
     def neighbourhood(self, op: Value) -> Neighbourhood | None:
-        """It goes up through any number of ops that move elements, and through two others."""
-        numbers, key, edge, waiting = {op: 0}, [], [], [(op, OTHERS_PASSED)]
+        """It goes up through any number of ops that move elements, and through two others.
+
+        None unless the op may move elements, and this was asked of another op of its form before.
+        """
+        form = self._of(op)
+        if not form or not form.may_move or self._first_sites.setdefault(form.number, op.site) is op.site:
+            return None
+        known, numbers, key, edge, waiting = self._known, {op: 0}, [], [], [(op, OTHERS_PASSED)]
         for value, others_left in waiting:
-            form = self._of(value)
+            form = known.get(value) or self._of(value)
             if form is None or len(waiting) > LARGEST_NEIGHBOURHOOD:
                 return None
-            key.append(form[0])
-            left = others_left if form[1] else others_left - 1
-            if is_fixed(value):
-                continue
-            if not left:
+            number, may_move, operands = form
+            key.append(number)
+            left = others_left if may_move else others_left - 1
+            if operands and not left:
                 edge.append(value)
                 continue
-            for operand in value.operands:
+            for operand in operands:
                 if operand not in numbers:
                     numbers[operand] = len(numbers)
                     waiting.append((operand, left))
@@ -79,7 +89,7 @@ def _may_move(value: Value) -> bool:
 
 def _key(model: Value) -> Hashable:
     """A type counts with its spelling, which new ops take over."""
-    if isinstance(model, Composite) or is_fixed(model):
+    if isinstance(model, Composite):
         return model
     primitive: type = type(model)
     parts = [getattr(model, name) for name in part_names(primitive)]

@@ -15,6 +15,7 @@ from rewrite_core.ir.errors import InvalidError, SuspectError, require
 from rewrite_core.ir.primitives import Value
 from rewrite_core.ir.primitives.value import IndexMap, OperandMap, map_part
 from rewrite_core.ir.types import Type
+from rewrite_core.records import record
 
 if TYPE_CHECKING:
     from rewrite_core.ir.definition import OpDefinition
@@ -48,7 +49,7 @@ class Bodies:
         return self.regions[number]
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False, slots=True)
 class Instance:
     """Each accessor raises `InvalidError` if the field is missing or of another kind, as it can be in generic form."""
 
@@ -63,7 +64,8 @@ class Instance:
 
     @property
     def type(self) -> Type:
-        require(len(self.result_types) == 1, f"it has 1 result, but {len(self.result_types)} result types")
+        if len(self.result_types) != 1:
+            raise InvalidError(f"it has 1 result, but {len(self.result_types)} result types")
         return self.result_types[0]
 
     def has(self, name: str) -> bool:
@@ -105,7 +107,8 @@ class Instance:
 
     def groups(self, name: str) -> Groups:
         found = self.each(name, tuple)
-        require(all(isinstance(dim, int) for group in found for dim in group), f"{name} must list dim numbers")
+        if not all([isinstance(dim, int) for group in found for dim in group]):  # noqa: C419 - quicker
+            raise InvalidError(f"{name} must list dim numbers")
         return found
 
     def flag(self, name: str) -> bool:
@@ -127,7 +130,8 @@ class Instance:
 
     def body(self, number: int = 0, ranges: Sequence[LoopRange] = ()) -> Body:
         blocks = self.blocks(number, ranges)
-        require(len(blocks) == 1, f"its region must have 1 block, not {len(blocks)}")
+        if len(blocks) != 1:
+            raise InvalidError(f"its region must have 1 block, not {len(blocks)}")
         return blocks[0]
 
     def _entries(self) -> list[Any]:

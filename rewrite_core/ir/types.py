@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal, NamedTuple
 
 from rewrite_core.algebra.index import Index
+from rewrite_core.records import record
 
 Kind = Literal["tensor", "memref", "vector", "scalar"]
 Static = int | None
@@ -41,7 +42,7 @@ class Layout(NamedTuple):
         return f"strided<[{', '.join(map(show_static, self.strides))}]{offset}>"
 
 
-@dataclass(frozen=True, slots=True)
+@record(eq=True, slots=True)
 class Type:
     kind: Kind
     dims: tuple[Static, ...]

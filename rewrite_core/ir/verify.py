@@ -36,8 +36,8 @@ def verify_window(whole: Type, window: Window) -> None:
     if len(window) != whole.rank:
         raise InvalidError(f"{whole} has rank {whole.rank}, but the slice has {len(window)} offsets, sizes and strides")
     for dim, (extent, part) in enumerate(zip(whole.dims, window, strict=True)):
-        offset, size, stride = map(static, part)
-        if min(offset or 0, size or 0) < 0:
+        offset, size, stride = static(part.offset), static(part.size), static(part.stride)
+        if (offset or 0) < 0 or (size or 0) < 0:
             what = f"offset {offset}" if (offset or 0) < 0 else f"size {size}"
             raise InvalidError(f"dim {dim} has {what}, which is negative")
         if extent is None or offset is None:
@@ -72,7 +72,7 @@ def verify_slice(whole: Type, window: Window, part: Type) -> tuple[int, ...]:
     kept = match_dims(full.dims, full.dims, part.dims) if part.ranked else None
     if kept is None:
         raise WrongTypeError(f"the sizes {show_dims(full.dims)} give {full} or that without unit dims, not {part}")
-    if whole.kind != "memref":
+    if whole.kind != "memref" or (full.dims, full.layout) == (part.dims, part.layout):
         return kept
     wanted, declared = strided_layout(full), part.strided
     if declared is None or declared.offset != wanted.offset or not _strides_agree(full, part):
@@ -101,7 +101,8 @@ def _strides_agree(full: Type, part: Type) -> bool:
 
 def verify_groups(groups: Groups, rank: int) -> None:
     listed = [dim for group in groups for dim in group]
-    require(all(groups), f"the reassociation {show_groups(groups)} has an empty group")
+    if not all(groups):
+        raise InvalidError(f"the reassociation {show_groups(groups)} has an empty group")
     if groups and listed != list(range(rank)):
         raise InvalidError(f"the reassociation {show_groups(groups)} must list the dims 0 to {rank - 1}, in order")
 

@@ -34,6 +34,10 @@ class Pattern(NamedTuple):
     repeats: bool = False  # it goes on to the producer's own producer, whatever it did to the op before
 
 
+class _DoesNotFireError(Exception):
+    pass
+
+
 @dataclass(slots=True)
 class Review:
     """One pattern's conditions on one op. `producer` is the op itself for a pattern that looks at no other."""
@@ -42,6 +46,7 @@ class Review:
     producer: Value
     uses: Uses
     neighbours: Sequence[Value] = ()  # the other ops of the function, where they are known
+    stops_early: bool = False  # at the first condition that fails, and then it keeps no `checks`
     checks: list[Check] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     harm: Harm | None = None
@@ -57,6 +62,10 @@ class Review:
 
     def need(self, condition: str, problem: Problem) -> bool:
         """`problem` says, with the numbers, how the ops fall short. Answers whether all conditions so far hold."""
+        if self.stops_early:
+            if problem:
+                raise _DoesNotFireError
+            return True
         if problem:
             self.failures.append(f"needs {condition}; {problem}")
         self.checks.append(Check(self.failures[-1], "fails") if problem else Check(f"needs {condition}", "holds"))
@@ -158,8 +167,12 @@ class Release:
 
     def firing(self, op: Value, uses: Uses, neighbours: Sequence[Value] = ()) -> list[Review]:
         """A fold leaves nothing to match, except under --canonicalize, which may change a producer first."""
-        reviews = (review(pattern, op, producer, uses, neighbours) for pattern, producer in self.candidates(op))
-        firing = [found for found in reviews if found.fires]
+        firing = []
+        for pattern, producer in self.candidates(op):
+            try:
+                firing.append(_filled(Review(pattern, producer, uses, neighbours, stops_early=True), op))
+            except _DoesNotFireError:
+                continue
         folded = any(found.pattern.trigger is FOLD for found in firing)
         return [found for found in firing if not folded or found.runs_under(CANONICALIZE)]
 
@@ -168,8 +181,11 @@ class Release:
         return [(op, found) for op in ops for found in self.firing(op, uses, ops) if found.runs_under(trigger)]
 
 
-def review(pattern: Pattern, op: Value, producer: Value, uses: Uses, neighbours: Sequence[Value] = ()) -> Review:
-    found = Review(pattern, producer, uses, neighbours)
-    if pattern.conditions:
-        pattern.conditions(op, producer, found)
+def review(pattern: Pattern, op: Value, producer: Value, uses: Uses) -> Review:
+    return _filled(Review(pattern, producer, uses), op)
+
+
+def _filled(found: Review, op: Value) -> Review:
+    if found.pattern.conditions:
+        found.pattern.conditions(op, found.producer, found)
     return found

@@ -28,7 +28,7 @@ class Reviewer:
 
     def _surroundings(self, op: Value) -> tuple[Hashable, list[Value]] | None:
         """All that a pattern looks at, as a key, and the values in it."""
-        around = self._forms.neighbourhood(op) if self._forms.is_repeated_move(op) else None
+        around = self._forms.neighbourhood(op)
         return around and ((around.key, *map(self._uses, around.values)), around.values)
 
     def faulty_patterns(self, statement: Statement) -> list[Review]:

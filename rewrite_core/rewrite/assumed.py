@@ -9,7 +9,6 @@ from rewrite_core.algebra.index import substitute
 from rewrite_core.algebra.iterations import Objection, objection_to
 from rewrite_core.algebra.notation import show_condition
 from rewrite_core.ir.control import Loop, Statement
-from rewrite_core.ir.scope import Scope
 from rewrite_core.syntax.assumptions import Assumption, Confiner
 from rewrite_core.syntax.diagnostic import Diagnostic, option_error
 from rewrite_core.syntax.document import Document
@@ -54,15 +53,10 @@ class Assumed:
     def _confiner(self) -> Confiner:
         return Confiner(self.document)
 
-    @functools.cached_property
-    def _owners(self) -> dict[Scope, Statement]:
-        statements = self.document.statements
-        return {region.scope: statement for statement in statements for region in statement.op.regions}
-
     def _is_guarded(self, statement: Statement) -> bool:
         """Whether an op such as scf.if stands between a loop and the statement, so that iterations may pass it by."""
         scope, in_other_op = statement.scope, False
-        while owner := self._owners.get(scope):
+        while owner := self.document.owners.get(scope):
             if not any(isinstance(action, Loop) for action in owner.actions):
                 in_other_op = True
             elif in_other_op:

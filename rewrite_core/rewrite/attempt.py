@@ -62,12 +62,11 @@ def _for_primitive(primitive: type, rules: tuple[Rule, ...]) -> tuple[Rule, ...]
 
 def attempts(rules: Iterable[Rule], op: Value, facts: Facts) -> Iterator[Attempt]:
     """One for each rule that matches, among `rules_for` the op. Most do not, and leave their derivation to the next."""
-    derivation, blank = Derivation(facts), vars(Derivation(facts))
+    derivation = Derivation(facts)
     for rule in rules:
-        if vars(derivation) != blank:
-            derivation = Derivation(facts)
         if found := _attempt(rule, op, derivation):
             yield found
+        if found or derivation.facts is not facts or not derivation.is_blank:
             derivation = Derivation(facts)
 
 

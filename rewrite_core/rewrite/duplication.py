@@ -1,6 +1,5 @@
 """Whether a step would make the program do some work twice."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -30,19 +29,14 @@ class Duplication:
                         return f"the same part of {producer.name} would be computed again for each {variable.name}"
         return None
 
-    @functools.cached_property
-    def _owners(self) -> dict[Scope, Statement]:
-        """The op that each region belongs to."""
-        return {region.scope: s for s in self.program.document.statements for region in s.op.regions}
-
     def _entered(self, site: Site, producer: Value) -> Iterator[Statement]:
         """The ops with regions that lie around `site`, but not around the producer."""
         assert producer.site
         outer = self.program.entries[producer.site].statement.scope
         scope: Scope | None = self.program.entries[site].statement.scope
         while scope and scope is not outer:
-            if scope in self._owners:
-                yield self._owners[scope]
+            if owner := self.program.document.owners.get(scope):
+                yield owner
             scope = scope.parent
 
 

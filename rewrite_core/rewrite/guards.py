@@ -1,6 +1,5 @@
 """What the rest of a program can tell of a value besides its elements, and so a step must keep."""
 
-import bisect
 import functools
 
 from rewrite_core.algebra.conditions import all_of, equal
@@ -40,7 +39,7 @@ class Guards:
         return f"no address would change, but a stride might, which the {reader.name} on line {line} can read"
 
     def _chunk(self, statement: Statement) -> int:
-        return bisect.bisect_right(self._document.source.chunk_starts, statement.start)
+        return self._document.source.chunk_at(statement.start)
 
     @functools.cached_property
     def _stride_readers(self) -> dict[int, Statement]:

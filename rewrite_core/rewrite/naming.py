@@ -53,4 +53,4 @@ def role_of_index(op: Value, number: int) -> str:
         return ("offset", "size", "stride")[number % 3]
     if isinstance(op, Composite) and op.op.name == "tensor.pad":
         return "low" if number < op.type.rank else "high"
-    return "size" if isinstance(op, Expand | Empty) else "index"
+    return "size" if isinstance(op, (Expand, Empty)) else "index"

@@ -31,7 +31,7 @@ class Precedents:
 
     def attempts(self, rules: Sequence[Rule], op: Value, facts: Facts) -> Iterator[Attempt]:
         """What `attempts` gives."""
-        around = self._forms.neighbourhood(op) if self._forms.is_repeated_move(op) else None
+        around = self._forms.neighbourhood(op)
         if not around:
             return attempts(rules, op, facts)
         if around.key not in self._precedents:

@@ -3,7 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import Index, Symbol, as_symbol, substitute, symbols_in
@@ -159,15 +159,12 @@ class Program:
     def obstacle(self, site: Site, after: Value) -> str | None:
         """Why `after` cannot be written in place of the op at `site`, if it cannot."""
         parsed, old = self.document.parsed, self.entries[site]
-        ops = new_ops(after) if parsed.redefined or parsed.versions.written != LLVM else []
-        indices = [index for op in ops for index in op.indices]
-        needed = [after.site, *(o.site for op in ops for o in op.operands), *(s.site for s in symbols_in(indices))]
-        if lost := next((other for other in needed if other in parsed.redefined), None):
+        if parsed.redefined and (lost := next(filter(parsed.redefined.__contains__, _sites_needed(after)), None)):
             return f"{lost.name} is defined twice"
-        if (self._existing(after) or self._needs_index_ops(after)) and site in parsed.pinned:
+        if site in parsed.pinned and (self._existing(after) or self._needs_index_ops(after)):
             return f"{site.name} may be used in a place that cannot be renamed safely"
         try:
-            for op in ops:
+            for op in new_ops(after) if parsed.versions.written != LLVM else ():
                 print_op(op, Printer(parsed.versions.written))
         except InvalidError as error:
             return f"in the input's version of LLVM, {error}"
@@ -284,10 +281,10 @@ class Program:
 
     def text_of(self, entry: Entry) -> str:
         if entry.value:
-            if entry.text is None or self.forwarded:
+            if entry.text is None or not self.forwarded.keys().isdisjoint(entry.operands):
                 printer = self.document.printer_for(entry.statement.op)
                 name_of = functools.partial(self._name_in, entry)
-                entry.text = print_op(entry.value, replace(printer, discardable=entry.attributes, name_of=name_of))
+                entry.text = print_op(entry.value, Printer(printer.version, printer.generic, entry.attributes, name_of))
             return entry.text
         assert entry.index_op
         names = (self.resolve(operand).name for operand in entry.operands)
@@ -307,6 +304,12 @@ class Program:
             if entry and entry.live != any(self._uses[result] for result in entry.results):
                 entry.live = not entry.live
                 work += [(operand, 1 if entry.live else -1) for operand in entry.operands]
+
+
+def _sites_needed(after: Value) -> list[Site | None]:
+    ops = new_ops(after)
+    symbols = symbols_in(index for op in ops for index in op.indices)
+    return [after.site, *(operand.site for op in ops for operand in op.operands), *(symbol.site for symbol in symbols)]
 
 
 def _remade(op: Value, operands: OperandMap, indices: IndexMap) -> Value:

@@ -1,8 +1,11 @@
 """What an exploration found, as plain data: the same for the page, the API and the CLI."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from rewrite_core.algebra.index import Index
+from rewrite_core.algebra.notation import show
 from rewrite_core.syntax.diagnostic import Diagnostic, Edit
 
 Number = int | str  # a dynamic value is given as its expression, such as "%i*8 + 2"
@@ -257,3 +260,11 @@ class Trace:
     def __repr__(self) -> str:
         """The fields run to pages, even for one step."""
         return f"Trace({self.summary!r}, steps={len(self.steps)}, refusals={len(self.refusals)})"
+
+
+def as_number(index: Index) -> Number:
+    return index if isinstance(index, int) else show(index)
+
+
+def as_numbers(indices: Iterable[Index]) -> list[Number]:
+    return [as_number(index) for index in indices]

@@ -1,14 +1,15 @@
 """Reads an op whose text is an earlier op's but for its names, by copying that op. A model's layers are such text."""
 
 import bisect
+import functools
 import itertools
 import re
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rewrite_core.algebra.site import Site
 from rewrite_core.ir.operation import Block, Operation, Parameter, Region, Span, Use, walk
-from rewrite_core.ir.scope import Scope
+from rewrite_core.ir.scope import Binding, Scope
 from rewrite_core.syntax.cursor import NAME, STATEMENT, Cursor
 from rewrite_core.syntax.name_table import NameTable
 
@@ -45,12 +46,32 @@ class Original:
 
     def __init__(self, op: Operation, passage: Passage) -> None:
         self.op, self.anchors = op, passage.anchors
-        self._can_be_copied: bool | None = None
 
-    def can_be_copied(self) -> bool:
-        if self._can_be_copied is None:
-            self._can_be_copied = _is_plain(self.op) and _count_names(self.op) == len(self.anchors) - 1
-        return self._can_be_copied
+    @functools.cached_property
+    def places(self) -> list[tuple[int, int, int]] | None:
+        """Each position in the op, with the anchor before it and how far that is. None if it cannot be copied."""
+        if not _is_plain(self.op) or _count_names(self.op) != len(self.anchors) - 1:
+            return None
+        positions = {position for op in walk([self.op]) for span in _spans(op) if span for position in span}
+        numbered = ((position, bisect.bisect_right(self.anchors, position) - 1) for position in positions)
+        return [(position, number, position - self.anchors[number]) for position, number in numbered]
+
+
+def _parameters(op: Operation) -> list[Parameter]:
+    return [parameter for region in op.regions for block in region.blocks for parameter in block.parameters]
+
+
+def _spans(op: Operation) -> list[Span | None]:
+    names = [*op.results, *(parameter.site for parameter in _parameters(op))]
+    return [
+        op.span,
+        (op.name_start, op.name_start),
+        *op.spans.values(),
+        *(region.span for region in op.regions),
+        *((use.start, use.end) for use in op.operands),
+        *((site.position, site.position + len(site.name)) for site in names),
+        *(typed.type_span for typed in (*op.operands, *_parameters(op))),
+    ]
 
 
 def _is_plain(op: Operation) -> bool:
@@ -77,36 +98,34 @@ def _may_hold_position(entry: object) -> bool:
 
 def _count_names(op: Operation) -> int:
     """Fewer than its text has if one of those is in a string, or was passed over."""
-    parameters = [parameter for region in op.regions for block in region.blocks for parameter in block.parameters]
-    return len(parameters) + sum(len(inner.results) + len(inner.operands) for inner in walk([op]))
+    return len(_parameters(op)) + sum(len(inner.results) + len(inner.operands) for inner in walk([op]))
 
 
 class Copy:
     """Makes what reading `passage` would make, and binds its names as reading would."""
 
-    def __init__(self, original: Original, passage: Passage, names: NameTable) -> None:
-        self._old, self._new, self._names = original.anchors, passage.anchors, names
-        self._source = names.parsed.source
+    def __init__(self, places: list[tuple[int, int, int]], passage: Passage, names: NameTable) -> None:
+        anchors = passage.anchors
+        self._moved = {position: anchors[number] + distance for position, number, distance in places}
+        self._names, self._source = names, names.parsed.source
 
-    def _moved(self, position: int) -> int:
-        number = bisect.bisect_right(self._old, position) - 1
-        return position - self._old[number] + self._new[number]
-
-    def _span(self, span: Span | None) -> Any:
-        return span and (self._moved(span[0]), self._moved(span[1]))
+    def _span(self, span: Span) -> Span:
+        return self._moved[span[0]], self._moved[span[1]]
 
     def _name(self, site: Site) -> tuple[str, int]:
-        start = self._moved(site.position)
-        return self._source.code[start : self._moved(site.position + len(site.name))], start
+        start = self._moved[site.position]
+        return self._source.code[start : self._moved[site.position + len(site.name)]], start
 
     def operation(self, op: Operation) -> Operation:
         names, moved, source = self._names, self._moved, self._source
         results = [names.bind(*self._name(site)) for site in op.results]
         uses: dict[int, Use] = {}
-        for old_start, old_end, _, type_, type_span in op.operands:
-            start, end = moved(old_start), moved(old_end)
-            uses[old_start] = Use(start, end, names.site(source.code[start:end], start), type_, self._span(type_span))
-        regions = tuple([self._region(region) for region in op.regions])
+        for old_start, old_end, _, type_, span in op.operands:
+            start, end = moved[old_start], moved[old_end]
+            uses[old_start] = Use(
+                start, end, names.site(source.code[start:end], start), type_, span and self._span(span)
+            )
+        regions = tuple(map(self._region, op.regions))
         for binding in results:
             names.define(binding)
         fields = dict(op.fields)
@@ -119,14 +138,14 @@ class Copy:
         return Operation(
             op.name,
             tuple(uses.values()),
-            tuple([binding.site() for binding in results]),
+            tuple(map(Binding.site, results)),
             op.result_types,
             fields,
             regions,
             op.effects,
             op.definition,
             (start, end),
-            moved(op.name_start),
+            moved[op.name_start],
             names.scope,
             op.generic,
             op.attributes,
@@ -143,7 +162,7 @@ class Copy:
             own = []
             for site, type_, type_span in parameters:
                 binding = names.parameter(*self._name(site), in_label=site.position > region.span[0])
-                own.append(Parameter(binding.site(), type_, self._span(type_span)))
-            blocks.append(Block(label, tuple(own), tuple([self.operation(inner) for inner in operations])))
+                own.append(Parameter(binding.site(), type_, type_span and self._span(type_span)))
+            blocks.append(Block(label, tuple(own), tuple(map(self.operation, operations))))
         names.scope = outer
         return Region(tuple(blocks), self._span(region.span), scope)

@@ -38,6 +38,8 @@ class Reference(NamedTuple):
 
 
 def parse_integer(text: str, limits: Limits) -> int:
+    if len(text) <= min(limits.digits, 18) and text.isdecimal():  # most numbers
+        return int(text)
     digits = text.lstrip("-").strip()
     if (length := len(digits.removeprefix("0x").lstrip("0"))) > limits.digits:
         raise LimitError(f"a number has {length} digits; the limit is {limits.digits}")

@@ -10,7 +10,7 @@ from rewrite_core.algebra.site import Site
 from rewrite_core.ir.control import Body, Function, Statement
 from rewrite_core.ir.operation import Operation, Use
 from rewrite_core.ir.primitives import Unknown, Value
-from rewrite_core.ir.scope import Binding, EnclosingFunction
+from rewrite_core.ir.scope import Binding, EnclosingFunction, Scope
 from rewrite_core.ir.types import INDEX
 from rewrite_core.syntax.canonical import canonical_op
 from rewrite_core.syntax.parsed import Parsed, Problem
@@ -55,6 +55,11 @@ class Document:
     @functools.cached_property
     def definers(self) -> dict[Site, Statement]:
         return {site: statement for statement in self.statements for site in statement.op.results}
+
+    @functools.cached_property
+    def owners(self) -> dict[Scope, Statement]:
+        """The op that each region belongs to."""
+        return {region.scope: statement for statement in self.statements for region in statement.op.regions}
 
     @functools.cached_property
     def function_bodies(self) -> list[EnclosingFunction]:

@@ -1,6 +1,6 @@
 """The names that ops have in other versions of LLVM."""
 
-from rewrite_core.ir.errors import require
+from rewrite_core.ir.errors import InvalidError
 
 # Each old name with today's, and the last version of LLVM that prints it so.
 OLD_NAMES: dict[str, tuple[str, int]] = {
@@ -35,6 +35,7 @@ _FIRST_VERSIONS = {
 
 def name_in(version: int, name: str) -> str:
     """Raises `InvalidError` if that version of LLVM lacks the op."""
-    require(version >= _FIRST_VERSIONS.get(name, 0), f"there is no {name}")
+    if version < _FIRST_VERSIONS.get(name, 0):
+        raise InvalidError(f"there is no {name}")
     old, last = _WRITTEN.get(name, (name, 0))
     return old if version <= last else name

@@ -230,9 +230,9 @@ class Parser:
             return self._operation()
         key = passage.wording, self._depth, self._aliases_read, self.versions.newest  # all that reading depends on
         original = self._originals.get(key)
-        if original and original.can_be_copied():
+        if original and original.places:
             self.cursor.move_to(passage.end)
-            return Copy(original, passage, self.names).operation(original.op)
+            return Copy(original.places, passage, self.names).operation(original.op)
         problems = len(self.parsed.problems)
         op = self._operation()
         is_clean = len(self.parsed.problems) == problems and op not in self.parsed.unfinished
@@ -264,8 +264,9 @@ class Parser:
         if cursor.position == start:  # nothing here can start an op, so move on
             cursor.match(_WORD)
         end = cursor.consumed
-        with suppress(ParseError):
-            cursor.skip_location()
+        if cursor.sees("loc"):
+            with suppress(ParseError):
+                cursor.skip_location()
         for binding in results:
             self.names.define(binding)
         op = Operation(

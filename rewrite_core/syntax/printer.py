@@ -124,7 +124,7 @@ class Printer:
         for slot in format_.slots:
             found = op.fields.get(slot.name)
             entries = found if isinstance(found, tuple) else (found,)
-            groups.append([entry for entry in entries if isinstance(entry, Value | Poly)])
+            groups.append([entry for entry in entries if isinstance(entry, (Value, Poly))])
         operands = [operand for group in groups for operand in group]
         properties = self._entries(op, format_.stored)
         if sum(slot.count != "one" for slot in format_.slots) > 1:

@@ -198,20 +198,19 @@ class _Translator:
             if op.generic:
                 raise NotModelledError("its result type is not understood")
             inferred = next(iter(definition.infer(instance)), None)
-            instance = replace(instance, result_types=inferred.types if inferred else ())
+            instance = Instance(definition, instance.fields, inferred.types if inferred else (), instance.regions)
         definition.verify(instance)
-        if op.results or op.name_start != op.start:
-            count = len(instance.result_types)
-            require(len(op.results) == count, f"it has {count} results, but {len(op.results)} are named")
+        count = len(instance.result_types)
+        if len(op.results) != count and (op.results or op.name_start != op.start):
+            raise InvalidError(f"it has {count} results, but {len(op.results)} are named")
         context = Context(memory, op.results)
         given = definition.meaning(instance, context)
-        require(
-            len(given) == len(instance.result_types), f"it has {len(given)} results, not {len(instance.result_types)}"
-        )
+        if len(given) != count:
+            raise InvalidError(f"it has {len(given)} results, not {count}")
         for ending, message in context.mismatches:
             self.document.problems.append(Problem("error", ending.name_start, f"{ending.name}: {message}"))
         if regions:
-            instance = replace(instance, regions=Bodies(regions.all()))
+            instance = Instance(definition, instance.fields, instance.result_types, Bodies(regions.all()))
         results, memory_after = self._named_results(op, instance, given, memory, context)
         subject = results[0] if len(results) == len(op.results) == 1 else None
         if not results and memory_after is not memory and isinstance(memory_after, Composite):

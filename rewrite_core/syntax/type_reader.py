@@ -21,6 +21,7 @@ _SHAPED = re.compile(r"(tensor|memref|vector)\s*<(.*)>", re.DOTALL)
 _DISPATCH_TENSOR = re.compile(r"!\w+\.dispatch\.tensor<(?P<access>\w+)\s*:\s*(?P<tensor>tensor<.*>|![\w$.-]+)>")
 _DIM = re.compile(r"\s*(\[?)\s*([0-9]+|\?|\*)\s*(\]?)\s*x")
 _ELEMENT = re.compile(r"(?:[su]?i[0-9]+|[bt]?f[0-9]+\w*|index|none)$|(?:complex|vector|memref|tuple)\s*<|![A-Za-z_]|\(")
+_ELEMENT_AND_LAYOUT = re.compile(r"(\w+)(?:, (strided<\[[^][<>]*\][\w:?, -]*>))?")
 _STRIDED = re.compile(r"strided<\[([-\w?,]*)\](?:,offset:([-\w?]+))?>")
 _OLD_STRIDED = re.compile(r"offset\s*:\s*([^,\s]+)\s*,\s*strides\s*:\s*(\[[^\]]*\])")
 _NUMBER = re.compile(r"-?(?:0x[0-9a-fA-F]+|[0-9]+)")
@@ -109,21 +110,26 @@ class TypeReader:
         return self._parse_resolved(text)
 
     def _parse_resolved(self, text: str) -> Type:
-        if binding := self._dispatch_tensor(text):
-            return binding
         if not (shaped := _SHAPED.fullmatch(text)):
-            return Type("scalar", (), self._element(text))
+            return self._dispatch_tensor(text) or Type("scalar", (), self._element(text))
         kind, body = cast("Kind", shaped[1]), shaped[2]
         dims, scalable, ranked, end = self._dims(kind, body)
-        rest, old = _OLD_STRIDED.subn(r"strided<\2, offset: \1>", body[end:])
-        self.saw_old_layout |= bool(old)
-        element, *extras = split_top_level(rest) if "," in rest else [rest.strip()]
+        element, *extras = self._split(body[end:])
         type_ = Type(kind, dims, self._element(element), ranked, scalable)
-        if len(extras) > {"vector": 0, "tensor": ranked}.get(kind, 1 + ranked) or "" in extras:
+        if extras and (len(extras) > {"vector": 0, "tensor": ranked}.get(kind, 1 + ranked) or "" in extras):
             raise ParseError(f"unexpected ', {extras[-1][:40]}' in a {kind} type")
         for extra in extras:
             type_ = self._with_extra(type_, extra, text)
         return type_
+
+    def _split(self, text: str) -> list[str]:
+        """The element type, and each layout or attribute."""
+        if "strides" in text:
+            text, count = _OLD_STRIDED.subn(r"strided<\2, offset: \1>", text)
+            self.saw_old_layout |= bool(count)
+        if plain := _ELEMENT_AND_LAYOUT.fullmatch(text):
+            return list(filter(None, plain.groups()))
+        return split_top_level(text)
 
     def _dispatch_tensor(self, text: str) -> Type | None:
         """IREE's handle to a kernel's buffer is a memref in all but its spelling."""
@@ -162,7 +168,7 @@ class TypeReader:
         if text.startswith("strided<"):
             if type_.kind != "memref" or not type_.ranked:
                 raise ParseError("only a ranked memref has a strided layout")
-            return replace(type_, layout=self._strided(text, type_))
+            return type_.reshaped(type_.dims, self._strided(text, type_))
         if type_.kind == "memref" and text.startswith("affine_map<") and (map_ := self.affine_map(spelled)):
             layout, key = _layout_of(map_, type_.rank)
             return replace(type_, layout=layout, layout_map=key, spelling=" ".join(whole.split()) if key else "")

@@ -6,13 +6,13 @@ import re
 import subprocess
 import sys
 import tomllib
-from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 from rewrite_core.ir.definition import OpDefinition
 from rewrite_core.ir.primitives import Derived
+from rewrite_core.records import record
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "architecture.md").read_text().partition("## Adding an op")[2]
 USE = """
@@ -72,7 +72,7 @@ def test_without_the_package_the_op_is_opaque(tmp_path):
 def test_a_forgotten_part_fails_at_import():
     with pytest.raises(TypeError, match="does not define indices, _shape, requirements, read"):
 
-        @dataclass(frozen=True, eq=False)
+        @record(eq=False)
         class Forgetful(Derived):
             pass
 

@@ -15,6 +15,7 @@ from rewrite_core.ir.primitives.maps import Tabulate, placed
 from rewrite_core.ir.primitives.movement import Derived
 from rewrite_core.ir.primitives.sources import Constant, Leaf, integer_literal
 from rewrite_core.ir.primitives.value import Choice, Element, IndexMap, Read, Requirement, Value, origin
+from rewrite_core.records import record
 
 MOST_CHOICES = 8
 
@@ -30,7 +31,7 @@ def same_shapes(first: Value, *others: Value) -> Iterator[Requirement]:
         yield Requirement(same, "size", explain)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Number(Leaf):
     """An integer scalar that is `index`. It is poison unless `needs` holds and none of `inputs` is poison."""
 
@@ -57,7 +58,7 @@ class Number(Leaf):
         yield Requirement(self.needs, "operand", lambda _: f"it is poison unless {show_condition(self.needs)}")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Dim(Derived):
     """The size of one dim of `source`. `position` is the operand that names the dim."""
 
@@ -110,7 +111,7 @@ class ScalarFunction:
     compute: Callable[..., Any] | None = field(compare=False)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Apply(Value):
     """`function` on each element of arguments that have one shape. An element is poison if an argument's is."""
 
@@ -139,7 +140,7 @@ class Apply(Value):
         return None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Select(Value):
     """Each element of `then` where `condition` is true, and of `otherwise` elsewhere. The other may be poison."""
 
@@ -187,7 +188,7 @@ class Select(Value):
         return all_of((self.condition.validity, *arms))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Reduce(Value):
     """Folds the trailing dims of `source` into `initial`, in row-major order, by `function(total, next)`."""
 

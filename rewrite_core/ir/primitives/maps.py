@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 from rewrite_core.algebra.conditions import Condition, all_of, inside
@@ -14,6 +13,7 @@ from rewrite_core.ir.primitives.movement import Derived
 from rewrite_core.ir.primitives.sources import Leaf, sizes_not_negative
 from rewrite_core.ir.primitives.value import Addressing, Element, IndexMap, OperandMap, Read, Requirement, Value
 from rewrite_core.limits import LimitError
+from rewrite_core.records import record
 
 # Every formula names its own position by these symbols, so equal formulas are equal as Python values.
 POSITION_SYMBOLS = {Symbol(f"d{dim}"): dim for dim in range(128)}
@@ -59,7 +59,7 @@ def _mapped_formula(formula: Index, indices: IndexMap) -> Index:
     return substitute(formula, lambda symbol: None if symbol in POSITION_SYMBOLS else indices(symbol.value))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Gather(Derived):
     """A value of shape `sizes` whose element at `position(rank)` is `source[index_map]`. On a memref, a view.
 
@@ -94,7 +94,7 @@ class Gather(Derived):
         return dataclasses.replace(self, source=operands(self.source), sizes=sizes, index_map=index_map)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Tabulate(Leaf):
     """Integers of shape `sizes`, each `element` of its `position(rank)`. A mask is one, through `indicator`."""
 

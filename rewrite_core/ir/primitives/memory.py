@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from rewrite_core.algebra.conditions import Condition, truth
 from rewrite_core.algebra.geometry import Shape, dot
@@ -14,9 +13,10 @@ from rewrite_core.ir.primitives.movement import Derived
 from rewrite_core.ir.primitives.sources import Leaf, sizes_not_negative
 from rewrite_core.ir.primitives.value import Addressing, Element, Read, Requirement, Value, origin
 from rewrite_core.ir.types import MEMORY
+from rewrite_core.records import record
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Allocation(Leaf):
     """A new buffer each time that it runs. It aliases no other, and its elements are unspecified at first."""
 
@@ -37,7 +37,7 @@ class Allocation(Leaf):
         return sizes_not_negative(self.sizes)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class View(Derived):
     """Any strided part of the buffer behind `source`. The offset counts from the buffer's start, not the source's."""
 
@@ -61,7 +61,7 @@ class View(Derived):
         return None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Access(Value, abstract=True):
     """Touches each element of `view`, or only where `mask` is true. If one is poison, that is undefined at once."""
 
@@ -94,7 +94,7 @@ class Access(Value, abstract=True):
         return None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Load(Access):
     """What `view` holds in `memory`, as a tensor, vector or scalar. An element that the mask leaves out is poison."""
 
@@ -102,7 +102,7 @@ class Load(Access):
         return self.view.shape
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Write(Access):
     """`memory` after `value`, of the view's shape, is written to `view`."""
 
@@ -120,7 +120,7 @@ class Write(Access):
         yield from same_shapes(self.view, self.value)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Clobber(Leaf):
     """Memory that may hold anything: at the start of a region, or after an op that may write anywhere."""
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from rewrite_core.algebra.conditions import (
     Condition,
@@ -18,7 +18,7 @@ from rewrite_core.algebra.conditions import (
     unequal,
 )
 from rewrite_core.algebra.geometry import Range, Shape, Window, dot
-from rewrite_core.algebra.index import Compound, Index, atoms_in, floordiv, is_unwieldy, maximum, minimum
+from rewrite_core.algebra.index import Compound, Index, Poly, atoms_in, floordiv, is_unwieldy, maximum, minimum
 from rewrite_core.algebra.notation import show, show_shape
 from rewrite_core.ir.primitives.sources import sizes_not_negative, unknown_addressing
 from rewrite_core.ir.primitives.value import (
@@ -31,6 +31,7 @@ from rewrite_core.ir.primitives.value import (
     Value,
     static_shape,
 )
+from rewrite_core.records import record
 
 MOST_VIEWS_FOLLOWED = 16
 
@@ -65,12 +66,12 @@ def _is_static_and_inside(part: Range, extent: Index) -> bool:
 
 
 def divisors_not_zero(indices: Shape) -> Iterator[Requirement]:
-    for atom in atoms_in(indices):
+    for atom in atoms_in(indices) if Poly in map(type, indices) else ():
         if isinstance(atom, Compound) and atom.kind == "floordiv":
             yield Requirement(unequal(atom.right, 0), "operand", lambda _: "an index is divided by 0")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Derived(Value, abstract=True):
     """A value whose elements come from `source`."""
 
@@ -83,6 +84,9 @@ class Derived(Value, abstract=True):
     @property
     def strict_operands(self) -> tuple[Value, ...]:
         return self.operands
+
+    def _depth(self) -> int:
+        return self.source.depth + 1 if len(self.operands) == 1 else super()._depth()
 
     def _can_repeat(self) -> bool:
         return True
@@ -100,7 +104,7 @@ class Derived(Value, abstract=True):
         return None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Windowed(Derived, abstract=True):
     """`kept` lists the dims of the window that the smaller value has. The others have size 1."""
 
@@ -115,8 +119,8 @@ class Windowed(Derived, abstract=True):
     @functools.cached_property
     def indices(self) -> Shape:
         if self.source.type.kind == "vector" or self.type.kind == "vector":  # the sizes follow from the types
-            return tuple(part.offset for part in self.window)
-        return tuple(index for part in self.window for index in part)
+            return tuple([part.offset for part in self.window])
+        return tuple(itertools.chain.from_iterable(self.window))
 
     @functools.cached_property
     def sizes(self) -> Shape:
@@ -135,7 +139,7 @@ class Windowed(Derived, abstract=True):
         return all_of(inside(part.offset, extent) for part, extent in zip(self.window, self.extents, strict=True))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Slice(Windowed):
     """The elements of `source` in the window."""
 
@@ -147,11 +151,13 @@ class Slice(Windowed):
         return Addressing(tuple(source.strides[dim] * self.window[dim].stride for dim in self.kept), offset)
 
     def read(self, at: Shape) -> Element:
-        positions = dict(zip(self.kept, at, strict=True))
-        return Read(self.source, tuple(part.at(positions.get(dim, 0)) for dim, part in enumerate(self.window)))
+        found = [part.offset for part in self.window]
+        for dim, position in zip(self.kept, at, strict=True):
+            found[dim] = self.window[dim].at(position)
+        return Read(self.source, tuple(found))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Insert(Windowed):
     """`dest` with `source` written into the window. Poison in either stays in its own elements."""
 
@@ -219,7 +225,7 @@ def _written_from(part: Range, index: Index) -> Index:
     return floordiv(index - part.offset, part.stride) + stride_is_zero * (part.size - 1)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Transpose(Derived):
     """Result dim `d` is source dim `permutation[d]`."""
 
@@ -242,7 +248,7 @@ class Transpose(Derived):
         return Read(self.source, tuple(at[self.permutation.index(dim)] for dim in range(len(at))))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Broadcast(Derived):
     """The source's dims line up with the last dims of the result, and those of size 1 stretch.
 
@@ -279,7 +285,7 @@ def open_bounds(view: Value) -> Iterator[Requirement]:
     """
     for _ in range(MOST_VIEWS_FOLLOWED):
         yield from view.destination_bounds
-        if not isinstance(view, Derived) or isinstance(view, Insert | Transpose | Broadcast):
+        if not isinstance(view, Derived) or isinstance(view, (Insert, Transpose, Broadcast)):
             return
         if isinstance(view, Slice) and view.defined is not True:
             yield from (_of_destination(own) for own in view.open_requirements)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from rewrite_core.algebra.conditions import Condition, all_of, any_of, at_most, equal
 from rewrite_core.algebra.geometry import Groups, Shape, delinearize, linearize, weights
@@ -23,6 +22,7 @@ from rewrite_core.ir.primitives.value import (
     static_shape,
 )
 from rewrite_core.ir.types import Layout
+from rewrite_core.records import record
 
 
 def _unless_empty(shape: Shape, claim: Condition) -> Condition:
@@ -38,7 +38,7 @@ def _same_count(before: Shape, after: Shape) -> Requirement:
     return Requirement(equal(product(after), product(before)), "size", explain)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Reshape(Derived, abstract=True):
     """The source's elements under another shape."""
 
@@ -61,7 +61,7 @@ class Reshape(Derived, abstract=True):
         return Read(self.source, delinearize(linearize(at, self.shape), self.source.shape))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class ShapeCast(Reshape):
     """To the shape of its static type."""
 
@@ -69,7 +69,7 @@ class ShapeCast(Reshape):
         return static_shape(self.type)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class TensorReshape(Reshape):
     """To `sizes`, which stands for the elements of `shape_operand`."""
 
@@ -88,7 +88,7 @@ class TensorReshape(Reshape):
         yield from super().requirements()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Expand(Reshape):
     """`groups` lists the result dims that each source dim splits into."""
 
@@ -119,7 +119,7 @@ class Expand(Reshape):
         return Read(self.source, tuple(flat))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Collapse(Reshape):
     """`groups` lists the source dims that merge into each result dim."""
 
@@ -164,7 +164,7 @@ class Collapse(Reshape):
         return Read(self.source, digits)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Cast(Derived):
     """The source under a type that says more, or less. A cast to an unranked type keeps its source's shape."""
 

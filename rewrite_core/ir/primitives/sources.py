@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from rewrite_core.algebra.conditions import VSCALE, at_least, bounded_symbol
 from rewrite_core.algebra.geometry import Shape, weights
@@ -13,6 +12,7 @@ from rewrite_core.algebra.notation import show
 from rewrite_core.algebra.site import Site
 from rewrite_core.ir.primitives.value import Addressing, Element, IndexMap, Requirement, Value, static_shape
 from rewrite_core.ir.types import Layout, Static, Type
+from rewrite_core.records import record
 
 _INTEGER = re.compile(r"-?[0-9]{1,20}|-?0x[0-9a-fA-F]{1,32}|true|false")
 
@@ -53,7 +53,7 @@ def integer_literal(literal: str, type_: Type) -> int | None:
     return number - (1 << bits) if is_negative else number
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Leaf(Value, abstract=True):
     @property
     def operands(self) -> tuple[Value, ...]:
@@ -73,7 +73,7 @@ class Leaf(Value, abstract=True):
         return True
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Unknown(Leaf):
     """An argument, or a result of a loop, a branch, a call or an opaque op. Each `?` is a symbol of its own."""
 
@@ -104,7 +104,7 @@ class Unknown(Leaf):
         return self.placement
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Empty(Leaf):
     """A shape whose elements are unspecified, as `tensor.empty` gives. Any but poison may stand in for them."""
 
@@ -121,7 +121,7 @@ class Empty(Leaf):
         return sizes_not_negative(self.sizes)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Poison(Leaf):
     """Any elements may stand in for it."""
 
@@ -129,7 +129,7 @@ class Poison(Leaf):
         return static_shape(self.type)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Constant(Leaf):
     """`elements` holds the literals in row-major order, or one splat or scalar, or one quoted hex string."""
 

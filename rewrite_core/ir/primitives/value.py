@@ -8,7 +8,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from rewrite_core.algebra.conditions import (
@@ -26,6 +26,7 @@ from rewrite_core.algebra.geometry import Range, Shape
 from rewrite_core.algebra.index import Index, Poly, Symbol, symbols_in
 from rewrite_core.algebra.site import UNNAMED, Site
 from rewrite_core.ir.types import Type
+from rewrite_core.records import record
 
 OperandMap = Callable[["Value"], "Value"]
 IndexMap = Callable[[Index], Index]
@@ -63,7 +64,7 @@ class Choice(NamedTuple):
 Element: TypeAlias = Read | Choice
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Value:
     """`type` is what the text declares. `shape` and `addressing` are what the value has at run time."""
 
@@ -250,9 +251,9 @@ def map_part(part: Any, operands: OperandMap, indices: IndexMap) -> Any:
         if part and isinstance(part[0], str):  # the literals of a constant
             return part
         return tuple([map_part(entry, operands, indices) for entry in part])
-    if isinstance(part, Range | Addressing):
+    if isinstance(part, (Range, Addressing)):
         return type(part)(*[map_part(entry, operands, indices) for entry in part])
-    if isinstance(part, NonNegative | Zero | AllOf | AnyOf):
+    if isinstance(part, (NonNegative, Zero, AllOf, AnyOf)):
         return map_indices(part, indices)
     return part
 

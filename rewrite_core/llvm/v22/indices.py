@@ -25,6 +25,8 @@ def resolved(index: Index) -> Index:
 
 def constant(index: Index) -> Static:
     """A literal, or an operand that folds to an `arith.constant`."""
+    if isinstance(index, int):
+        return index
     return static(_folded(index)) if isinstance(resolved(index), int) else None
 
 

@@ -41,6 +41,11 @@ class Derivation:
     doubts: list[str] = field(default_factory=list)  # one for each part of `condition`
     recomputed: list[Value] = field(default_factory=list)  # producers whose work the replacement does again, in part
 
+    @property
+    def is_blank(self) -> bool:
+        """A doubt or a group comes with a check."""
+        return not (self.involved or self.checks or self.lines or self.recomputed)
+
     def matched(self, *producers: Value) -> None:
         self.involved = list(producers)
 
