@@ -1,12 +1,11 @@
 """Hands conditions to z3."""
 
-import functools
 from typing import Any, Literal
 
 from rewrite_core.algebra.conditions import AllOf, AnyOf, Condition, NonNegative, Zero, indices_in
 from rewrite_core.algebra.index import Atom, Index, Symbol, atoms_in, terms_of
 from rewrite_core.algebra.search import Model
-from rewrite_core.limits import check_time, seconds_left
+from rewrite_core.limits import check_time, remembered, seconds_left
 
 # Verdicts repeat because z3's own work counter stops it. The clock is only a backstop.
 WORK_LIMIT = 3_000_000
@@ -64,7 +63,7 @@ class _UndecidedError(Exception):
     """It may be for want of time, so it is not remembered."""
 
 
-@functools.lru_cache(maxsize=SCRIPTS_REMEMBERED)
+@remembered(SCRIPTS_REMEMBERED)
 def _solved(script: str, names: tuple[str, ...], smallest: bool) -> tuple[int, ...] | None:
     """A script holds no name of the input, so a model's layers and a log's dumps ask the same again and again."""
     import z3

@@ -1,6 +1,5 @@
 """The slices of tensors and memrefs, which MLIR defines alike."""
 
-import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,6 +16,7 @@ from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Slice, Value, Windowed
 from rewrite_core.ir.types import Layout, Type, show_dims, show_static, static
 from rewrite_core.ir.verify import verify_slice, verify_window
+from rewrite_core.limits import remembered
 from rewrite_core.syntax.directives import attributes, last_result_type, mixed, operand, type_of
 from rewrite_core.syntax.format import Format, sequence
 from rewrite_core.syntax.op_reader import OpReader
@@ -50,7 +50,7 @@ def window_fields(op: Windowed) -> dict[str, Any]:
     return {"offsets": offsets, "sizes": sizes, "strides": strides}
 
 
-_verify_known_slice = functools.lru_cache(maxsize=4096)(verify_slice)
+_verify_known_slice = remembered(4096)(verify_slice)
 
 
 def kept_dims(around: Type, window: Window, part: Type) -> tuple[int, ...]:

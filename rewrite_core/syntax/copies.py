@@ -70,7 +70,8 @@ def _spans(op: Operation) -> list[Span | None]:
         *(region.span for region in op.regions),
         *((use.start, use.end) for use in op.operands),
         *((site.position, site.position + len(site.name)) for site in names),
-        *(typed.type_span for typed in (*op.operands, *_parameters(op))),
+        *(use.type_span for use in op.operands),
+        *(parameter.type_span for parameter in _parameters(op)),
     ]
 
 

@@ -84,7 +84,7 @@ def _parts(op: Operation) -> list[Hashable]:
     parts: list[Hashable] = [op.name, op.generic, op.result_types, len(op.results), len(op.regions)]
     for name, field in op.fields.items():
         entries = field if type(field) is tuple else (field,)
-        parts.append((name, type(field), *[uses.get(e.start) if type(e) is Use else e for e in entries]))
+        parts.append((name, entries is field, *[uses.get(e.start) if type(e) is Use else e for e in entries]))
     return parts
 
 

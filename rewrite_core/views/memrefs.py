@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 from rewrite_core import dialects
 from rewrite_core.algebra.facts import Facts
@@ -13,11 +12,12 @@ from rewrite_core.ir.graph import cone
 from rewrite_core.ir.inference import make_slice, make_transpose
 from rewrite_core.ir.primitives import Addressing, Allocation, Unknown, Value, View
 from rewrite_core.ir.types import Layout, Type, static
+from rewrite_core.records import record
 from rewrite_core.rewrite.reassociation import blocks_between
 from rewrite_core.rewrite.rules.build import reshape_to
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@record(eq=False)
 class Copy(Allocation):
     """A new buffer that starts with the elements of `original`."""
 

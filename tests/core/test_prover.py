@@ -5,6 +5,9 @@ import re
 
 import pytest
 
+from rewrite_core.algebra.conditions import at_least, equal
+from rewrite_core.algebra.index import Symbol
+from rewrite_core.algebra.solver import solve
 from rewrite_core.dialects import read
 from rewrite_core.ir.graph import cone
 from rewrite_core.ir.primitives import Unknown
@@ -115,3 +118,15 @@ def test_verdicts_on_a_changed_number_match_numpy():
         assert proof.status == ("refuted" if differs else "proved"), f"{before}\n\n{after}"
         verdicts.append(proof.status)
     assert min(verdicts.count("proved"), verdicts.count("refuted")) > 15
+
+
+def test_z3_is_asked_an_equal_question_once_in_each_request(monkeypatch):
+    import z3
+
+    contexts, make = [], z3.Context
+    monkeypatch.setattr(z3, "Context", lambda: contexts.append(make()) or contexts[-1])
+    for _ in range(2):
+        with Limits().running():
+            for symbol in (Symbol("%a"), Symbol("%b")):
+                assert solve([equal(symbol.value * symbol.value, 49), at_least(symbol.value, 0)], False) == {symbol: 7}
+    assert len(contexts) == 2
