@@ -127,7 +127,7 @@ def _write_select_types(op: Instance, printer: Printer) -> str:
 def _verify_select(op: Instance) -> None:
     condition = op.value("condition").type
     require_known(op.type, condition)
-    require(op.value("true_value").type == op.value("false_value").type == op.type, "both arms have the result's type")
+    require(op.value("true_value").type == op.value("false_value").type == op.type, "its arms must have its type")
     has_shape = (condition.kind, condition.dims, condition.scalable) == (op.type.kind, op.type.dims, op.type.scalable)
     require(condition == BOOL or (condition.element == "i1" and has_shape), f"{condition} cannot select in {op.type}")
 

@@ -20,7 +20,7 @@ Compute = Callable[..., Any]
 _FAST = ("afn", "arcp", "contract", "ninf", "nnan", "nsz", "reassoc")
 
 
-def bracketed_flags(keyword: str, field: str) -> Directive:
+def _bracketed_flags(keyword: str, field: str) -> Directive:
     """` overflow<nsw, nuw>`, if the op has any."""
 
     def read(reader: OpReader) -> None:
@@ -34,11 +34,11 @@ def bracketed_flags(keyword: str, field: str) -> Directive:
     return Directive(read, write, (), (Stored(field),))
 
 
-FASTMATH = bracketed_flags("fastmath", "fastmath")
-OVERFLOW = bracketed_flags("overflow", "overflowFlags")
+FASTMATH = _bracketed_flags("fastmath", "fastmath")
+OVERFLOW = _bracketed_flags("overflow", "overflowFlags")
 
 
-def flags_of(op: Instance, field: str, allowed: Sequence[str]) -> tuple[str, ...]:
+def _flags_of(op: Instance, field: str, allowed: Sequence[str]) -> tuple[str, ...]:
     """In one order, however they are written."""
     words = set(op.keyword(field, "none").split(",")) - {"none"}
     for flag in words:
@@ -49,17 +49,15 @@ def flags_of(op: Instance, field: str, allowed: Sequence[str]) -> tuple[str, ...
 
 
 def fastmath_flags(op: Instance) -> tuple[str, ...]:
-    flags = flags_of(op, "fastmath", (*_FAST, "fast"))
+    flags = _flags_of(op, "fastmath", (*_FAST, "fast"))
     return _FAST if "fast" in flags else flags
 
 
 def overflow_flags(op: Instance) -> tuple[str, ...]:
-    return flags_of(op, "overflowFlags", ("nsw", "nuw"))
+    return _flags_of(op, "overflowFlags", ("nsw", "nuw"))
 
 
-def float_function(
-    name: str, compute: Compute, flags: tuple[str, ...] = (), commutative: bool = False
-) -> ScalarFunction:
+def float_function(name: str, compute: Compute, flags: tuple[str, ...], commutative: bool = False) -> ScalarFunction:
     """`nnan` and `ninf` make the result poison where it, or an argument, is such a number."""
     if "nnan" not in flags and "ninf" not in flags:
         return ScalarFunction(name, flags, commutative, compute)

@@ -11,13 +11,13 @@ from rewrite_core.algebra.index import Index, floordiv, maximum, mod
 from rewrite_core.ir.primitives import Addressing, Insert, Slice, Transpose, Value
 
 
-def same_range(a: Range, b: Range) -> Condition:
+def _same_range(a: Range, b: Range) -> Condition:
     same_stride = any_of((at_most(a.size, 1), equal(a.stride, b.stride)))
     return all_of((equal(a.offset, b.offset), equal(a.size, b.size), same_stride))
 
 
 def same_window(a: Window, b: Window) -> Condition:
-    return all_of(map(same_range, a, b))
+    return all_of(map(_same_range, a, b))
 
 
 def same_addresses(shape: Shape, a: Addressing, b: Addressing) -> Condition:
@@ -56,7 +56,7 @@ def box_of_steps(first: Shape, steps: Iterable[tuple[Index, Shape]]) -> tuple[Wi
 
 def within(part: Range, outer: Range, facts: Facts) -> tuple[Condition, Range]:
     """When `part` takes only elements of `outer`, and its place among them."""
-    if facts.proves(same_range(part, outer)):
+    if facts.proves(_same_range(part, outer)):
         return True, Range(0, part.size)
     stride = 1 if outer.size == 1 else outer.stride
     start, step = part.offset - outer.offset, 1 if part.size == 1 else floordiv(part.stride, stride)

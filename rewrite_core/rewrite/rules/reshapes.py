@@ -24,7 +24,7 @@ def moved_dims(op: Transpose) -> list[int]:
     return [dim for dim in op.permutation if op.source.shape[dim] != 1]
 
 
-def only_reshapes(op: Value) -> bool:
+def _only_reshapes(op: Value) -> bool:
     """Also true of a transpose of unit dims, and of a broadcast that only adds unit dims."""
     if isinstance(op, Transpose):
         return moved_dims(op) == sorted(moved_dims(op))
@@ -43,7 +43,7 @@ def _joined(source: Value, op: Value, facts: Facts) -> str | None:
 def compose_reshapes(op: Derived, derivation: Derivation) -> Value | None:
     """Two reshapes in a row are one, or none, when one reshape joins the outer shapes. Three are at most two."""
     inner, facts = op.source, derivation.facts
-    if not isinstance(inner, Derived) or not all(isinstance(v, Transpose) or only_reshapes(v) for v in (op, inner)):
+    if not isinstance(inner, Derived) or not all(isinstance(v, Transpose) or _only_reshapes(v) for v in (op, inner)):
         return None
     transposes = [value for value in (inner, op) if isinstance(value, Transpose)]
     if len(transposes) > 1 or (transposes and op.type.kind == "memref"):
@@ -52,7 +52,7 @@ def compose_reshapes(op: Derived, derivation: Derivation) -> Value | None:
     for transpose in transposes:
         order = moved_dims(transpose)
         otherwise = f"the transpose puts the dims longer than 1 in the order {order}, which no reshape can do"
-        derivation.require(only_reshapes(transpose), "the transpose moves only unit dims", otherwise)
+        derivation.require(_only_reshapes(transpose), "the transpose moves only unit dims", otherwise)
     if op.type.kind == "vector":
         derivation.passed("a shape_cast joins any two shapes with the same number of elements")
         return inner.source
