@@ -1,5 +1,6 @@
 """The tracking listener's search: which op takes the place of a replaced one, looking through ops that only recast."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -65,8 +66,8 @@ class Search:
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
-class _NameError(Exception):
-    pass
+class _UnknownValueError(Exception):
+    """The names do not pick out the values that the search needs."""
 
 
 def track(
@@ -82,7 +83,7 @@ def track(
             return Search(False, None, summary, diagnostics=diagnostics)
         try:
             search = _Tracker(document).search(_names(replaced), _names(replacements))
-        except (_NameError, LimitError) as obstacle:
+        except (_UnknownValueError, LimitError) as obstacle:
             diagnostics.append(Diagnostic("error", 0, 0, str(obstacle)))
             search = Search(False, None, f"The search cannot run: {obstacle}.")
     search.diagnostics = diagnostics
@@ -100,10 +101,10 @@ class _Tracker:
 
     def search(self, replaced: Sequence[str], replacements: Sequence[str]) -> Search:
         if not replaced or not replacements:
-            raise _NameError("name the replaced value and at least one replacement")
+            raise _UnknownValueError("name the replaced value and at least one replacement")
         old = self.definers.get(self._site(replaced[0], None))
         if not old or any(self.definers.get(self._site(name, old)) is not old for name in replaced):
-            raise _NameError(f"{', '.join(replaced)} must be the result of one op")
+            raise _UnknownValueError(f"{', '.join(replaced)} must be the result of one op")
         values = [self._site(name, old) for name in replacements]
         ours, theirs = self._hops(old, values, like_llvm=False), self._hops(old, values, like_llvm=True)
         found, llvm_found = (hops[-1].op if hops[-1].action == "accept" else None for hops in (ours, theirs))
@@ -132,11 +133,9 @@ class _Tracker:
             found = [visible]
         if len(found) > 1:
             choices = ", ".join(f"{name}@{source.line(binding.position)}" for binding in found[:5])
-            raise _NameError(f"{name} is defined {len(found)} times; write one of {choices}")
-        if not found or (
-            number and not (number.isascii() and number.isdigit() and len(number) < 10 and int(number) < found[0].count)
-        ):
-            raise _NameError(f"the input has no value {spelled[:80]}")
+            raise _UnknownValueError(f"{name} is defined {len(found)} times; write one of {choices}")
+        if not found or not re.fullmatch("[0-9]{0,9}", number) or int(number or 0) >= found[0].count:
+            raise _UnknownValueError(f"the input has no value {spelled[:80]}")
         return found[0].site(int(number or 0))
 
     def _hops(self, old: Statement, values: list[Site], like_llvm: bool) -> list[Hop]:
@@ -174,12 +173,9 @@ class _Tracker:
         if op.name in _RESHAPES:
             return "skip", f"{op.name} keeps every element, in order"
         if isinstance(op.value, Windowed) and op.name.startswith("tensor."):
-            obstacle = _not_cast_like(op.value, like_llvm)
-            return (
-                ("stop", obstacle)
-                if obstacle
-                else ("skip", f"it is cast-like: its window is all of {show_shape(op.value.sizes)}")
-            )
+            if obstacle := _not_cast_like(op.value, like_llvm):
+                return "stop", obstacle
+            return "skip", f"it is cast-like: its window is all of {show_shape(op.value.sizes)}"
         return "stop", f"{op.name} is not a {old.name}, and cannot be looked through"
 
 

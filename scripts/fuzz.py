@@ -23,7 +23,7 @@ import numpy as np
 from reslice.examples import gallery
 from reslice.pages import jobs
 from reslice.pages.links import encode_link
-from reslice.pages.tool import Site
+from reslice.pages.tool import Hosting
 from reslice.workers import RefusedError
 from rewrite_core import Limits, Options, explore
 from rewrite_core.check import check
@@ -52,7 +52,7 @@ def damaged_link(text: str, rng: random.Random) -> str:
 
 def open_link(link: str) -> None:
     with suppress(RefusedError):
-        jobs.update("explore", urlencode({"action": f"link:{link}"}).encode(), Site("", "nonce", LIMITS, LINK_BYTES))
+        jobs.update("explore", urlencode({"action": f"link:{link}"}).encode(), Hosting("", "nonce", LIMITS, LINK_BYTES))
 
 
 def draw_views(code: str) -> None:

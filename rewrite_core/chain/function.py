@@ -70,7 +70,12 @@ class FunctionWriter:
         return operand
 
     def text(self, results: Sequence[Value]) -> str:
-        names, types = ", ".join(value.name for value in results), ", ".join(str(value.type) for value in results)
-        body = "".join(f"  {line}\n" for line in [*self.lines, f"return {names} : {types}"])
-        returned = types if len(results) == 1 else f"({types})"
-        return f"func.func @{self._name}({', '.join(self._arguments)}) -> {returned} {{\n{body}}}\n"
+        return function_text(self._name, self._arguments, self.lines, [(each.name, str(each.type)) for each in results])
+
+
+def function_text(name: str, arguments: Sequence[str], lines: Sequence[str], returned: list[tuple[str, str]]) -> str:
+    """`returned` has the name and the type of each result."""
+    names, types = ", ".join(name for name, _ in returned), ", ".join(type_ for _, type_ in returned)
+    body = "".join(f"  {line}\n" for line in (*lines, f"return {names} : {types}" if returned else "return"))
+    results = types if len(returned) == 1 else f"({types})"
+    return f"func.func @{name}({', '.join(arguments)}) -> {results} {{\n{body}}}\n"

@@ -89,7 +89,7 @@ def pad(op: ChainOp, source: Value, operands: Operands) -> Value:
 
 def concat(op: ChainOp, source: Value, operands: Operands) -> Value:
     """Each other input is a new argument."""
-    found = operands.numbers(None if op.dim is None else [op.dim] if isinstance(op.dim, int) else op.dim, "a dim")
+    found = operands.numbers([op.dim] if isinstance(op.dim, int) else op.dim, "a dim")
     require(len(found) == 1 and 0 <= found[0] < source.type.rank, f"its dim must be one of those of {source.type}")
     (dim,), dims = found, source.type.dims
 

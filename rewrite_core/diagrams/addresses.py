@@ -8,7 +8,7 @@ from rewrite_core.algebra.notation import show
 from rewrite_core.diagrams.canvas import LINE_HEIGHT, Canvas, Diagram, shorten, wrap
 from rewrite_core.diagrams.sample import choose_sample
 from rewrite_core.diagrams.scene import number, numbers
-from rewrite_core.diagrams.strip import Span, Strip, show_span
+from rewrite_core.diagrams.strip import Span, Strip, gap_span, show_span
 from rewrite_core.ir.primitives import Addressing, Unknown, Value
 from rewrite_core.ir.types import Type
 from rewrite_core.limits import LimitError
@@ -82,8 +82,7 @@ def _first_gap(steps: Steps, lowest: int) -> list[Span]:
     length = 1
     for stride, size in reversed(steps):
         if stride > length:
-            first, last = lowest + length, lowest + stride - 1
-            return [Span(first, last, f"first gap: {show_span(first, last)}", "gap")]
+            return [gap_span(lowest + length, lowest + stride - 1, "first gap")]
         length += stride * (size - 1)
     return []
 

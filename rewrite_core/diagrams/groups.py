@@ -3,11 +3,21 @@
 import math
 from dataclasses import dataclass
 
-from rewrite_core.algebra.geometry import Range, delinearize
+from rewrite_core.algebra.geometry import delinearize
 from rewrite_core.algebra.notation import show_shape
 from rewrite_core.diagrams.canvas import Canvas, Diagram, group_class
 from rewrite_core.diagrams.scene import number, numbers
-from rewrite_core.diagrams.strip import CELL_HEIGHT, MOST_DIGITS_IN_A_CELL, Span, Strip, show_span, span_between
+from rewrite_core.diagrams.strip import (
+    CELL_HEIGHT,
+    MOST_DIGITS_IN_A_CELL,
+    Span,
+    Strip,
+    first_two_runs,
+    gap_span,
+    is_in_run,
+    show_span,
+    span_between,
+)
 from rewrite_core.rewrite.group_slice import GroupSlice
 
 MOST_ROWS, MOST_COLUMNS, MOST_STACKED_CELLS = 12, 16, 128
@@ -42,13 +52,9 @@ def draw_group(group: GroupSlice, static: GroupSlice) -> GroupPicture:
     return GroupPicture(group, static, stacks, canvas.finish(f"In flat order, {static.summary}"))
 
 
-def _takes(part: Range, index: int) -> bool:
-    offset, size, stride = numbers(part)
-    return index in range(offset, offset + size * stride, stride) if stride else size > 0 and index == offset
-
-
 def _is_taken(group: GroupSlice, flat: int) -> bool:
-    return all(map(_takes, group.window, numbers(delinearize(flat, group.extents))))
+    indices = numbers(delinearize(flat, group.extents))
+    return all(is_in_run(index, *numbers(part)) for index, part in zip(indices, group.window, strict=True))
 
 
 def _spans(group: GroupSlice) -> list[Span]:
@@ -61,14 +67,10 @@ def _spans(group: GroupSlice) -> list[Span]:
         label = f"{size} from {offset}, stride {stride}" if spaced else f"one run: {show_span(offset, last)}"
         return [span_between(offset, last, label, stride)]
     count, length, stride, second = numbers(group.runs[:4])
-    reach = (length - 1) * stride
-    spans = [
-        span_between(offset, offset + reach, "run 1", stride),
-        span_between(second, second + reach, f"run 2 of {count}" if count > 2 else "run 2", stride),
-    ]
+    spans = first_two_runs(offset, second, count, length, stride)
     if group.runs.first_gap:
         first, last = numbers(group.runs.first_gap)
-        spans.append(Span(first, last, f"first gap: {show_span(first, last)}", "gap"))
+        spans.append(gap_span(first, last, "first gap"))
     return spans
 
 

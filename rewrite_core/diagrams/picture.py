@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from rewrite_core.check import Comparison
 from rewrite_core.diagrams.addresses import draw_addresses
 from rewrite_core.diagrams.canvas import Diagram
 from rewrite_core.diagrams.chain import draw_chain
@@ -11,7 +12,15 @@ from rewrite_core.diagrams.flatten import Shown
 from rewrite_core.diagrams.groups import GroupPicture, draw_group
 from rewrite_core.diagrams.reassociation import draw_reshape, draw_sliced_groups
 from rewrite_core.diagrams.sample import Sample, Slider, choose_sample
-from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, Scene, meaning_of, ops_of, static_group, static_values
+from rewrite_core.diagrams.scene import (
+    LONGEST_DRAWN_CHAIN,
+    Scene,
+    meaning_of,
+    ops_of,
+    scene_of_pair,
+    static_group,
+    static_values,
+)
 from rewrite_core.ir.primitives import Reshape
 from rewrite_core.limits import LimitError
 
@@ -67,6 +76,15 @@ def draw_scene(scene: Scene, wanted: Mapping[str, int], marked: Element | None =
     except LimitError as error:
         picture.omission = f"The elements are not drawn: {error}."
     return picture
+
+
+def draw_counterexample(comparison: Comparison) -> Picture | None:
+    """Both results, with a ring that follows the first element that differs."""
+    example = comparison.report.counterexample
+    if not example or not comparison.before:
+        return None
+    marked = tuple(example.index) if example.kind == "element" and example.index is not None else None
+    return draw_scene(scene_of_pair(comparison.before, comparison.after), {}, marked)
 
 
 def _reassociations(scene: Scene) -> list[Diagram]:

@@ -104,3 +104,22 @@ def show_span(first: int, last: int) -> str:
 
 def span_between(start: int, end: int, label: str, stride: int) -> Span:
     return Span(min(start, end), max(start, end), label, "run" if abs(stride) <= 1 or start == end else "spaced")
+
+
+def gap_span(first: int, last: int, name: str) -> Span:
+    return Span(first, last, f"{name}: {show_span(first, last)}", "gap")
+
+
+def first_two_runs(first: int, second: int, count: int, length: int, stride: int) -> list[Span]:
+    """Of `count` runs, which start at `first`, `second` and so on."""
+    reach = (length - 1) * stride
+    return [
+        span_between(first, first + reach, "run 1", stride),
+        span_between(second, second + reach, f"run 2 of {count}" if count > 2 else "run 2", stride),
+    ]
+
+
+def is_in_run(index: int, start: int, length: int, stride: int) -> bool:
+    if not stride:
+        return length > 0 and index == start
+    return index in range(start, start + length * stride, stride)

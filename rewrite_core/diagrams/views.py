@@ -10,7 +10,7 @@ from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.index import Index, Symbol, evaluate, symbols_in
 from rewrite_core.diagrams.addresses import draw_addresses
 from rewrite_core.diagrams.canvas import Canvas, Diagram
-from rewrite_core.diagrams.strip import Span, Strip, show_span, span_between
+from rewrite_core.diagrams.strip import Strip, first_two_runs, gap_span, is_in_run
 from rewrite_core.limits import LimitError, check_time
 from rewrite_core.views import memrefs
 from rewrite_core.views.merging import GroupRuns, describe_runs
@@ -44,11 +44,11 @@ def draw_steps(steps: Sequence[ArrayStep]) -> list[StepPicture | None]:
 
 
 def _sample(step: ArrayStep, operand: ArrayStep, indices: list[Index]) -> Mapping[Symbol, int] | None:
-    """Small numbers for the names, above 1 if they can be. `operand` is the step before, where the step must fail."""
+    """Small numbers for the names, above 1 if they can be. If `operand` is another step, they make `step` fail."""
     symbols = symbols_in(indices)
     if not symbols:
         return {}
-    facts, avoided = operand.facts.assuming(*step.assumptions), operand is not step and step.condition
+    facts, avoided = operand.facts.assuming(*step.assumptions), False if operand is step else step.condition
     for lowest in (2, 0):
         found = decide(any_of((avoided, *(less(symbol.value, lowest) for symbol in symbols))), facts, smallest=True)
         if found.status == "refuted":
@@ -80,18 +80,14 @@ def _draw_runs(step: ArrayStep, runs: GroupRuns, operand: ArrayStep) -> StepPict
     offset, count, length, stride, jump = numbers = [evaluate(index, values) for index in runs]
     if count < 2 or length < 1:
         return None
-    reach, second, needed = (length - 1) * stride, offset + jump, offset + length * stride
-    spans = [
-        span_between(offset, offset + reach, "run 1", stride),
-        span_between(second, second + reach, f"run 2 of {count}" if count > 2 else "run 2", stride),
-    ]
+    second, needed = offset + jump, offset + length * stride
+    spans = first_two_runs(offset, second, count, length, stride)
     low, high = sorted(spans, key=lambda span: span.first)
     if abs(stride) == 1 and low.last + 1 < high.first:
-        spans.append(Span(low.last + 1, high.first - 1, f"gap: {show_span(low.last + 1, high.first - 1)}", "gap"))
+        spans.append(gap_span(low.last + 1, high.first - 1, "gap"))
 
     def is_taken(address: int) -> bool:
-        distances = address - offset, address - second
-        return any(d % stride == 0 and 0 <= d // stride < length if stride else d == 0 for d in distances)
+        return any(is_in_run(address, start, length, stride) for start in (offset, second))
 
     landmarks = [start + stride * n for n in (1, 2) for start in (offset, second) if n < length]
     canvas = Canvas()

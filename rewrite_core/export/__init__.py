@@ -1,32 +1,37 @@
 """An exploration, or a counterexample, as files to take away."""
 
 import functools
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from rewrite_core.check import Comparison
 from rewrite_core.explorer.exploration import Exploration
 from rewrite_core.export.cases import export_cases
 from rewrite_core.export.command import shell_script
-from rewrite_core.export.diagrams import export_diagrams
 from rewrite_core.export.lit import lit_test
 from rewrite_core.export.markdown import markdown
 from rewrite_core.export.result import Export, File
 from rewrite_core.limits import LimitError, Limits
 
-__all__ = ["Export", "File", "TextFormat", "export", "export_diagrams", "reproducer"]
+if TYPE_CHECKING:
+    from rewrite_core.check import Comparison
 
-TextFormat = Literal["lit", "command", "markdown"]
+__all__ = ["Export", "File", "Format", "export", "reproducer"]
+
+Format = Literal["lit", "command", "markdown", "svg"]
 
 
-def export(exploration: Exploration, format_: TextFormat, limits: Limits | None = None) -> Export:
+def export(exploration: Exploration, format_: Format, limits: Limits | None = None) -> Export:
+    limits = limits or Limits()
     if format_ == "markdown":
         return markdown(exploration.trace, exploration.program.document.source.text)
-    limits = limits or Limits()
+    if format_ == "svg":
+        from rewrite_core.export.diagrams import export_diagrams  # here, to start fast
+
+        return export_diagrams(exploration, limits)
     write = functools.partial(lit_test, limits=limits) if format_ == "lit" else shell_script
     return export_cases(exploration, limits, write)
 
 
-def reproducer(comparison: Comparison, limits: Limits | None = None, name: str = "counterexample.mlir") -> Export:
+def reproducer(comparison: "Comparison", limits: Limits | None = None, name: str = "counterexample.mlir") -> Export:
     """One file that prints, under `mlir-runner`, what both functions give on the counterexample."""
     # These load NumPy.
     from rewrite_core.check.running import program_of

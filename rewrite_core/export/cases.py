@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rewrite_core.dialects import read
 from rewrite_core.explorer.exploration import Exploration
-from rewrite_core.export.isolate import Isolation, UnexportableError
+from rewrite_core.export.isolate import NOT_A_FUNCTION, Isolation, UnexportableError
 from rewrite_core.export.isolate_composites import CompositeIsolation
 from rewrite_core.export.result import Export, File
 from rewrite_core.ir.primitives import Derived, Value
@@ -138,11 +138,11 @@ def _case(subject: Subject, limits: Limits) -> Case:
         document = read(text, limits)
         check_time()
         if any(problem.severity == "error" for problem in document.problems):
-            raise UnexportableError("its ops cannot be written as a function of their own")
+            raise UnexportableError(NOT_A_FUNCTION)
         *statements, _return = document.functions[0].function.blocks[0].statements
         ops = [statement.value for statement in statements[-len(subject.ops) :] if statement.value]
         if len(ops) != len(subject.ops):
-            raise UnexportableError("its ops cannot be written as a function of their own")
+            raise UnexportableError(NOT_A_FUNCTION)
         uses = Program(document).uses
         review = closest(subject.rule, ops, uses)
         verdict = describe(subject.rule, review, ops)

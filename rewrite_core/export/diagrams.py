@@ -7,18 +7,18 @@ from rewrite_core.export.result import Export, File
 from rewrite_core.limits import LimitError, Limits, check_time
 
 
-def export_diagrams(exploration: Exploration, limits: Limits | None = None) -> Export:
+def export_diagrams(exploration: Exploration, limits: Limits) -> Export:
     result = Export()
-    for number, (name, _) in enumerate(named_findings(exploration)):
-        if number == MOST_FINDINGS:
-            result.notes.append(past_the_limit(name))
-            break
-        try:
-            with (limits or Limits()).running():
+    with limits.running():
+        for number, (name, outcome) in enumerate(named_findings(exploration)):
+            if number == MOST_FINDINGS:
+                result.notes.append(past_the_limit(name))
+                break
+            try:
                 check_time()
-                drawn = standalone_svgs(exploration, number)
-        except LimitError as limit:
-            result.notes.append(f"Drawing stopped at {name}: {limit}.")
-            break
-        result.files += (File(f"{name}_{title}.svg", "image/svg+xml", svg) for title, svg in drawn.items())
+                drawn = standalone_svgs(outcome)
+            except LimitError as limit:
+                result.notes.append(f"Drawing stopped at {name}: {limit}.")
+                break
+            result.files += (File(f"{name}_{title}.svg", "image/svg+xml", svg) for title, svg in drawn.items())
     return result if result.files else Export(refusal=" ".join(result.notes) or "No step or refusal has a diagram.")

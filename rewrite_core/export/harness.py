@@ -119,7 +119,9 @@ class Harness:
     def text(self) -> str:
         body, depth = [], 1
         for line in self.lines:
-            depth -= line == "}"
+            if line == "}":
+                depth -= 1
             body.append("  " * depth + line)
-            depth += line.endswith("{")
+            if line.endswith("{"):
+                depth += 1
         return "\n".join([*self.globals, "func.func @main() {", *body, "  return", "}"])

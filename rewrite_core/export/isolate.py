@@ -11,6 +11,7 @@ from dataclasses import replace
 from rewrite_core.algebra.index import Index, Symbol, symbols_in
 from rewrite_core.algebra.notation import show
 from rewrite_core.algebra.site import Site
+from rewrite_core.chain.function import function_text
 from rewrite_core.dialects import print_op
 from rewrite_core.ir.primitives import Constant, Unknown, Value
 from rewrite_core.ir.types import Type
@@ -21,6 +22,7 @@ _ELEMENT = re.compile(rf"{_SCALAR}|complex<f(?:16|32|64)>")
 _MEMORY_SPACE = re.compile(r"|[1-9][0-9]{0,8}|#gpu\.address_space<(?:global|workgroup|private)>")
 _LITERAL = re.compile(r"-?[0-9][0-9a-fA-FxX.+-]*|true|false")
 _LONGEST_NAME = 80
+NOT_A_FUNCTION = "its ops cannot be written as a function of their own"
 
 
 class UnexportableError(Exception):
@@ -56,14 +58,6 @@ def stock_type(type_: Type) -> tuple[Type, list[str]]:
         space = "1"
         stand_ins.append("Memory space 1 stands for one that stock LLVM may not read.")
     return Type(type_.kind, type_.dims, element, type_.ranked, type_.scalable, type_.layout, space), stand_ins
-
-
-def function_text(name: str, arguments: Sequence[str], lines: Sequence[str], returned: list[tuple[str, str]]) -> str:
-    """`returned` has the name and the type of each result."""
-    names, types = ", ".join(name for name, _ in returned), ", ".join(type_ for _, type_ in returned)
-    body = "".join(f"  {line}\n" for line in (*lines, f"return {names} : {types}" if returned else "return"))
-    results = types if len(returned) == 1 else f"({types})"
-    return f"func.func @{name}({', '.join(arguments)}) -> {results} {{\n{body}}}\n"
 
 
 class Isolation:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from rewrite_core.algebra.index import symbols_in
 from rewrite_core.algebra.site import Site
+from rewrite_core.chain.function import function_text
 from rewrite_core.dialects import instance_of, print_op
-from rewrite_core.export.isolate import PlainNames, UnexportableError, function_text, stock_type
+from rewrite_core.export.isolate import NOT_A_FUNCTION, PlainNames, UnexportableError, stock_type
 from rewrite_core.ir.instance import Instance
 from rewrite_core.ir.primitives import Constant, Number, Value
 from rewrite_core.ir.types import MEMORY, Type
@@ -51,7 +52,7 @@ class CompositeIsolation:
 
     def _define(self, value: Value | None) -> str:
         if not value or not value.site:
-            raise UnexportableError("its ops cannot be written as a function of their own")
+            raise UnexportableError(NOT_A_FUNCTION)
         self._names[value.site] = self._plain_names.fresh(value.name)
         return self._names[value.site]
 

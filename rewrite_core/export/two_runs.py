@@ -9,6 +9,7 @@ from rewrite_core.check.run_wording import first_wrong
 from rewrite_core.check.running import replay, sample_of
 from rewrite_core.export.harness import Harness
 from rewrite_core.export.result import Export, File
+from rewrite_core.export.runner_command import LOWER_PACKS, command_lines
 from rewrite_core.ir.control import External, Function
 from rewrite_core.ir.operation import Operation, walk
 from rewrite_core.ir.types import Type
@@ -21,44 +22,6 @@ from rewrite_core.run.program import Program
 from rewrite_core.run.trial import Difference
 from rewrite_core.syntax.canonical import with_symbols_renamed
 
-_FIRST_PASSES = ("--lower-vector-mask", "--convert-elementwise-to-linalg")
-_LOWERING = (
-    "--one-shot-bufferize=bufferize-function-boundaries",
-    "--scf-forall-to-for",
-    "--convert-linalg-to-loops",
-    "--lower-vector-multi-reduction",
-    "--convert-vector-to-scf=full-unroll",
-    "--expand-strided-metadata",
-    "--affine-expand-index-ops",
-    "--lower-affine",
-    "--arith-expand",
-    "--convert-math-to-llvm",
-    "--convert-math-to-libm",
-    "--convert-scf-to-cf",
-    "--convert-vector-to-llvm",
-    "--convert-to-llvm",
-    "--reconcile-unrealized-casts",
-)
-_LIBRARIES = 'lib=$(dirname "$(realpath "$(command -v mlir-runner)")")/../lib'
-_RUNNER = 'mlir-runner --entry-point-result=void --shared-libs="$lib/libmlir_c_runner_utils.so"'
-_LOWER_PACKS = """\
-// LLVM cannot bufferize pack and unpack, so this decomposes them first.
-module @schedule attributes {sym_visibility = "private", transform.with_named_sequence} {
-  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
-    %packs = transform.structured.match ops{["linalg.pack"]} in %root
-      : (!transform.any_op) -> !transform.op<"linalg.pack">
-    %packed:3 = transform.structured.lower_pack %packs {lowerPadLikeWithInsertSlice = false}
-      : (!transform.op<"linalg.pack">)
-      -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
-    %unpacks = transform.structured.match ops{["linalg.unpack"]} in %root
-      : (!transform.any_op) -> !transform.op<"linalg.unpack">
-    %unpacked:4 = transform.structured.lower_unpack %unpacks {lowerUnpadLikeWithExtractSlice = false}
-      : (!transform.op<"linalg.unpack">)
-      -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">,
-          !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
-    transform.yield
-  }
-}"""
 _PLAIN_ACCESSES = ("vector.load", "vector.store", "vector.maskedload", "vector.maskedstore")
 _UNDEFINED = (
     "The second function is undefined or gives poison here. It may crash, fail one of the checks that "
@@ -139,7 +102,7 @@ def _is_undefined(found: Difference) -> bool:
     return bool((found.pair.after.marks[found.wrong] < POISON).any())
 
 
-def _header(example: Counterexample, notes: list[str], words: list[str]) -> str:
+def _header(example: Counterexample, notes: list[str], command: list[str]) -> str:
     paragraphs = [
         "The two functions should give the same, and do not. Lines are those of the original texts.",
         example.summary,
@@ -150,16 +113,14 @@ def _header(example: Counterexample, notes: list[str], words: list[str]) -> str:
         for paragraph in paragraphs
         for line in (*textwrap.wrap(" ".join(paragraph.split()), 110, break_on_hyphens=False), "")
     ]
-    command = textwrap.wrap(
-        " ".join(words), 104, break_on_hyphens=False, break_long_words=False, subsequent_indent="  "
-    )
-    lines += ["Run it with:", f"  {_LIBRARIES}", *(f"  {line} \\" for line in command), f"    | {_RUNNER}"]
+    lines += ["Run it with:", *(f"  {line}" for line in command)]
     return "\n".join(f"// {line}".rstrip() for line in lines)
 
 
 def two_runs(before: Program, after: Program, example: Counterexample, name: str) -> Export:
     # The header's command names the file, so the name must be one plain word there.
-    name = re.sub(r"[^\w.]+", "_", name) if not re.fullmatch(r"\w[\w.-]*", name) else name
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        name = re.sub(r"[^\w.]+", "_", name)
     for program in (before, after):
         own = set(walk([program.statement.op]))
         actions = (
@@ -178,21 +139,16 @@ def two_runs(before: Program, after: Program, example: Counterexample, name: str
     _call(harness, after, "after", sample, pair.after_place if pair else None, shape, index)
     (first, first_ops), (second, second_ops) = _definitions(before, "before"), _definitions(after, "after")
     functions, ops = [first, second], [*first_ops, *second_ops]
-    passes = [*_FIRST_PASSES, *_LOWERING]
-    if found and _is_undefined(found):
+    is_undefined = bool(found and _is_undefined(found))
+    if is_undefined:
         notes.append(_UNDEFINED)
-        passes.insert(len(_FIRST_PASSES), "--generate-runtime-verification")
     if any(map(_is_wide_access, ops)):
         notes.append("LLVM 22 has no pass that lowers a vector load or store of several dims, so it cannot run this.")
-    if any(op.name in ("linalg.pack", "linalg.unpack") for op in ops):
-        passes[:0] = (
-            f"--transform-preload-library=transform-library-paths={name}",
-            "--transform-interpreter",
-            "--symbol-dce",
-        )
-        functions.append(_LOWER_PACKS)
+    has_packs = any(op.name in ("linalg.pack", "linalg.unpack") for op in ops)
+    if has_packs:
+        functions.append(LOWER_PACKS)
     parts = [
-        _header(example, notes, ["mlir-opt", name, *passes]),
+        _header(example, notes, command_lines(name, has_packs, is_undefined)),
         *functions,
         "llvm.func @fflush(!llvm.ptr) -> i32",
         harness.text(),

@@ -5,9 +5,9 @@ import operator
 from collections.abc import Callable
 
 from rewrite_core.algebra.facts import Facts
-from rewrite_core.algebra.index import Index, floordiv, is_unwieldy, mod, product
+from rewrite_core.algebra.index import Index, floordiv, mod, product
 from rewrite_core.limits import LimitError, Limits
-from rewrite_core.views.step import ArrayStep, UnsupportedError, integer
+from rewrite_core.views.step import ArrayStep, UnsupportedError, integer, is_too_large
 
 LARGEST_EXPONENT = 63
 
@@ -44,6 +44,6 @@ def combine(op: ast.operator, left: object, right: object, limits: Limits) -> ob
     if right == 0 and isinstance(op, ast.FloorDiv | ast.Mod):
         raise UnsupportedError("it divides by 0")
     result = Facts().normal(_OPERATORS[type(op)](integer(left), integer(right)))
-    if is_unwieldy(result) or (isinstance(result, int) and abs(result) >= 2**63):
+    if is_too_large(result):
         raise LimitError("the result does not fit in 64 bits, or its formula is too long")
     return result

@@ -3,12 +3,12 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 
-from rewrite_core.algebra.index import is_unwieldy, product
+from rewrite_core.algebra.index import product
 from rewrite_core.ir.primitives import Value
 from rewrite_core.limits import LimitError, Limits, check_time
 from rewrite_core.views import numpy_ops, reshaping, torch_ops
 from rewrite_core.views.report import Library
-from rewrite_core.views.step import ArrayStep, RaisesError, UnsupportedError
+from rewrite_core.views.step import ArrayStep, RaisesError, UnsupportedError, is_too_large
 
 Op = Callable[..., Value]
 LIBRARY_NAMES = {"numpy": "NumPy", "torch": "PyTorch"}
@@ -61,6 +61,6 @@ def run(step: ArrayStep, op: Callable[[ArrayStep], Value], limits: Limits) -> Ar
     if step.rank > limits.rank:
         raise LimitError(f"its result has more dims than the rank limit of {limits.rank}")
     numbers = (product(step.shape), *step.addressing.strides, step.addressing.offset)
-    if any(is_unwieldy(number) or (isinstance(number, int) and abs(number) >= 2**63) for number in numbers):
+    if any(map(is_too_large, numbers)):
         raise LimitError("its sizes or strides are too large to follow")
     return step

@@ -97,10 +97,12 @@ class Reader:
     def _values(self, nodes: list[ast.expr]) -> tuple[object, ...]:
         values: list[object] = []
         for node in nodes:
-            found = self._value(node.value if isinstance(node, ast.Starred) else node)
-            if isinstance(node, ast.Starred) and not isinstance(found, tuple):
+            if not isinstance(node, ast.Starred):
+                values.append(self._value(node))
+            elif isinstance(found := self._value(node.value), tuple):
+                values += found
+            else:
                 raise UnsupportedError("only a tuple can follow *")
-            values += found if isinstance(node, ast.Starred) and isinstance(found, tuple) else [found]
             if len(values) > 2 * self._limits.rank:
                 raise LimitError(f"it has more entries than the rank limit of {self._limits.rank}")
         return tuple(values)
@@ -138,9 +140,8 @@ class Reader:
     def _name(self, name: str, lowest: int) -> object:
         """A name that nothing defines is a number that is not known, but is at least `lowest`."""
         if name not in self._names:
-            self._names[name] = bounded_symbol(
-                name, lowest, Site(f"%{name if name.isascii() else f'n{len(self._names)}'}", 0)
-            )
+            in_mlir = name if name.isascii() else f"n{len(self._names)}"
+            self._names[name] = bounded_symbol(name, lowest, Site(f"%{in_mlir}", 0))
         return self._names[name]
 
     def _owner(self, node: ast.expr) -> object:
@@ -207,11 +208,9 @@ class Reader:
 
     def _keyword(self, keyword: ast.keyword) -> object:
         """What does not bear on the layout may be anything."""
-        return (
-            self._code.text(keyword.value).strip("'\"")
-            if keyword.arg in ("dtype", "device")
-            else self._value(keyword.value)
-        )
+        if keyword.arg in ("dtype", "device"):
+            return self._code.text(keyword.value).strip("'\"")
+        return self._value(keyword.value)
 
     def _function(
         self, node: ast.Call, library: Library, path: str, arguments: tuple[object, ...], keywords: dict[str, object]

@@ -13,6 +13,7 @@ from rewrite_core.views.step import ArrayStep, RaisesError, UnsupportedError, in
 
 SOURCES = ("zeros", "ones", "empty", "rand", "randn", "arange")
 _WITHOUT_EFFECT = ("dtype", "device", "requires_grad", "pin_memory")
+_DEFAULT_FLOATS = {"numpy": "f64", "torch": "f32"}
 _ELEMENTS = {
     "float16": "f16", "half": "f16", "bfloat16": "bf16", "float32": "f32", "float64": "f64", "double": "f64",
     "int8": "i8", "uint8": "i8", "int16": "i16", "int32": "i32", "int64": "i64", "long": "i64", "bool": "i1",
@@ -21,7 +22,7 @@ _ELEMENTS = {
 
 def element_type(library: Library, dtype: object, name: str = "") -> str:
     """It shows only in the MLIR, since strides count elements."""
-    usual = "i64" if name == "arange" else "f64" if library == "numpy" else "f32"
+    usual = "i64" if name == "arange" else _DEFAULT_FLOATS[library]
     return _ELEMENTS.get(str(dtype).rpartition(".")[2], usual)
 
 
@@ -30,7 +31,8 @@ def new_array(step: ArrayStep, name: str, arguments: list[object], keywords: Map
     dtype, order = keywords.get("dtype"), "C"
     if step.library == "numpy" and name in ("zeros", "ones", "empty"):
         order = str(others.pop("order", "C"))
-        arguments += [others.pop("shape")] if "shape" in others else []
+        if "shape" in others:
+            arguments.append(others.pop("shape"))
         if len(arguments) == 2 and isinstance(arguments[1], str):
             dtype = arguments.pop()
         if len(arguments) > 1:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from rewrite_core.algebra.conditions import Condition, conjuncts, negation
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Shape
-from rewrite_core.algebra.index import Index, Poly
+from rewrite_core.algebra.index import Index, Poly, is_unwieldy
 from rewrite_core.algebra.notation import show, show_condition
 from rewrite_core.ir.primitives import Addressing, Value
 from rewrite_core.views.report import Alternative, Library, StepKind
+from rewrite_core.views.text import as_tuple
 
 if TYPE_CHECKING:
     from rewrite_core.views.merging import GroupRuns
@@ -86,9 +87,8 @@ class ArrayStep:
         if not isinstance(given, int):
             raise UnsupportedError("a dim must be given as a number")
         if not -count <= given < count:
-            raise RaisesError(
-                f"there is no dim {given}" + (f": it must be from {-count} to {count - 1}" if count else "")
-            )
+            allowed = f": it must be from {-count} to {count - 1}" if count else ""
+            raise RaisesError(f"there is no dim {given}{allowed}")
         return given % count
 
     def axes(self, given: object, rank: int | None = None) -> list[int]:
@@ -103,6 +103,10 @@ def integer(given: object) -> Index:
     if not isinstance(given, int | Poly) or isinstance(given, bool):
         raise UnsupportedError("expected a whole number or a name")
     return given
+
+
+def is_too_large(index: Index) -> bool:
+    return abs(index) >= 2**63 if isinstance(index, int) else is_unwieldy(index)
 
 
 def unpacked(arguments: Sequence[object]) -> tuple[object, ...]:
@@ -129,7 +133,7 @@ def spell_arguments(indices: Iterable[Index]) -> str:
 
 
 def spell_tuple(indices: Sequence[Index]) -> str:
-    return f"({spell(indices[0])},)" if len(indices) == 1 else f"({spell_arguments(indices)})"
+    return as_tuple([spell(index) for index in indices])
 
 
 def spell_condition(condition: Condition) -> str:

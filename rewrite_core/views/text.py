@@ -35,17 +35,18 @@ def summary_of(steps: Sequence[ViewStep]) -> str:
     return f"{code} {outcome_of(worst)}.{others}"
 
 
-def layout_of(step: ViewStep) -> str | None:
-    if step.shape is None or step.strides is None:
-        return None
-    return f"shape {as_tuple(step.shape)}, strides {as_tuple(step.strides)}, offset {step.offset}"
+def details_of(step: ViewStep) -> Iterator[str]:
+    if step.shape is not None and step.strides is not None:
+        yield f"shape {as_tuple(step.shape)}, strides {as_tuple(step.strides)}, offset {step.offset}"
+    if step.reason:
+        yield step.reason
+    yield from (f"assuming that {text}" for text in step.assumptions)
 
 
 def report_lines(report: ViewsReport) -> Iterator[str]:
     for step in report.steps:
         yield f"{step.code} {outcome_of(step)}"
-        details = [layout_of(step), step.reason, *(f"assuming that {text}" for text in step.assumptions)]
-        details += (f"instead: {other.code} {other.description}" for other in step.suggestions)
-        yield from (f"  {line}" for line in details if line)
+        yield from (f"  {detail}" for detail in details_of(step))
+        yield from (f"  instead: {other.code} {other.description}" for other in step.suggestions)
     if all(step.view for step in report.steps):
         yield report.summary

@@ -31,11 +31,11 @@ function typeOverSelection({ inputType, data }, view) {
   return true;
 }
 
-/** Editors on Windows write UTF-16 with a byte order mark. */
+/** Unlike `file.text()`, a FileReader heeds the byte order mark of UTF-16, which editors on Windows write. */
 async function readText(file) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2)] ?? "utf-8";
-  const text = new TextDecoder(encoding).decode(bytes);
+  const reader = new FileReader();
+  await new Promise((onload, onerror) => Object.assign(reader, { onload, onerror }).readAsText(file));
+  const text = reader.result;
   if (!text.includes("\0")) return text.replace(/\r\n?/g, "\n");
   fail(`${file.name} is not text. Convert MLIR bytecode with mlir-opt first.`);
   return null;

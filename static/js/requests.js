@@ -3,6 +3,7 @@
 // Events on the form: `typed`, then for each request `sending`, and either `replying` and `replied`, or `failed`.
 // The form's `data-stale` is "results" while those are of an earlier input, and "all" when there is no answer at all.
 import htmx from "../vendor/htmx.js";
+import { describeFailure } from "./failure.js";
 import { announce, form, snapshot } from "./state.js";
 
 const LATE = 300; // ms without a reply, after which the old answer fades
@@ -154,9 +155,7 @@ form.addEventListener("htmx:after:request", (event) => {
   if (issued !== running) return event.preventDefault();
   if (response.status < 400) return announce("replying", { ...issued, more: waiting.length > 0 });
   event.preventDefault();
-  const ours = response.headers.get("content-type") === "application/json";
-  const message = ours ? JSON.parse(text).detail : `The server answered with status ${response.status}.`;
-  failed(issued, message, response.status >= 500 || [408, 429].includes(response.status));
+  failed(issued, describeFailure(response, text), response.status >= 500 || [408, 429].includes(response.status));
 });
 
 form.addEventListener("htmx:error", ({ detail: { ctx } }) => {

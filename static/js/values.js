@@ -2,7 +2,7 @@
 import { parcelFor, sendLatest } from "./requests.js";
 import { editors, on } from "./state.js";
 
-const LINES_IN_A_BLOCK = 256; // also in pages/explore/values.py
+const LINES_IN_A_PARCEL = 256; // also in pages/explore/values.py
 const NAME = /%[\w$.-]*[\w$](?:#\d+)?/g;
 
 let asked = null;
@@ -16,7 +16,7 @@ function ask() {
   const names = [...text.slice(0, column + 1000).matchAll(NAME)];
   const found = names.find(({ index, 0: name }) => index <= column && column <= index + name.length) ?? names[0];
   const action = found && `value:${number} ${found[0]}`;
-  const subject = `lines ${Math.floor(number / LINES_IN_A_BLOCK)}`;
+  const subject = `lines ${Math.floor(number / LINES_IN_A_PARCEL)}`;
   if (action && action !== asked && parcelFor(subject)) sendLatest((asked = action), { subject });
 }
 

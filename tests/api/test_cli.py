@@ -123,3 +123,10 @@ def test_tiles_and_reassociate():
     assert "[1, any number from 2 to 6, 8]: contiguous; LLVM 22 takes it" in reslice("tiles", "192", "4x6x8")[1]
     assert reslice("tiles", "191", "4x6x8")[0] == 2
     assert "[[0, 1], [2]]" in reslice("reassociate", "2x3x4", "6, 4")[1]
+
+
+def test_a_reassociation_is_read_as_on_the_page():
+    command = ("tiles", "2x12", "2x3x4", "--reassociation")
+    assert reslice(*command, "[0] [1 2]") == reslice(*command, "[[0], [1, 2]]")
+    assert reslice(*command, "[0] [1 2]")[0] == 0
+    assert reslice(*command, "[[") == (2, "", "reslice: a reassociation is written like [[0, 1], [2]]\n")

@@ -6,6 +6,7 @@ import pytest
 
 from reslice.pages.audit.changes import changed_lines
 from rewrite_core import Limits
+from rewrite_core.check.audit.numbering import nameless_lines
 from tests.audit.logs import BROKEN
 
 LOADS = """func.func @f(%arg0: memref<4x4xf32>, %arg1: index) -> f32 {
@@ -25,7 +26,8 @@ MOVED = "\n".join([LINES[0], LINES[2], LINES[1], *LINES[3:]])
 def changed(after):
     """The ops of the lines that are shown as new."""
     lines = after.split("\n")
-    return [lines[n].split()[2] for change in changed_lines(LOADS, after, Limits()) for n in change.new]
+    changes = changed_lines(nameless_lines(LOADS, Limits()), nameless_lines(after, Limits()))
+    return [lines[n].split()[2] for change in changes for n in change.new]
 
 
 @pytest.mark.parametrize(

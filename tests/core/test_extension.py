@@ -34,7 +34,7 @@ print(json.dumps({
     "errors": [(found.message, found.fix.label) for found in wrong],
     "verdicts": [check(function(*side), function("", "%x")).report.verdict for side in ((TWICE, "%b"), (ONCE, "%a"))],
     "steps": [step.after for step in twice.trace.steps],
-    "diagrams": standalone_svgs(twice, 0) if twice.steps else {},
+    "diagrams": standalone_svgs(twice.steps[0]) if twice.steps else {},
 }))
 """
 

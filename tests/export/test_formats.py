@@ -3,12 +3,13 @@
 import os
 import re
 import subprocess
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 
 from reslice.cli import main
-from rewrite_core import explore
+from rewrite_core import Limits, explore
 from rewrite_core.export import export
 
 PAIR = """
@@ -130,3 +131,13 @@ def test_exit_status(text, arguments, status, message, tmp_path, capsys, monkeyp
     assert main(["export", "in.mlir", *arguments]) == status
     output = capsys.readouterr()
     assert (output.out, message in output.err) == ("", True)
+
+
+def test_all_the_diagrams_share_one_time_limit(monkeypatch):
+    exploration = explore("".join(f"%{n} = tensor.cast %x : tensor<4xf32> to tensor<4xf32>\n" for n in range(5)))
+    drawn = []
+    monkeypatch.setattr("rewrite_core.limits.time", SimpleNamespace(monotonic=lambda: len(drawn)))
+    monkeypatch.setattr("rewrite_core.export.diagrams.standalone_svgs", lambda step: drawn.append(step) or {"a": ""})
+    result = export(exploration, "svg", Limits(seconds=2.5))
+    assert len(result.files) == 3
+    assert "Drawing stopped at step_4" in result.notes[0]

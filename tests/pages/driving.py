@@ -7,10 +7,10 @@ from urllib.parse import urlencode
 from reslice.pages import jobs
 from reslice.pages.forms import read_form
 from reslice.pages.links import encode_link
-from reslice.pages.tool import Site
+from reslice.pages.tool import Hosting
 from rewrite_core import Limits
 
-SITE = Site("", "nonce", Limits(), 1 << 21)
+HOSTING = Hosting("", "nonce", Limits(), 1 << 21)
 
 
 class Parsed(HTMLParser):
@@ -43,14 +43,16 @@ class Parsed(HTMLParser):
 
 
 class Visit:
-    def __init__(self, tool="explore", example="", site=SITE):
-        self.tool, self.site = tool, site
-        self.page = Parsed(jobs.page(tool, example, site))
+    def __init__(self, tool="explore", example="", hosting=HOSTING):
+        self.tool, self.hosting = tool, hosting
+        self.page = Parsed(jobs.page(tool, example, hosting))
         self.fields = self.page.fields
         self.texts = {name: self.fields[name] for name in self.page.reply["editors"]}
 
     def post(self, action, typed=None):
-        return jobs.update(self.tool, urlencode(self.fields | (typed or {}) | {"action": action}).encode(), self.site)
+        return jobs.update(
+            self.tool, urlencode(self.fields | (typed or {}) | {"action": action}).encode(), self.hosting
+        )
 
     def do(self, action, typed=None):
         self.page = Parsed(self.post(action, typed))
@@ -68,7 +70,7 @@ class Visit:
 
     @property
     def link(self):
-        return encode_link(json.dumps(read_form(urlencode(self.fields).encode())).encode(), SITE.link_bytes)
+        return encode_link(json.dumps(read_form(urlencode(self.fields).encode())).encode(), HOSTING.link_bytes)
 
     @property
     def selected(self):

@@ -135,7 +135,8 @@ def test_the_size_of_a_diagram_is_bounded(shape):
         ChainOp("expand_shape", [list(range(len(shape)))], shape),
         ChainOp("extract_slice", offsets=[0] * len(shape), sizes=[*shape[:-1], shape[-1] // 2]),
     ]
-    svgs = standalone_svgs(explore(Chain(ChainSource([int(np.prod(shape))]), ops)), 0)
+    found = explore(Chain(ChainSource([int(np.prod(shape))]), ops))
+    svgs = standalone_svgs([*found.steps, *found.refusals][0])
     assert {"group-0", "elements-before-1"} <= set(svgs)
     assert max(map(len, svgs.values())) < 20_000
 
@@ -143,8 +144,8 @@ def test_the_size_of_a_diagram_is_bounded(shape):
 @pytest.mark.parametrize("name", REWRITES)
 def test_every_example_exports_svg_that_stands_alone(name):
     exploration = explored(name)
-    for finding in range(len(exploration.steps) + len(exploration.refusals)):
-        for file_name, svg in standalone_svgs(exploration, finding).items():
+    for outcome in (*exploration.steps, *exploration.refusals):
+        for file_name, svg in standalone_svgs(outcome).items():
             assert re.fullmatch(r"[a-z0-9-]+", file_name)
             assert ElementTree.fromstring(svg).find("{http://www.w3.org/2000/svg}title").text
             assert "var(" not in svg
@@ -154,7 +155,7 @@ def test_every_example_exports_svg_that_stands_alone(name):
 
 def test_markup_in_a_type_stays_text():
     type_ = 'tensor<4xf32, "<a>&\x01">'
-    svgs = standalone_svgs(explore(f"%0 = tensor.extract_slice %x[0] [4] [1] : {type_} to {type_}"), 0)
+    svgs = standalone_svgs(explore(f"%0 = tensor.extract_slice %x[0] [4] [1] : {type_} to {type_}").steps[0])
     assert '"<a>&?"' in "".join(ElementTree.fromstring(svgs["chain-before"]).itertext())
 
 

@@ -11,11 +11,11 @@ from reslice.pages import jobs
 from reslice.pages.parcels import seal, unseal
 from reslice.workers import RefusedError
 from tests.browser.inputs import function
-from tests.pages.driving import SITE, Parsed, Visit
+from tests.pages.driving import HOSTING, Parsed, Visit
 
 
 def from_parcel(sealed, action, viewed="{}"):
-    return jobs.update("explore", urlencode({"parcel": sealed, "viewed": viewed, "action": action}).encode(), SITE)
+    return jobs.update("explore", urlencode({"parcel": sealed, "viewed": viewed, "action": action}).encode(), HOSTING)
 
 
 def detail_of(html):

@@ -15,7 +15,7 @@ from reslice.settings import Settings
 from reslice.workers.errors import OverloadedError
 from rewrite_core.rewrite.rules import RULES
 from tests.browser.inputs import function
-from tests.pages.driving import SITE, Parsed, Visit
+from tests.pages.driving import HOSTING, Parsed, Visit
 
 PATHS = ["/", "/check", "/track", "/tiles", "/gallery", "/rules"]
 SLICE = "%r = tensor.extract_slice %x[{}] [2] [1] : tensor<8xf32> to tensor<2xf32>"
@@ -114,7 +114,7 @@ def test_the_curl_command_is_a_request_that_the_api_takes(client, tool):
 
 def test_the_shell_expands_nothing_in_the_curl_command():
     text = "$(echo run) `echo run` '\" \\n $HOME\nJSON\necho run\n"
-    script = curl_sheet("http://host/$(echo run)", SITE, "rewrite", RewriteRequest(mlir=text)).export.files[0].text
+    script = curl_sheet("http://host/$(echo run)", HOSTING, "rewrite", RewriteRequest(mlir=text)).export.files[0].text
     echo = 'curl() { for word; do :; done; echo "$word"; cat; }\n'
     address, body = subprocess.check_output(["sh", "-c", echo + script], text=True).splitlines()
     assert (address, json.loads(body)) == ("http://host/$(echo run)/api/v1/rewrite", {"mlir": text})

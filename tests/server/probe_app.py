@@ -23,7 +23,7 @@ class Note(BaseModel):
 
 
 @worker_router.post("/note")
-def note(body: Note, limits: ServerLimits):
+def note(body: Note, limits: ServerLimits) -> int:
     return len(body.text)
 
 

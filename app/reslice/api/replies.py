@@ -73,7 +73,9 @@ class WorkerRoute(APIRoute):
     """
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        model = get_type_hints(self.endpoint)["body"]
+        hints = get_type_hints(self.endpoint)
+        model = hints["body"]
+        _adapter(hints["return"])  # built before the workers are forked, so that none pays for it
 
         async def handle(request: Request) -> Response:
             content, state = await request.body(), request.app.state

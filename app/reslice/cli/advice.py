@@ -1,7 +1,6 @@
 """`reslice tiles` and `reslice reassociate`."""
 
 import argparse
-import json
 
 from reslice.cli.common import BAD_INPUT, Commands, InputError, write_json, write_lines
 
@@ -14,17 +13,16 @@ def add_to(commands: Commands) -> None:
         parser.add_argument("result", help="a shape, such as 4x6x8")
         parser.add_argument("--json", action="store_true")
         parser.set_defaults(run=run)
-    tiles.add_argument("--reassociation", type=json.loads, help="such as [[0, 1, 2]]; inferred by default")
+    tiles.add_argument("--reassociation", help="such as [[0, 1, 2]]; inferred by default")
 
 
 def _tiles(options: argparse.Namespace) -> int:
+    from reslice.reassociation import read_reassociation
     from rewrite_core.advice.tiles import tile_table
     from rewrite_core.ir.types import show_dims
 
-    groups = options.reassociation
-    if groups is not None and not (
-        isinstance(groups, list) and all(isinstance(g, list) and all(type(d) is int for d in g) for g in groups)
-    ):
+    groups = None
+    if options.reassociation is not None and (groups := read_reassociation(options.reassociation)) is None:
         raise InputError("a reassociation is written like [[0, 1], [2]]")
     table = tile_table(options.source, options.result, groups)
     lines = [table.summary]

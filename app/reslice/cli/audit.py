@@ -8,11 +8,21 @@ import json
 import shutil
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reslice.cli.check import EXIT_STATUS, counterexample_lines, save_reproducer
-from reslice.cli.common import BAD_INPUT, Commands, InputError, display_name, plain, read_text, write_lines, write_text
+from reslice.cli.common import (
+    BAD_INPUT,
+    Commands,
+    InputError,
+    add_time_limit,
+    display_name,
+    open_input,
+    plain,
+    read_text,
+    write_lines,
+    write_text,
+)
 from reslice.garbage import has_much_garbage
 
 if TYPE_CHECKING:
@@ -27,8 +37,8 @@ def add_to(commands: Commands) -> None:
     )
     parser.add_argument("log", help="the log, which may be .gz or .xz; - for standard input")
     parser.add_argument("--input", metavar="FILE", help="the IR before the first dump, to check the first pass too")
-    parser.add_argument("--seconds", type=float, default=60, help="the time limit of each check (default: 60)")
-    parser.add_argument("--reproducer", type=Path, metavar="FILE", help="write the culprit's fault for mlir-runner")
+    add_time_limit(parser, "the time limit of each check")
+    parser.add_argument("--reproducer", metavar="FILE", help="write the culprit's fault for mlir-runner")
     parser.add_argument("--json", action="store_true", help="print the audit as the API returns it")
     parser.set_defaults(run=_run)
 
@@ -57,7 +67,7 @@ def _lines(path: str) -> Iterator[str]:
     from rewrite_core.syntax.pass_log import DAMAGED_ARCHIVE, log_lines
 
     try:
-        with open(sys.stdin.fileno() if path == "-" else path, "rb") as file:  # noqa: PTH123 - it may be a descriptor
+        with open_input(path) as file:
             yield from log_lines(file)
     except DAMAGED_ARCHIVE:
         raise
@@ -107,7 +117,6 @@ def _print_text(auditor: Auditor, log: str) -> None:
     totals = auditor.totals
     if not totals.valid:
         raise InputError(plain(f"{log}: {totals.summary}"))
-    counts = ", ".join(f"{count} {status}" for status, count in totals.counts.items() if count)
-    write_lines([f"dumps: {counts}", f"culprit: {totals.summary}" if auditor.fault else totals.summary])
+    write_lines([f"dumps: {totals.tally}", f"culprit: {totals.summary}" if auditor.fault else totals.summary])
     if auditor.fault and auditor.fault.counterexample:
         write_lines(counterexample_lines(auditor.fault.counterexample))

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import argparse
-import sys
+import os
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reslice.cli.annotations import add_output_arguments, annotate, annotate_diagnostics
@@ -14,10 +13,13 @@ from reslice.cli.common import (
     BAD_INPUT,
     Commands,
     InputError,
+    add_assumptions,
+    add_time_limit,
     display_name,
-    plain,
     read_text,
     report,
+    report_omissions,
+    save_text,
     write_json,
     write_lines,
 )
@@ -45,9 +47,9 @@ def add_to(commands: Commands) -> None:
     )
     parser.add_argument("before", help="MLIR; - for standard input")
     parser.add_argument("after", nargs="?", help="leave out if the first file holds @src and @tgt")
-    parser.add_argument("--assume", action="append", default=[], metavar="CONDITION", help="such as '%%i mod 4 == 0'")
-    parser.add_argument("--seconds", type=float, default=60, help="the time limit (default: 60)")
-    parser.add_argument("--reproducer", type=Path, metavar="FILE", help="write a counterexample for mlir-runner")
+    add_assumptions(parser)
+    add_time_limit(parser)
+    parser.add_argument("--reproducer", metavar="FILE", help="write a counterexample for mlir-runner")
     add_output_arguments(parser, "print the report as the API returns it")
     parser.set_defaults(run=_run)
 
@@ -76,17 +78,13 @@ def _run(options: argparse.Namespace) -> int:
     return EXIT_STATUS[found.verdict] if found.valid else BAD_INPUT
 
 
-def save_reproducer(comparison: Comparison, path: Path, limits: Limits) -> None:
+def save_reproducer(comparison: Comparison, path: str, limits: Limits) -> None:
     from rewrite_core.export import reproducer
 
-    result = reproducer(comparison, limits, path.name)
-    for message in filter(None, (*result.notes, result.refusal)):
-        print(plain(f"reslice: {message}"), file=sys.stderr)
+    result = reproducer(comparison, limits, os.path.basename(path))
+    report_omissions(result)
     for file in result.files:
-        try:
-            path.write_text(file.text, encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"cannot write {path}: {error.strerror}") from None
+        save_text(path, file.text)
 
 
 def counterexample_lines(example: Counterexample) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What the subcommands share: reading files, and writing results and diagnostics."""
+"""What the subcommands share: options, reading files, and writing results. Importing pathlib would slow start-up."""
 
 from __future__ import annotations
 
@@ -7,11 +7,13 @@ import codecs
 import json
 import re
 import sys
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import BufferedReader
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
+    from rewrite_core.export import Export
     from rewrite_core.syntax.diagnostic import Diagnostic
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -24,15 +26,39 @@ class InputError(Exception):
     """A file or an argument cannot be used."""
 
 
+def add_time_limit(parser: argparse.ArgumentParser, what: str = "the time limit") -> None:
+    parser.add_argument("--seconds", type=float, default=60, help=f"{what} (default: 60)")
+
+
+def add_assumptions(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--assume", action="append", default=[], metavar="CONDITION", help="such as '%%i mod 4 == 0'")
+
+
+@contextmanager
+def file_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror}") from None
+
+
+def open_input(path: str) -> BufferedReader:
+    return open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-")
+
+
 def read_text(path: str) -> str:
     """Bytes are decoded as they are, so that line endings survive."""
+    with file_errors(path), open_input(path) as file:
+        data = file.read()
     try:
-        data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
         return data.decode()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: {_why_not_text(data, error)}") from None
+
+
+def save_text(path: str, text: str) -> None:
+    with file_errors(f"cannot write {path}"), open(path, "w", encoding="utf-8") as file:
+        file.write(text)
 
 
 def _why_not_text(data: bytes, error: UnicodeDecodeError) -> str:
@@ -62,6 +88,15 @@ def plain(text: str) -> str:
 
 def display_name(path: str) -> str:
     return "<stdin>" if path == "-" else path
+
+
+def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
+    return any(diagnostic.severity == "error" for diagnostic in diagnostics)
+
+
+def report_omissions(export: Export) -> None:
+    for message in filter(None, (*export.notes, export.refusal)):
+        print(plain(f"reslice: {message}"), file=sys.stderr)
 
 
 def report(path: str, diagnostics: Iterable[Diagnostic]) -> None:

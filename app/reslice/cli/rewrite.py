@@ -8,7 +8,19 @@ import sys
 from typing import TYPE_CHECKING
 
 from reslice.cli.annotations import add_output_arguments, annotate, annotate_diagnostics
-from reslice.cli.common import BAD_INPUT, Commands, InputError, plain, read_text, report, write_json, write_text
+from reslice.cli.common import (
+    BAD_INPUT,
+    Commands,
+    InputError,
+    add_assumptions,
+    add_time_limit,
+    has_errors,
+    plain,
+    read_text,
+    report,
+    write_json,
+    write_text,
+)
 
 if TYPE_CHECKING:
     from rewrite_core import Exploration, Trace
@@ -32,8 +44,8 @@ def add_exploration_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--profile", choices=["exact", "llvm-22"], default="exact")
     parser.add_argument("--rule", action="append", help="allow only this rule; repeatable")
     parser.add_argument("--move", action="append", nargs=2, metavar=("RULE", "AT"), help="apply just this; repeatable")
-    parser.add_argument("--assume", action="append", default=[], metavar="CONDITION", help="such as '%%i mod 4 == 0'")
-    parser.add_argument("--seconds", type=float, default=60, help="the time limit (default: 60)")
+    add_assumptions(parser)
+    add_time_limit(parser)
 
 
 def explore_file(options: argparse.Namespace) -> Exploration:
@@ -63,7 +75,7 @@ def _chain(path: str, text: str) -> Chain:
 
 
 def exit_status(trace: Trace) -> int:
-    if any(diagnostic.severity == "error" for diagnostic in trace.diagnostics):
+    if has_errors(trace.diagnostics):
         return BAD_INPUT
     return 0 if trace.complete else INCOMPLETE
 

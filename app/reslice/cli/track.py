@@ -2,7 +2,7 @@
 
 import argparse
 
-from reslice.cli.common import BAD_INPUT, Commands, read_text, report, write_json, write_lines
+from reslice.cli.common import BAD_INPUT, Commands, has_errors, read_text, report, write_json, write_lines
 
 
 def add_to(commands: Commands) -> None:
@@ -25,6 +25,6 @@ def _run(options: argparse.Namespace) -> int:
         hops = [f"{', '.join(hop.values)}: {hop.action}: {hop.reason}" for hop in search.hops]
         conclusions = [search.summary, search.llvm.summary] if search.llvm else []
         write_lines([*hops, *conclusions, *search.warnings])
-    if any(diagnostic.severity == "error" for diagnostic in search.diagnostics):
+    if has_errors(search.diagnostics):
         return BAD_INPUT
     return 0 if search.found else 1

@@ -13,7 +13,7 @@ from rewrite_core import Limits, Move, Options
 from rewrite_core.chain import Chain
 from rewrite_core.explorer.exploration import Profile
 from rewrite_core.syntax.pass_log import log_lines
-from rewrite_core.views import live_views, read_views
+from rewrite_core.views import Views, live_views, read_views
 
 Text = str | os.PathLike[str]
 
@@ -34,16 +34,16 @@ def explore(
 ) -> ExploreResult:
     """Rewrites MLIR text, a file given as a `Path`, or a chain, and explains each step and refusal."""
     options = Options(profile, rules, moves, assume, limits or Limits())
-    return ExploreResult.of(rewrite_core.explore(source if isinstance(source, Chain) else _text(source), options))
+    exploration = rewrite_core.explore(source if isinstance(source, Chain) else _text(source), options)
+    return ExploreResult.of(exploration.trace, exploration)
 
 
 def check(
     before: Text, after: Text | None = None, *, assume: str | Sequence[str] = (), limits: Limits | None = None
 ) -> CheckResult:
     """Proves or refutes that `after` may replace `before`. One text alone holds both, as `@src` and `@tgt`."""
-    assumptions = assume.splitlines() if isinstance(assume, str) else assume
-    second = None if after is None else _text(after)
-    return CheckResult.of(rewrite_core.check.check(_text(before), second, assumptions, limits))
+    comparison = rewrite_core.check.check(_text(before), None if after is None else _text(after), assume, limits)
+    return CheckResult.of(comparison.report, comparison)
 
 
 def audit(log: Text | Iterable[str], before: Text | None = None, *, limits: Limits | None = None) -> AuditResult:
@@ -60,12 +60,17 @@ def views(source: Any, shape: Sequence[int] | int | None = None, *, limits: Limi
 
     The array may be anything with a shape and strides. Its elements are not touched.
     """
+    found = _views(source, shape, limits)
+    return ViewsResult.of(found.report, found)
+
+
+def _views(source: Any, shape: Sequence[int] | int | None, limits: Limits | None) -> Views:
     if isinstance(source, str):
         if shape is not None:
             raise TypeError("a shape goes with an array; in an expression, write the reshape")
-        return ViewsResult.of(read_views(source, limits))
+        return read_views(source, limits)
     if not hasattr(source, "shape") or not (hasattr(source, "strides") or hasattr(source, "stride")):
         raise TypeError(f"views takes an expression as text, or an array with strides, not {type(source).__name__}")
     if shape is None:
         raise TypeError("views needs the shape that is wanted, as in views(array, (4, -1))")
-    return ViewsResult.of(live_views(source, shape, limits))
+    return live_views(source, shape, limits)

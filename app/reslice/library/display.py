@@ -7,14 +7,14 @@ from rewrite_core import Exploration, Limits
 from rewrite_core.check import Comparison, Counterexample
 from rewrite_core.check.audit import Audit
 from rewrite_core.check.report import Grid
-from rewrite_core.diagrams.picture import Picture, draw_scene
-from rewrite_core.diagrams.scene import scene_of_outcome, scene_of_pair
+from rewrite_core.diagrams.picture import Picture, draw_counterexample, draw_scene
+from rewrite_core.diagrams.scene import scene_of_outcome
 from rewrite_core.diagrams.views import draw_steps
 from rewrite_core.explorer.summary import count
 from rewrite_core.rewrite.trace import Refusal, Step
 from rewrite_core.syntax.diagnostic import Diagnostic
 from rewrite_core.views import Views
-from rewrite_core.views.text import layout_of, outcome_of
+from rewrite_core.views.text import details_of, outcome_of
 
 MOST_SHOWN, MOST_UNFOLDED, MOST_OUTPUT_LINES = 12, 2, 60
 _DRAWING = Limits(seconds=5)
@@ -110,13 +110,8 @@ def _differences(comparison: Comparison) -> Iterator[str]:
         yield _tag("p", f"They are equivalent if {report.assumption}.")
     if example:
         yield from _counterexample(example)
-    if example and comparison.before:
-        marked = tuple(example.index) if example.kind == "element" and example.index is not None else None
-        yield from _diagrams(draw_scene(scene_of_pair(comparison.before, comparison.after), {}, marked))
-
-
-def counted_statuses(audit: Audit) -> str:
-    return ", ".join(f"{number} {status}" for status, number in audit.counts.items() if number) or "no dumps"
+    if picture := draw_counterexample(comparison):
+        yield from _diagrams(picture)
 
 
 def of_audit(audit: Audit) -> str:
@@ -129,7 +124,7 @@ def _passes(audit: Audit) -> Iterator[str]:
         if colour := _STATUS_COLOURS.get(verdict.status):
             title = escape(f"{verdict.name}, line {verdict.line}: {verdict.status}")
             yield f'<span title="{title}" style="width:14px;height:22px;background:{colour}"></span>'
-    yield f"</div>{_tag('p', f'Each block is a pass that changed the IR. In all: {counted_statuses(audit)}.')}"
+    yield f"</div>{_tag('p', f'Each block is a pass that changed the IR. In all: {audit.tally}.')}"
     uncleared = [verdict for verdict in audit.passes if verdict.status in ("different", "unknown")]
     for verdict in uncleared[:MOST_SHOWN]:
         yield _tag("p", f"{verdict.name}, line {verdict.line}: {verdict.status}: {verdict.reason}")
@@ -144,8 +139,7 @@ def of_views(views: Views) -> str:
 
 def _steps(views: Views) -> Iterator[str]:
     for step, drawn in zip(views.report.steps, draw_steps(views.arrays), strict=True):
-        details = [layout_of(step), step.reason, *(f"assuming that {text}" for text in step.assumptions)]
-        lines = [escape(detail) for detail in details if detail]
+        lines = [escape(detail) for detail in details_of(step)]
         lines += (f"Instead, {_tag('code', other.code)} {escape(other.description)}" for other in step.suggestions)
         yield f"<p>{_tag('code', step.code)} {_tag('b', outcome_of(step))}<br>{'<br>'.join(lines)}</p>"
         if drawn:

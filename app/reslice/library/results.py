@@ -1,7 +1,7 @@
 """The results of the library's calls: a few lines as text, and their summary and diagrams in a notebook."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 from reslice.library import display
 from rewrite_core import Exploration, Trace
@@ -11,6 +11,7 @@ from rewrite_core.views import Views, ViewsReport
 from rewrite_core.views.text import outcome_of
 
 MOST_LINES, LONGEST_LINE = 6, 160
+Analysis = TypeVar("Analysis")
 
 
 def _brief(result: object, summary: str, details: Iterable[str] = ()) -> str:
@@ -20,15 +21,19 @@ def _brief(result: object, summary: str, details: Iterable[str] = ()) -> str:
     return "\n".join(line if len(line) <= LONGEST_LINE else f"{line[: LONGEST_LINE - 1]}…" for line in lines)
 
 
-class ExploreResult(Trace):
-    _exploration: Exploration
+class _Drawn(Generic[Analysis]):
+    """A result that keeps the analysis behind its fields, to draw its diagrams from."""
+
+    _analysis: Analysis
 
     @classmethod
-    def of(cls, exploration: Exploration) -> Self:
-        result = cls(**vars(exploration.trace))
-        result._exploration = exploration
+    def of(cls, fields: object, analysis: Analysis) -> Self:
+        result = cls(**vars(fields))
+        result._analysis = analysis
         return result
 
+
+class ExploreResult(Trace, _Drawn[Exploration]):
     def __repr__(self) -> str:
         errors = (f"line {d.line}: {d.message}" for d in self.diagnostics if d.severity == "error")
         steps = (f"{step.rule} at {step.at}" for step in self.steps)
@@ -36,44 +41,28 @@ class ExploreResult(Trace):
         return _brief(self, self.summary, [*errors, *steps, *refusals])
 
     def _repr_html_(self) -> str:
-        return display.of_exploration(self._exploration)
+        return display.of_exploration(self._analysis)
 
 
-class CheckResult(Report):
-    _comparison: Comparison
-
-    @classmethod
-    def of(cls, comparison: Comparison) -> Self:
-        result = cls(**vars(comparison.report))
-        result._comparison = comparison
-        return result
-
+class CheckResult(Report, _Drawn[Comparison]):
     def __repr__(self) -> str:
         example = self.counterexample
         details = [f"before: {example.before.text}", f"after: {example.after.text}"] if example else []
         return _brief(self, f"{self.verdict}: {self.reason}", details)
 
     def _repr_html_(self) -> str:
-        return display.of_comparison(self._comparison)
+        return display.of_comparison(self._analysis)
 
 
 class AuditResult(Audit):
     def __repr__(self) -> str:
-        return _brief(self, self.summary, [display.counted_statuses(self)])
+        return _brief(self, self.summary, [self.tally])
 
     def _repr_html_(self) -> str:
         return display.of_audit(self)
 
 
-class ViewsResult(ViewsReport):
-    _views: Views
-
-    @classmethod
-    def of(cls, views: Views) -> Self:
-        result = cls(**vars(views.report))
-        result._views = views
-        return result
-
+class ViewsResult(ViewsReport, _Drawn[Views]):
     def __repr__(self) -> str:
         faulty = [step for step in self.steps if not step.view]
         if len(faulty) == 1:
@@ -81,4 +70,4 @@ class ViewsResult(ViewsReport):
         return _brief(self, self.summary, (f"{step.code} {outcome_of(step)}" for step in faulty))
 
     def _repr_html_(self) -> str:
-        return display.of_views(self._views)
+        return display.of_views(self._analysis)

@@ -7,12 +7,11 @@ from reslice.examples import Example
 from reslice.pages.curl import curl_sheet
 from reslice.pages.editors import Editor
 from reslice.pages.forms import EditorText, GoneError
-from reslice.pages.tool import Action, Sheet, Site, Tool, ToolState, View, lines_of, with_lines
+from reslice.pages.tool import Action, Hosting, Sheet, Tool, ToolState, View, lines_of, with_lines
 from rewrite_core import Limits
-from rewrite_core.check import Comparison, Report
+from rewrite_core.check import Report
 from rewrite_core.check.report import FunctionVerdict
-from rewrite_core.diagrams.picture import Picture, draw_scene
-from rewrite_core.diagrams.scene import scene_of_pair
+from rewrite_core.diagrams.picture import draw_counterexample
 from rewrite_core.export import reproducer
 
 SIDES = ("before", "after")
@@ -41,7 +40,8 @@ class CheckState(ToolState):
 
 
 def _start(example: Example | None) -> CheckState:
-    request = CheckRequest.model_validate(example.request if example else {"before": ""})
+    assert example
+    request = CheckRequest.model_validate(example.request)
     return CheckState(before=request.before, after=request.after or "", assume="\n".join(lines_of(request.assume)))
 
 
@@ -62,26 +62,19 @@ def _act(state: CheckState, action: Action, limits: Limits) -> None:
             setattr(state, side, _editor(state, state.request.compare(limits).report, side).fixed(name))
 
 
-def _draw(comparison: Comparison, site: Site) -> Picture | None:
-    example = comparison.report.counterexample
-    if not example or not comparison.before:
-        return None
-    marked = tuple(example.index) if example.kind == "element" and example.index is not None else None
-    with site.drawing():
-        return draw_scene(scene_of_pair(comparison.before, comparison.after), {}, marked)
-
-
 def _listed_functions(report: Report) -> list[FunctionVerdict]:
     """What lies outside the functions counts as equivalent even with nothing to compare, so it gets no tick."""
     parts = [part for part in report.functions if part.name or part.verdict != "equivalent" or part.never_defined]
     return parts if len(parts) > 1 else []
 
 
-def _respond(state: CheckState, action: Action, site: Site) -> View[CheckState]:
-    with site.limits.running():
-        _act(state, action, site.limits)
-        comparison = state.request.compare(site.limits)
-    report, picture = comparison.report, _draw(comparison, site)
+def _respond(state: CheckState, action: Action, hosting: Hosting) -> View[CheckState]:
+    with hosting.limits.running():
+        _act(state, action, hosting.limits)
+        comparison = state.request.compare(hosting.limits)
+    with hosting.drawing():
+        picture = draw_counterexample(comparison)
+    report = comparison.report
     editors = {side: _editor(state, report, side) for side in SIDES}
     second = "before" if state.has_one_text else "after"
     if example := report.counterexample:
@@ -91,11 +84,9 @@ def _respond(state: CheckState, action: Action, site: Site) -> View[CheckState]:
     context = {"report": report, "picture": picture, "functions": _listed_functions(report), "second": second}
     view = View(state, context, editors, failed=not report.valid, picture=picture)
     if action.verb == "curl":
-        view.sheet = curl_sheet(action.argument, site, "check", state.request)
+        view.sheet = curl_sheet(action.argument, hosting, "check", state.request)
     elif action.verb == "reproducer":
-        view.sheet = Sheet("The counterexample, for mlir-runner", reproducer(comparison, site.limits))
-    elif action.verb == "svg":
-        view.save_diagram(action.argument)
+        view.sheet = Sheet("The counterexample, for mlir-runner", reproducer(comparison, hosting.limits))
     return view
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 
-class Change(NamedTuple):
+class LineChange(NamedTuple):
     """The old lines at `old` give way to the new lines at `new`. Both count from 0."""
 
     old: range
@@ -32,10 +32,10 @@ class Diff:
     omitted: int
 
 
-def changes_between(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Change]:
+def changes_between(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[LineChange]:
     """In order. Pass keys in place of lines to ignore some differences."""
     changes = []
-    work = [Change(range(len(old)), range(len(new)))]
+    work = [LineChange(range(len(old)), range(len(new)))]
     while work:
         ours, theirs = work.pop()
         while ours and theirs and old[ours[0]] == new[theirs[0]]:
@@ -45,7 +45,7 @@ def changes_between(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Ch
         if anchors := _longest_rising(_pairs(old, new, ours, theirs)):
             work += reversed(list(_gaps(anchors, ours, theirs)))
         elif ours or theirs:
-            changes.append(Change(ours, theirs))
+            changes.append(LineChange(ours, theirs))
     return changes
 
 
@@ -75,18 +75,18 @@ def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return run[::-1]
 
 
-def _gaps(anchors: list[tuple[int, int]], ours: range, theirs: range) -> Iterator[Change]:
+def _gaps(anchors: list[tuple[int, int]], ours: range, theirs: range) -> Iterator[LineChange]:
     old_start, new_start = ours.start, theirs.start
     for old_stop, new_stop in [*anchors, (ours.stop, theirs.stop)]:
         if old_start < old_stop or new_start < new_stop:
-            yield Change(range(old_start, old_stop), range(new_start, new_stop))
+            yield LineChange(range(old_start, old_stop), range(new_start, new_stop))
         old_start, new_start = old_stop + 1, new_stop + 1
 
 
 def diff_of(
     old: Sequence[str],
     new: Sequence[str],
-    changes: Sequence[Change] | None = None,
+    changes: Sequence[LineChange] | None = None,
     context: int = 2,
     most_rows: int = 2000,
 ) -> Diff:

@@ -12,7 +12,7 @@ from reslice.pages.links import LinkError, decode_link
 from reslice.pages.parcels import unseal
 from reslice.pages.templating import compile_templates, render
 from reslice.pages.tiles import TILES
-from reslice.pages.tool import Action, Site, State, Tool, View
+from reslice.pages.tool import Action, Hosting, State, Tool, View
 from reslice.pages.track import TRACK
 from reslice.workers import RefusedError
 
@@ -23,28 +23,29 @@ _OPENING_VERBS = ("link", "example", "restore", "file")
 compile_templates()  # before the workers are forked, so that none pays for it in a request
 
 
-def page(name: str, example: str, site: Site) -> str:
+def page(name: str, example: str, hosting: Hosting) -> str:
     tool = TOOLS[name]
     try:
         found = _example(tool, example)
-        view = tool.respond(tool.start(found), Action(), site)
+        view = tool.respond(tool.start(found), Action(), hosting)
     except FormError as error:
         raise RefusedError(404, str(error)) from None
     view.context["example"] = found
     posted = {field: editor.text for field, editor in view.editors.items()}
-    return _render(f"{name}/page", tool, view, site, posted, stale=False)
+    return _render(f"{name}/page", tool, view, hosting, posted, stale=False)
 
 
-def update(name: str, body: bytes, site: Site) -> str:
+def update(name: str, body: bytes, hosting: Hosting) -> str:
     tool = TOOLS[name]
     try:
         fields = read_form(body)
         action = Action(*str(fields.pop("action", "show")).split(":", 1))
         parcel = fields.pop("parcel", None)
-        state = _state(tool, action, fields, site)
+        state = _state(tool, action, fields, hosting)
         if parcel and tool.open_parcel:
-            return _from_parcel(tool, state, action, site, unseal(str(parcel)))
-        view = tool.respond(state, action, site)
+            return _from_parcel(tool, state, action, hosting, unseal(str(parcel)))
+        view = tool.respond(state, action, hosting)
+        view.save_diagram_if_asked(action)
     except (FormError, LinkError) as error:
         raise RefusedError(422, str(error)) from None
     # Changes count lines as the editor does. If it holds anything else, it gets the whole text.
@@ -53,14 +54,15 @@ def update(name: str, body: bytes, site: Site) -> str:
         for field in view.editors
         if isinstance(text := fields.get(field), str) and text == as_the_editor_has_it(text)
     }
-    return _render("update", tool, view, site, posted, stale=view.failed and action.verb not in _OPENING_VERBS)
+    return _render("update", tool, view, hosting, posted, stale=view.failed and action.verb not in _OPENING_VERBS)
 
 
-def _from_parcel(tool: Tool[State], state: State, action: Action, site: Site, contents: Any) -> str:
+def _from_parcel(tool: Tool[State], state: State, action: Action, hosting: Hosting, contents: Any) -> str:
     assert tool.open_parcel
     try:
-        view = tool.open_parcel(state, action, site, contents)
-        return _render("update", tool, view, site, dict.fromkeys(view.editors, ""), stale=False)
+        view = tool.open_parcel(state, action, hosting, contents)
+        view.save_diagram_if_asked(action)
+        return _render("update", tool, view, hosting, dict.fromkeys(view.editors, ""), stale=False)
     except (ArithmeticError, AssertionError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         raise FormError("The parcel is damaged, or from another version of Reslice. Reload the page.") from None
 
@@ -73,9 +75,9 @@ def read_link(tool: Tool[State], link: str, most_bytes: int) -> State:
         raise LinkError("This link is not for this page.") from None
 
 
-def _state(tool: Tool[State], action: Action, fields: dict[str, Any], site: Site) -> State:
+def _state(tool: Tool[State], action: Action, fields: dict[str, Any], hosting: Hosting) -> State:
     if action.verb == "link":
-        return read_link(tool, action.argument, site.link_bytes)
+        return read_link(tool, action.argument, hosting.link_bytes)
     if action.verb == "example":
         return tool.start(_example(tool, action.argument))
     try:
@@ -95,7 +97,7 @@ def _example(tool: Tool[State], name: str) -> Example | None:
 
 
 def _render(
-    template: str, tool: Tool[State], view: View[State], site: Site, posted: dict[str, str], stale: bool
+    template: str, tool: Tool[State], view: View[State], hosting: Hosting, posted: dict[str, str], stale: bool
 ) -> str:
     whole = view.regions is None
     reply = {
@@ -104,10 +106,9 @@ def _render(
         "editors": {field: editor.reply(posted.get(field)) for field, editor in view.editors.items()},
         "download": view.download and vars(view.download),
         "parcels": [vars(parcel) for parcel in view.parcels],
-        **view.data,
     }
     regions = tool.regions if view.regions is None else view.regions
-    shared = {"tool": tool, "site": site, "reply": reply, "state": view.state, "sheet": view.sheet}
+    shared = {"tool": tool, "hosting": hosting, "reply": reply, "state": view.state, "sheet": view.sheet}
     shared["folder"] = view.folder or tool.name
     shown = [region for region in regions if not (stale and region == "results")]
     return render(template, **view.context, **shared, editors=view.editors, regions=shown)

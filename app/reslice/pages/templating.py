@@ -13,9 +13,8 @@ from rewrite_core.explorer.summary import count
 from rewrite_core.ir.types import show_dims
 
 _LINE_NUMBER = re.compile(r"\b(?:(before|after),? )?(line (\d{1,9}))\b")
-_TURN = re.compile(
-    r" before, but |, but the second |; in the second program "
-)  # where a message turns to the second program
+# The words at which a message turns to the second program.
+_TURN = re.compile(r" before, but |, but the second |; in the second program ")
 _LINE_LINK = Markup('<button type="button" class="link" data-editor="{}" data-line="{}">{}</button>')
 
 

@@ -1,7 +1,6 @@
 """From two shapes: the reshapes that join them, and the tile sizes that pass through."""
 
 import itertools
-import re
 
 from reslice.api.advice import TilesRequest
 from reslice.examples import Example
@@ -9,7 +8,8 @@ from reslice.pages.curl import curl_sheet
 from reslice.pages.explore.cards import OpForm, SourceForm, entries_text, spaced
 from reslice.pages.explore.state import ExploreState
 from reslice.pages.links import encode_link
-from reslice.pages.tool import Action, Site, Tool, ToolState, View
+from reslice.pages.tool import Action, Hosting, Tool, ToolState, View
+from reslice.reassociation import read_reassociation
 from rewrite_core.advice.shapes import ReshapeStep, route
 from rewrite_core.advice.tiles import TileTable, tile_table
 from rewrite_core.diagrams.canvas import Diagram
@@ -17,9 +17,6 @@ from rewrite_core.diagrams.reassociation import draw_groups_between
 from rewrite_core.ir.types import Static
 from rewrite_core.syntax.entries import parse_shape
 
-LONGEST_REASSOCIATION = 1000
-_GROUP = r"\[\s*[0-9]{1,3}(?:\s*[,\s]\s*[0-9]{1,3})*+\s*\]"
-_GROUPS = re.compile(rf"\s*+(?:\[\s*+(?=\[))?(?:{_GROUP}[,\s]*+)++\]?\s*")
 _NOT_GROUPS = "The reassociation cannot be read. Write it as [[0], [1, 2]], or leave it empty to have it inferred."
 
 
@@ -33,13 +30,13 @@ def _start(_: Example | None) -> TilesState:
     return TilesState(source="192", result="4x6x8")
 
 
-def _explorer_link(source: str, steps: list[ReshapeStep], site: Site) -> str | None:
+def _explorer_link(source: str, steps: list[ReshapeStep], hosting: Hosting) -> str | None:
     ops = [
         OpForm(op=step.op, shape=entries_text([*step.shape], "x"), groups=spaced(list(map(len, step.reassociation))))
         for step in steps
     ]
     state = ExploreState(mode="builder", source=SourceForm(shape=source), ops=ops)
-    return encode_link(state.model_dump_json(exclude_defaults=True).encode(), site.link_bytes)
+    return encode_link(state.for_link, hosting.link_bytes)
 
 
 def _draw(source: list[Static], steps: list[ReshapeStep]) -> list[tuple[ReshapeStep, Diagram | None]]:
@@ -47,35 +44,29 @@ def _draw(source: list[Static], steps: list[ReshapeStep]) -> list[tuple[ReshapeS
     return [(step, draw_groups_between(*pair, step.reassociation)) for step, pair in zip(steps, shapes, strict=True)]
 
 
-def _read_groups(text: str) -> list[list[int]] | None:
-    if len(text) > LONGEST_REASSOCIATION or not _GROUPS.fullmatch(text):
-        return None
-    return [list(map(int, re.findall("[0-9]+", group))) for group in re.findall(_GROUP, text)]
-
-
-def _respond(state: TilesState, action: Action, site: Site) -> View[TilesState]:
-    limits, is_inferred = site.limits, not state.reassociation.strip()
-    groups = _read_groups(state.reassociation)
+def _respond(state: TilesState, action: Action, hosting: Hosting) -> View[TilesState]:
+    limits, is_inferred = hosting.limits, not state.reassociation.strip()
+    groups = read_reassociation(state.reassociation)
     table = TileTable(False, _NOT_GROUPS)
-    if groups or is_inferred:
+    if groups is not None or is_inferred:
         table = tile_table(state.source, state.result, groups, limits)
     summary, steps = table.summary, None
     if is_inferred:  # it may take two reshapes, or none
         found = route(state.source, state.result, limits)
         summary, steps = found.summary, found.steps
-    if table.op and (groups or steps):
+    if table.op and (steps or not is_inferred):
         summary = table.summary
         steps = [ReshapeStep(table.op, table.reassociation, [*parse_shape(state.result, limits)])]
     context = {
         "table": table,
         "summary": summary,
         "steps": steps and _draw([*parse_shape(state.source, limits)], steps),
-        "explorer_link": steps and _explorer_link(state.source, steps, site),
+        "explorer_link": steps and _explorer_link(state.source, steps, hosting),
     }
     view = View(state, context, failed=steps is None)
     if action.verb == "curl":
         request = TilesRequest(source=state.source, result=state.result, reassociation=groups)
-        view.sheet = curl_sheet(action.argument, site, "tiles", request)
+        view.sheet = curl_sheet(action.argument, hosting, "tiles", request)
     return view
 
 

@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
-class Site:
+class Hosting:
     """What a worker needs to know of the server and the request."""
 
     root: str
@@ -88,6 +88,10 @@ class ToolState(RequestBody):
     VIEWED: ClassVar[set[str]] = set()  # only what is being looked at
 
     @property
+    def for_link(self) -> bytes:
+        return self.model_dump_json(exclude_defaults=True).encode()
+
+    @property
     def kept(self) -> str:
         return self.model_dump_json(include=self.KEPT, exclude_defaults=True)
 
@@ -113,12 +117,13 @@ class View(Generic[State]):
     parcels: list[Parcel] = field(default_factory=list)
     regions: tuple[str, ...] | None = None  # None stands for all the tool's regions
     folder: str | None = None  # of its regions' templates, if that is not the tool's own
-    data: dict[str, Any] = field(default_factory=dict)  # more fields of the reply, for the tool's own scripts
 
-    def save_diagram(self, name: str) -> None:
-        if not self.picture or not (diagram := self.picture.named().get(name)):
+    def save_diagram_if_asked(self, action: Action) -> None:
+        if action.verb != "svg":
+            return
+        if not self.picture or not (diagram := self.picture.named().get(action.argument)):
             raise FormError("That diagram is no longer drawn.")
-        self.download = File(f"{name}.svg", "image/svg+xml", diagram.standalone)
+        self.download = File(f"{action.argument}.svg", "image/svg+xml", diagram.standalone)
 
 
 @dataclass(frozen=True)
@@ -133,6 +138,6 @@ class Tool(Generic[State]):
     endpoint: str  # of the gallery's examples that it opens
     state: type[State]
     start: Callable[[Example | None], State]
-    respond: Callable[[State, Action, Site], View[State]]
+    respond: Callable[[State, Action, Hosting], View[State]]
     regions: tuple[str, ...] = ("status", "fields", "results")
-    open_parcel: Callable[[State, Action, Site, Any], View[State]] | None = None
+    open_parcel: Callable[[State, Action, Hosting, Any], View[State]] | None = None

@@ -5,7 +5,7 @@ from reslice.examples import Example
 from reslice.pages.curl import curl_sheet
 from reslice.pages.editors import Editor
 from reslice.pages.forms import EditorText
-from reslice.pages.tool import Action, Site, Tool, ToolState, View, lines_of
+from reslice.pages.tool import Action, Hosting, Tool, ToolState, View, lines_of
 from rewrite_core import Limits
 from rewrite_core.tracking import Search, track
 
@@ -20,24 +20,22 @@ class TrackState(ToolState):
 
 
 def _start(example: Example | None) -> TrackState:
-    if not example:
-        return TrackState()
+    assert example
     request = TrackRequest.model_validate(example.request)
     replaced, replacements = (", ".join(lines_of(names)) for names in (request.replaced, request.replacements))
     return TrackState(mlir=request.mlir, replaced=replaced, replacements=replacements)
 
 
-def _respond(state: TrackState, action: Action, site: Site) -> View[TrackState]:
-    with site.limits.running():
+def _respond(state: TrackState, action: Action, hosting: Hosting) -> View[TrackState]:
+    with hosting.limits.running():
         if action.verb == "fix":
-            state.mlir = Editor(state.mlir, state.search(site.limits).diagnostics).fixed(
-                action.argument.removeprefix("mlir:")
-            )
-        search = state.search(site.limits)
+            editor = Editor(state.mlir, state.search(hosting.limits).diagnostics)
+            state.mlir = editor.fixed(action.argument.removeprefix("mlir:"))
+        search = state.search(hosting.limits)
     editor = Editor(state.mlir, search.diagnostics, sorted({hop.op.line for hop in search.hops if hop.op}))
     view = View(state, {"search": search}, {"mlir": editor}, failed=not search.hops)
     if action.verb == "curl":
-        view.sheet = curl_sheet(action.argument, site, "track", TrackRequest(**state.model_dump()))
+        view.sheet = curl_sheet(action.argument, hosting, "track", TrackRequest(**state.model_dump()))
     return view
 
 

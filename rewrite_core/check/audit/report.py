@@ -70,6 +70,10 @@ class Totals:
     cut_short: bool
     valid: bool
 
+    @property
+    def tally(self) -> str:
+        return ", ".join(f"{count} {status}" for status, count in self.counts.items() if count) or "no dumps"
+
 
 @dataclass
 class Audit(Totals):

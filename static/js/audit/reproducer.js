@@ -1,6 +1,6 @@
 // Downloads a pass's counterexample as a file for mlir-runner.
+import { describeFailure } from "../failure.js";
 import { save } from "../save.js";
-import { failureOf } from "./stream.js";
 
 const page = document.getElementById("audit");
 
@@ -8,7 +8,7 @@ const page = document.getElementById("audit");
 async function download(body) {
   const headers = { "content-type": "application/json" };
   const response = await fetch(page.dataset.reproducer, { method: "POST", body, headers });
-  if (!response.ok) return failureOf(response);
+  if (!response.ok) return describeFailure(response, await response.text());
   const { files, notes, refusal } = await response.json();
   files.forEach(save);
   return refusal ?? ["Saved.", ...notes].join(" ");

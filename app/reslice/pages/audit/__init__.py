@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 
 from reslice.api.audit import audit_on_worker
 from reslice.pages.audit.messages import MEANINGS, messages
-from reslice.pages.routes import site_of
+from reslice.pages.routes import hosting_of
 from reslice.pages.templating import render
 from reslice.workers import PoolError
 
@@ -26,7 +26,7 @@ class _AuditStream(Response):
 
     def __init__(self, request: Request) -> None:
         super().__init__()
-        self._lines = audit_on_worker(request, functools.partial(messages, site_of(request)))
+        self._lines = audit_on_worker(request, functools.partial(messages, hosting_of(request)))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async with aclosing(self._lines):
@@ -45,7 +45,7 @@ class _AuditStream(Response):
 @router.get("/audit")
 async def audit_page(request: Request) -> Response:
     most_bytes = request.app.state.settings.log_bytes
-    return HTMLResponse(render("audit/page", site=site_of(request), meanings=MEANINGS, most_bytes=most_bytes))
+    return HTMLResponse(render("audit/page", hosting=hosting_of(request), meanings=MEANINGS, most_bytes=most_bytes))
 
 
 @router.get("/audit/example.log")

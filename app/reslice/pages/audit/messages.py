@@ -1,7 +1,8 @@
 """What a worker sends to the audit page. Each pass comes with its HTML, so choosing one needs no request."""
 
+import functools
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from reslice.pages.audit.changes import changed_lines
@@ -9,8 +10,9 @@ from reslice.pages.diff import Diff, diff_of
 from reslice.pages.explore.state import ExploreState
 from reslice.pages.links import VERSION, compress
 from reslice.pages.templating import render, sentence
-from reslice.pages.tool import Site
+from reslice.pages.tool import Hosting
 from rewrite_core.check.audit import Auditor, Change, Excerpt, Status, Totals
+from rewrite_core.check.audit.numbering import Line, nameless_lines
 
 MOST_CHANGES = 10  # shown for one pass, the worst first
 MEANINGS: dict[Status, str] = {
@@ -36,9 +38,11 @@ class ShownChange:
         return dict(zip(excerpt.lines, excerpt.text.split("\n"), strict=False)).get(line or 0)
 
 
-def messages(site: Site, auditor: Auditor) -> Iterator[bytes]:
+def messages(hosting: Hosting, auditor: Auditor) -> Iterator[bytes]:
+    # What one pass gave is what the next one changes, so each text is parsed once.
+    lines_of = functools.lru_cache(2 * MOST_CHANGES)(functools.partial(nameless_lines, limits=hosting.limits))
     for verdict, changes in auditor:
-        shown = [_shown(change, site) for change in changes[:MOST_CHANGES]]
+        shown = [_shown(change, hosting, lines_of) for change in changes[:MOST_CHANGES]]
         html = render("audit/pass", verdict=verdict, shown=shown, omitted=changes[MOST_CHANGES:])
         label = verdict.argument or verdict.name
         yield _line(label=label, line=verdict.line, status=verdict.status, failed=verdict.failed, html=html)
@@ -57,13 +61,13 @@ def _tone(totals: Totals) -> str:
     return "note" if totals.counts["tested"] or not totals.counts["proved"] else "good"
 
 
-def _shown(change: Change, site: Site) -> ShownChange:
+def _shown(change: Change, hosting: Hosting, lines_of: Callable[[str], list[Line]]) -> ShownChange:
     before, after = change.before.text, change.after.text
-    diff = diff_of(before.split("\n"), after.split("\n"), changed_lines(before, after, site.limits))
-    links = {side: _explorer_link(text, site) for side, text in (("Before", before), ("After", after)) if text}
+    diff = diff_of(before.split("\n"), after.split("\n"), changed_lines(lines_of(before), lines_of(after)))
+    links = {side: _explorer_link(text, hosting) for side, text in (("Before", before), ("After", after)) if text}
     return ShownChange(change, diff, links)
 
 
-def _explorer_link(text: str, site: Site) -> str | None:
-    state = ExploreState(mlir=text).model_dump_json(exclude_defaults=True).encode()
-    return f"{site.root}/#{VERSION}.{compress(state)}" if len(state) <= site.link_bytes else None
+def _explorer_link(text: str, hosting: Hosting) -> str | None:
+    state = ExploreState(mlir=text).for_link
+    return f"{hosting.root}/#{VERSION}.{compress(state)}" if len(state) <= hosting.link_bytes else None

@@ -19,7 +19,6 @@ from reslice.pages.explore.cards import (
 from reslice.pages.explore.drafts import first_draft
 from reslice.pages.explore.state import ExploreState
 from reslice.pages.forms import GoneError
-from reslice.pages.tool import pick
 from rewrite_core import Exploration, Limits
 from rewrite_core.algebra.geometry import consecutive_groups
 from rewrite_core.chain import CHAIN_OPS, OpName, write_chain
@@ -27,6 +26,8 @@ from rewrite_core.chain.ops import ChainField
 from rewrite_core.chain.reshaping import INFERRED
 from rewrite_core.ir.inference import collapsed_dims
 from rewrite_core.ir.types import Type
+
+MOST_DIMS = 100  # as many as `OpForm.drop` can hold
 
 
 @dataclass
@@ -111,7 +112,8 @@ def toggle_cut(state: ExploreState, key: int, dim: int, limits: Limits) -> None:
     """Starts a group at `dim`, or joins it to the one before. The source follows an expand that comes first."""
     number = number_of(state, key)
     card = describe_builder(state, limits).cards[number]
-    pick(card.dims, dim)
+    if not 0 <= dim < len(card.dims):
+        raise GoneError
     form = card.form
     form.groups = spaced(lengths_between(cuts_of(card.lengths) ^ {dim}, len(card.dims)))
     sizes = static_sizes(entries(form.shape, limits))
@@ -122,7 +124,8 @@ def toggle_cut(state: ExploreState, key: int, dim: int, limits: Limits) -> None:
 
 def toggle_drop(state: ExploreState, key: int, dim: int) -> None:
     form = state.ops[number_of(state, key)]
-    pick(range(100), dim)
+    if not 0 <= dim < MOST_DIMS:
+        raise GoneError
     form.drop = spaced(sorted(set(form.dropped) ^ {dim}))
 
 

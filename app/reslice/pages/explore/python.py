@@ -6,7 +6,7 @@ from reslice.api.views import ViewsRequest
 from reslice.pages.curl import curl_sheet
 from reslice.pages.editors import Editor, Mark
 from reslice.pages.explore.state import ExploreState
-from reslice.pages.tool import Action, Sheet, Site, View
+from reslice.pages.tool import Action, Hosting, Sheet, View
 from rewrite_core.diagrams.picture import Picture
 from rewrite_core.diagrams.views import draw_steps
 from rewrite_core.export import Export, File
@@ -28,10 +28,10 @@ def tone_of(step: ViewStep) -> str:
     return "maybe" if step.condition else "bad"
 
 
-def respond(state: ExploreState, action: Action, site: Site, notice: str | None) -> View[ExploreState]:
-    found = read_views(state.code, site.limits)
+def respond(state: ExploreState, action: Action, hosting: Hosting, notice: str | None) -> View[ExploreState]:
+    found = read_views(state.code, hosting.limits)
     report = found.report
-    with site.drawing():
+    with hosting.drawing():
         pictures = draw_steps(found.arrays)
     faulty = [step for step in report.steps if not step.view]
     marks = [Mark(step.line, tone_of(step), f"{step.code} {outcome_of(step)}", "") for step in faulty]
@@ -50,9 +50,7 @@ def respond(state: ExploreState, action: Action, site: Site, notice: str | None)
     drawn_faults = (drawn for step, drawn in zip(report.steps, pictures, strict=True) if not step.view)
     view.picture = Picture({}, addresses=[drawn.diagram for drawn in drawn_faults if drawn])
     if action.verb == "curl":
-        view.sheet = curl_sheet(action.argument, site, "views", ViewsRequest.model_construct(code=state.code))
+        view.sheet = curl_sheet(action.argument, hosting, "views", ViewsRequest.model_construct(code=state.code))
     elif action.verb == "output":
         view.sheet = Sheet("The steps as MLIR", Export([File("views.mlir", "text/plain", report.mlir)]))
-    elif action.verb == "svg":
-        view.save_diagram(action.argument)
     return view

@@ -1,6 +1,6 @@
 """The value under the editor's cursor: its layout, where its elements come from, and the ops that move it.
 
-The answers for each block of lines go to the browser as a parcel.
+The answers for each stretch of lines go to the browser as a parcel.
 """
 
 from collections import defaultdict
@@ -17,9 +17,9 @@ from rewrite_core.diagrams.addresses import draw_layout
 from rewrite_core.diagrams.chain import Node, draw_graph
 from rewrite_core.ir.primitives import Empty, Value
 from rewrite_core.limits import check_time
-from rewrite_core.rewrite.trace import ValueLayout
+from rewrite_core.rewrite.trace import AccessRuns, NeededCopy, ValueLayout
 
-LINES_IN_A_BLOCK = 256  # also in static/js/values.js
+LINES_IN_A_PARCEL = 256  # also in static/js/values.js
 HOPS_UP, HOPS_DOWN, MOST_USERS, MOST_NODES = 6, 3, 6, 14
 
 
@@ -41,7 +41,7 @@ class ValueRecord:
 
 
 @dataclass
-class Block:
+class Stretch:
     """`mentions` gives the value that a name means, by `line name`. `remarks` are a line's accesses and copies."""
 
     mentions: dict[str, int] = field(default_factory=dict)
@@ -49,27 +49,26 @@ class Block:
     records: dict[int, ValueRecord] = field(default_factory=dict)
 
 
-_BLOCK = TypeAdapter(Block)
+_STRETCH = TypeAdapter(Stretch)
 
 
-def _blocks(exploration: Exploration) -> dict[int, Block]:
+def _stretches(exploration: Exploration) -> dict[int, Stretch]:
     document, answers = exploration.program.document, exploration.trace.answers
     shaped = [(site, value) for site, value in document.values.items() if value.type.kind != "scalar"]
     shaped.sort(key=lambda pair: pair[0].position)
     numbers = {site: number for number, (site, _) in enumerate(shaped)}
     records = _records(exploration, shaped, numbers)
-    blocks: dict[int, Block] = defaultdict(Block)
+    stretches: dict[int, Stretch] = defaultdict(Stretch)
     definitions = ((site.position, site) for site, _ in shaped)
     for position, site in (*definitions, *((use.start, use.site) for use in document.uses if use.site in numbers)):
         line = document.source.line(position)
-        blocks[line // LINES_IN_A_BLOCK].mentions.setdefault(f"{line} {site.name}", numbers[site])
-    for line, summary in [(a.line, a.summary) for a in answers.accesses] + [
-        (c.line, c.summary) for c in answers.copies
-    ]:
-        blocks[line // LINES_IN_A_BLOCK].remarks.setdefault(line, []).append(summary)
-    for block in blocks.values():
-        block.records = {number: records[number] for number in _around(block.mentions.values(), records)}
-    return blocks
+        stretches[line // LINES_IN_A_PARCEL].mentions.setdefault(f"{line} {site.name}", numbers[site])
+    remarked: list[AccessRuns | NeededCopy] = [*answers.accesses, *answers.copies]
+    for answer in remarked:
+        stretches[answer.line // LINES_IN_A_PARCEL].remarks.setdefault(answer.line, []).append(answer.summary)
+    for stretch in stretches.values():
+        stretch.records = {number: records[number] for number in _around(stretch.mentions.values(), records)}
+    return stretches
 
 
 def _records(
@@ -109,29 +108,29 @@ def _around(centres: Iterable[int], records: dict[int, ValueRecord]) -> list[int
 
 
 def parcels_of_values(exploration: Exploration) -> Iterator[Parcel]:
-    for number, block in _blocks(exploration).items():
+    for number, stretch in _stretches(exploration).items():
         check_time()
-        yield from seal([f"lines {number}"], block)
+        yield from seal([f"lines {number}"], stretch)
 
 
 def describe_value(contents: Any, line: int, name: str) -> dict[str, Any]:
     """`contents` are those of the line's parcel."""
-    block = _BLOCK.validate_python(contents)
-    number = block.mentions.get(f"{line} {name}", block.mentions.get(f"{line} {name}#0"))
-    context: dict[str, Any] = {"name": name, "remarks": block.remarks.get(line, []), "record": None}
+    stretch = _STRETCH.validate_python(contents)
+    number = stretch.mentions.get(f"{line} {name}", stretch.mentions.get(f"{line} {name}#0"))
+    context: dict[str, Any] = {"name": name, "remarks": stretch.remarks.get(line, []), "record": None}
     if number is None:
         return context
-    record, shown = block.records[number], sorted(_around([number], block.records)[:MOST_NODES])
+    record, shown = stretch.records[number], sorted(_around([number], stretch.records)[:MOST_NODES])
     places = {other: place for place, other in enumerate(shown)}
     nodes = []
     for other in shown:
-        each = block.records[other]
+        each = stretch.records[other]
         operands = [places[operand] for operand in each.operands if operand in places]
         nodes.append(Node(each.name, each.type, each.op, operands, other == number))
     layout = record.layout
     return context | {
         "record": record,
         "graph": draw_graph(nodes, f"The ops that move {name}") if len(nodes) > 1 else None,
-        "neighbours": [block.records[other] for other in shown if other != number],
+        "neighbours": [stretch.records[other] for other in shown if other != number],
         "addresses": draw_layout(layout) if layout and layout.contiguous_dims < len(layout.shape) else None,
     }

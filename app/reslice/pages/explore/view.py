@@ -12,44 +12,41 @@ from reslice.pages.explore.builder import describe_builder, dim_names
 from reslice.pages.explore.detail import Drawing, describe, draw
 from reslice.pages.explore.dragging import InputSlices
 from reslice.pages.explore.exhibits import Exhibit, Surroundings, opened, parcels_of
-from reslice.pages.explore.exports import export_sheet
+from reslice.pages.explore.exports import export_sheet, rewritten_file
 from reslice.pages.explore.state import ExploreState
 from reslice.pages.explore.timeline import Entry, Timeline, timeline_of
 from reslice.pages.explore.values import describe_value, parcels_of_values
 from reslice.pages.parcels import Parcel
-from reslice.pages.tool import Action, Site, View
+from reslice.pages.tool import Action, Hosting, View
 from rewrite_core import Exploration
 from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, is_drawable, scene_of_outcome, scene_of_pair
 from rewrite_core.explorer.overview import group_defects
-from rewrite_core.export import File
 from rewrite_core.ir.graph import nearby
 from rewrite_core.ir.primitives import Value
 from rewrite_core.limits import LimitError
 from rewrite_core.rewrite.rules import RULES_BY_NAME
 
 
-def respond(state: ExploreState, action: Action, site: Site) -> View[ExploreState]:
-    with site.limits.running():
-        notice = change_input(state, action, site.limits)
+def respond(state: ExploreState, action: Action, hosting: Hosting) -> View[ExploreState]:
+    with hosting.limits.running():
+        notice = change_input(state, action, hosting.limits)
         if state.mode == "python":
-            return python.respond(state, action, site, notice)
-        exploration = state.explore(site.limits)
+            return python.respond(state, action, hosting, notice)
+        exploration = state.explore(hosting.limits)
     moves.remember_places(state, exploration)
-    view = _Results(state, action, site, exploration).view()
+    view = _Results(state, action, hosting, exploration).view()
     view.context["notice"] = notice
-    view.sheet = export_sheet(state, action, exploration, site)
-    if action.verb == "svg":
-        view.save_diagram(action.argument)
-    elif action.verb == "download":
-        view.download = File("rewritten.mlir", "text/plain", exploration.trace.mlir)
+    view.sheet = export_sheet(state, action, exploration, hosting)
+    if action.verb == "download":
+        view.download = rewritten_file(exploration)
     return view
 
 
 class _Results:
     """All that the page shows of one exploration."""
 
-    def __init__(self, state: ExploreState, action: Action, site: Site, exploration: Exploration) -> None:
-        self.state, self.site, self.exploration, self.trace = state, site, exploration, exploration.trace
+    def __init__(self, state: ExploreState, action: Action, hosting: Hosting, exploration: Exploration) -> None:
+        self.state, self.hosting, self.exploration, self.trace = state, hosting, exploration, exploration.trace
         self.direction = change_view(state, action)
         self.in_builder = state.mode == "builder"
         self.by_hand = state.moves is not None and not state.finish
@@ -58,14 +55,14 @@ class _Results:
         self.defects = group_defects(self.trace)
         self.slices = InputSlices(exploration.program.document, exploration.places, self.in_builder)
         errors = sum(diagnostic.severity == "error" and diagnostic.line > 0 for diagnostic in self.trace.diagnostics)
-        names = dim_names(state, exploration, site.limits)
+        names = dim_names(state, exploration, hosting.limits)
         self.surroundings = Surroundings(self.trace.summary, errors, self.in_builder, names)
 
     def view(self) -> View[ExploreState]:
         state, exploration, trace = self.state, self.exploration, self.trace
         exhibit = self._exhibit(self.selected) if self.selected else None
-        with self.site.drawing():
-            builder = describe_builder(state, self.site.limits) if self.in_builder else None
+        with self.hosting.drawing():
+            builder = describe_builder(state, self.hosting.limits) if self.in_builder else None
             drawing = self._drawing(exhibit)
             accesses = describe_accesses(exploration)
         text = state.mlir if trace.input is None else trace.input
@@ -114,28 +111,25 @@ class _Results:
     def _parcels(self) -> list[Parcel]:
         """As many as there is time for."""
         parcels = []
-        with self.site.drawing(), suppress(LimitError):
+        with self.hosting.drawing(), suppress(LimitError):
             parcels += parcels_of(self.timeline, self._exhibit, self.surroundings)
             if not self.in_builder:
                 parcels += parcels_of_values(self.exploration)
         return parcels
 
 
-def open_parcel(state: ExploreState, action: Action, site: Site, contents: Any) -> View[ExploreState]:
+def open_parcel(state: ExploreState, action: Action, hosting: Hosting, contents: Any) -> View[ExploreState]:
     """The detail alone, for an action that changes only what is being looked at."""
     if action.verb == "value":
         line, name = action.named()
         return View(state, {"value": describe_value(contents, line.numbers(1)[0], name)}, regions=("value",))
     direction = change_view(state, action)
     exhibit, surroundings = opened(contents, state.finding)
-    with site.drawing():
+    with hosting.drawing():
         drawing = draw(exhibit.scene, exhibit.draggable, state, direction)
     context = {"drawing": drawing, "dim_names": surroundings.dim_names, "detail": describe(exhibit, surroundings)}
     editor = Editor("", lines=() if surroundings.in_builder else exhibit.finding.lines)
-    view = View(state, context, {"mlir": editor}, picture=drawing.picture, regions=("detail",))
-    if action.verb == "svg":
-        view.save_diagram(action.argument)
-    return view
+    return View(state, context, {"mlir": editor}, picture=drawing.picture, regions=("detail",))
 
 
 def _select(state: ExploreState, action: Action, exploration: Exploration, timeline: Timeline) -> Entry | None:
@@ -144,8 +138,8 @@ def _select(state: ExploreState, action: Action, exploration: Exploration, timel
         state.finding = timeline.entries[state.selected].key
     selected = timeline.nearest(state.finding)
     if selected and action.verb in ("slice", "nudge"):
-        site = exploration.places.site(action.named()[1])
-        about = (e for e in [selected, *timeline.entries] if any(op.site is site for op in e.outcome.attempt.ops))
+        slice_ = exploration.places.site(action.named()[1])
+        about = (e for e in [selected, *timeline.entries] if any(op.site is slice_ for op in e.outcome.attempt.ops))
         selected = next(about, selected)
     if selected and (exploration.trace.valid or " " not in state.finding):
         state.finding = selected.key
@@ -155,7 +149,7 @@ def _select(state: ExploreState, action: Action, exploration: Exploration, timel
 def _op_without_findings(exploration: Exploration) -> Value | None:
     """The op that the first available move is about, or else the last op that moves elements."""
     program = exploration.program
-    ops = {program.label(site): program.op(site) for site in program.sites()}
+    ops = {program.label(at): program.op(at) for at in program.sites()}
     if available := exploration.trace.available:
         return ops[available[0].at]
     drawable = [op for op in ops.values() if is_drawable(op) and op.type.kind != "scalar"]
