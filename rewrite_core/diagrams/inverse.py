@@ -36,8 +36,9 @@ def forwards(op: Value, operand: Value, at: Shape, copies: Copies) -> Iterator[t
             if read.value is operand:
                 is_written = isinstance(op, Insert) and number == 0
                 there = _in_window(op, at) if is_written else _solve(read.at, at, op, copies)
-                condition, actual = cases_of(op, there)[number]
-                yield all_of((condition, _is_inside(there, op, copies), *map(equal, actual.at, at))), there
+                for condition, actual in cases_of(op, there):
+                    if actual.value is operand:
+                        yield all_of((condition, _is_inside(there, op, copies), *map(equal, actual.at, at))), there
     elif op.addressing and operand.addressing:  # a view that sets its own addresses
         address = _address(operand, at)
         there = _solve([_address(op, position(len(op.shape)))], [address], op, copies)
