@@ -100,32 +100,47 @@ class _Model:
 
     def linear(self, x: str, width: int) -> str:
         weights = self.transpose(self.argument(width, self.shapes[x][-1]), [1, 0])
-        return self.expand(self.matmul(self.collapse(x, 0), weights), 0, self.shapes[x][0])
+        product = self.expand(self.matmul(self.collapse(x, 0), weights), 0, self.shapes[x][0])
+        return self.generic("arith.addf %in0, %in1", product, self.leading_units(self.argument(width), 3))
+
+    def leading_units(self, name: str, rank: int) -> str:
+        while len(self.shapes[name]) < rank:
+            name = self.expand(name, 0, 1)
+        return name
 
     def norm(self, x: str) -> str:
         total = self.generic("arith.addf %in0, %out", self.generic("arith.mulf %in0, %in0", x), reduces=True)
         scaled = self.generic("arith.mulf %in0, %in1", x, self.generic("math.rsqrt %in0", total))
-        gain = self.expand(self.expand(self.argument(self.shapes[x][-1]), 0, 1), 0, 1)
+        gain = self.leading_units(self.argument(self.shapes[x][-1]), 3)
         return self.generic("arith.mulf %in0, %in1", scaled, gain)
 
     def rotate(self, x: str, table: str) -> str:
         half = self.shapes[x][-1] // 2
         first, second = self.part(x, 0, half), self.generic("arith.negf %in0", self.part(x, half, half))
         turned = self.put(first, self.put(second, self.empty(*self.shapes[x]), 0), half)
-        cos, sin = (self.expand(self.expand(self.part(table, n * 2 * half, 2 * half), 0, 1), 0, 1) for n in (0, 1))
+        cos, sin = (self.leading_units(self.part(table, n * 2 * half, 2 * half), 4) for n in (0, 1))
         terms = self.generic("arith.mulf %in0, %in1", x, cos), self.generic("arith.mulf %in0, %in1", turned, sin)
         return self.generic("arith.addf %in0, %in1", *terms)
 
-    def layer(self, x: str, table: str, heads: int) -> str:
-        batch, _, width = self.shapes[x]
+    def cached(self, new: str) -> str:
+        """Writes keys or values beside the cache's others, and reads all of them back."""
+        batch, heads, length, head = self.shapes[new]
+        cache = self.expand(self.argument(batch * heads, length, 2 * head), 0, batch)
+        pair = self.collapse(self.put(new, cache, head), 0)
+        return self.expand(self.part(pair, head // 2, head), 0, batch)
+
+    def layer(self, x: str, table: str, mask: str, heads: int) -> str:
+        batch, length, width = self.shapes[x]
         fused = self.linear(self.norm(x), 3 * width)
         q, k, v = (
             self.transpose(self.expand(self.part(fused, n * width, width), 2, heads), [0, 2, 1, 3]) for n in range(3)
         )
-        q, k = self.rotate(q, table), self.transpose(self.rotate(k, table), [0, 1, 3, 2])
-        scores = self.generic(
-            "math.exp %in0", self.expand(self.matmul(self.collapse(q, 0), self.collapse(k, 0)), 0, batch)
-        )
+        q, k, v = self.rotate(q, table), self.cached(self.rotate(k, table)), self.cached(v)
+        keys = self.collapse(self.transpose(k, [0, 1, 3, 2]), 0)
+        scores = self.expand(self.matmul(self.collapse(q, 0), keys), 0, batch)
+        visible = self.leading_units(self.part(mask, 0, length), 4)
+        scores = self.generic("arith.addf %in0, %in1", self.generic("arith.mulf %in0, %scale", scores), visible)
+        scores = self.generic("math.exp %in0", scores)
         weights = self.generic(
             "arith.divf %in0, %in1", scores, self.generic("arith.addf %in0, %out", scores, reduces=True)
         )
@@ -141,15 +156,15 @@ class _Model:
 
 
 def transformer(layers: int = 28) -> str:
-    """A decoder with fused projections, rotary embeddings and a gated MLP."""
+    """A decoder with fused projections, rotary embeddings, a cache and a gated MLP."""
     model, heads, head, length = _Model(), rng.choice([8, 12, 16]), 2 * rng.randrange(16, 64), rng.randrange(100, 999)
     x, table = model.argument(rng.randrange(2, 9), length, heads * head), model.argument(length, 2 * head)
+    mask = model.argument(length, 1024)
     for _ in range(layers):
-        x = model.layer(x, table, heads)
+        x = model.layer(x, table, mask, heads)
     aliases = "".join(f"{name} = {text}\n" for text, name in model.maps.items())
-    body = "".join(
-        f"  {line}\n" for line in ["%cst = arith.constant 0.0 : f32", *model.lines, f"return {model.typed(x)}"]
-    )
+    constants = ["%cst = arith.constant 0.0 : f32", "%scale = arith.constant 0.125 : f32"]
+    body = "".join(f"  {line}\n" for line in [*constants, *model.lines, f"return {model.typed(x)}"])
     return f"{aliases}func.func @main({', '.join(model.arguments)}) -> {_tensor(*model.shapes[x])} {{\n{body}}}\n"
 
 
