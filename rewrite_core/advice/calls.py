@@ -1,6 +1,5 @@
 """Calls whose types are not those of the function that they name."""
 
-import bisect
 from collections.abc import Iterator
 
 from rewrite_core.ir.control import Call, Function
@@ -12,7 +11,7 @@ from rewrite_core.syntax.parsed import Problem
 
 def mismatched_calls(document: Document) -> Iterator[Problem]:
     def neighbourhood(entry: FunctionEntry) -> tuple[int, tuple[Operation, ...]]:
-        return bisect.bisect_right(document.source.chunk_starts, entry.statement.start), entry.enclosing
+        return document.source.chunk_at(entry.statement.start), entry.enclosing
 
     calls = {s.op: action for s in document.statements for action in s.actions if isinstance(action, Call)}
     functions = [entry for entry in document.functions if entry.statement.name == "func.func"] if calls else []

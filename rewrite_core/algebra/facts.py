@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from rewrite_core.algebra.conditions import (
     AllOf,
@@ -43,6 +43,15 @@ from rewrite_core.limits import check_time
 
 # Knowing less is always safe, and keeps a long chain of index ops from costing its square.
 MOST_SYMBOLS_FOLLOWED = 48
+
+
+def symbols_behind(indices: Iterable[Index], parts: Callable[[Symbol], Iterable[Index]]) -> list[Symbol]:
+    """Those in the indices, and in the `parts` of each that is found, until there are `MOST_SYMBOLS_FOLLOWED`."""
+    symbols = symbols_in(indices)
+    for symbol in symbols:
+        if len(symbols) < MOST_SYMBOLS_FOLLOWED:
+            symbols += [other for other in symbols_in(parts(symbol)) if other not in symbols]
+    return symbols
 
 
 class Facts:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rewrite_core.algebra.conditions import Condition, all_of, implies, indices_in, map_indices, negation
 from rewrite_core.algebra.decide import decide
-from rewrite_core.algebra.facts import MOST_SYMBOLS_FOLLOWED, Facts
+from rewrite_core.algebra.facts import Facts, symbols_behind
 from rewrite_core.algebra.index import Index, Symbol, evaluate, inline, substitute, symbols_in
 from rewrite_core.algebra.search import Model
 
@@ -70,12 +70,11 @@ def _with(condition: Condition, values: dict[Symbol, Index]) -> Condition:
 
 def loops_behind(indices: Iterable[Index]) -> list[Symbol]:
     """The loop variables that the indices depend on, and those that their bounds depend on, outermost first."""
-    symbols = symbols_in(indices)
-    for symbol in symbols:
-        if len(symbols) < MOST_SYMBOLS_FOLLOWED:
-            bounds = indices_in(symbol.facts) if symbol.counts_loop else ()
-            symbols += [other for other in symbols_in([symbol.definition or 0, *bounds]) if other not in symbols]
-    loops = (symbol for symbol in symbols if symbol.counts_loop and symbol.site)
+
+    def parts(symbol: Symbol) -> list[Index]:
+        return [symbol.definition or 0, *indices_in(symbol.facts if symbol.counts_loop else ())]
+
+    loops = (symbol for symbol in symbols_behind(indices, parts) if symbol.counts_loop and symbol.site)
     return sorted(loops, key=lambda symbol: symbol.order)
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from rewrite_core.algebra.conditions import Condition, indices_in, negation
 from rewrite_core.algebra.decide import decide
-from rewrite_core.algebra.facts import MOST_SYMBOLS_FOLLOWED, Facts
+from rewrite_core.algebra.facts import Facts, symbols_behind
 from rewrite_core.algebra.index import Symbol, evaluate_or_zero, symbols_in
 from rewrite_core.algebra.search import Model
 
@@ -44,11 +44,9 @@ def outlook(condition: Condition, facts: Facts) -> Outlook:
 
 
 def _inputs(condition: Condition, model: Model) -> dict[Symbol, int]:
-    symbols = symbols_in(indices_in([condition]))
-    inputs = {}
-    for symbol in symbols:
-        if symbol.counts_loop or symbol.inlined is symbol.value:
-            inputs[symbol] = evaluate_or_zero(symbol.inlined, model)
-        elif len(symbols) < MOST_SYMBOLS_FOLLOWED:
-            symbols += (other for other in symbols_in([symbol.definition or 0]) if other not in symbols)
-    return dict(sorted(inputs.items(), key=lambda item: item[0].order))
+    def is_input(symbol: Symbol) -> bool:
+        return symbol.counts_loop or symbol.inlined is symbol.value
+
+    symbols = symbols_behind(indices_in([condition]), lambda s: [] if is_input(s) else [s.definition or 0])
+    inputs = sorted(filter(is_input, symbols), key=lambda symbol: symbol.order)
+    return {symbol: evaluate_or_zero(symbol.inlined, model) for symbol in inputs}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rewrite_core.algebra.conditions import Condition, at_least, at_most, equal
 from rewrite_core.algebra.decide import decide
-from rewrite_core.algebra.facts import MOST_SYMBOLS_FOLLOWED, Facts
+from rewrite_core.algebra.facts import Facts, symbols_behind
 from rewrite_core.algebra.index import (
     Index,
     Symbol,
@@ -108,14 +108,8 @@ def _indices_of(value: Value) -> Iterator[Index]:
 def _inputs(indices: Sequence[Index]) -> dict[str, tuple[Symbol, int]]:
     """The symbols that all others follow from, and their steps. A loop's variable stands in for its iteration count."""
     inputs = {symbol: (symbol, 1) for symbol in symbols_in(map(inline, indices))}
-    named = symbols_in(indices)
-    for symbol in named:
-        if symbol.definition is None:
-            continue
-        parts = symbols_in([symbol.definition])
-        if len(named) < MOST_SYMBOLS_FOLLOWED:
-            named += (part for part in parts if part not in named)
-        for count in parts:
+    for symbol in symbols_behind(indices, lambda symbol: [symbol.definition or 0]):
+        for count in symbols_in([symbol.definition or 0]):
             if symbol.counts_loop and not count.site and count in inputs:
                 inputs[count] = symbol, max(terms_of(symbol.inlined).get((count,), 1), 1)
     return {symbol.name: (symbol, step) for symbol, step in sorted(inputs.values(), key=lambda pair: pair[0].order)}

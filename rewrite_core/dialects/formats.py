@@ -7,13 +7,13 @@ from typing import Literal
 
 from rewrite_core.dialects.common import always_valid, does_nothing
 from rewrite_core.ir.definition import OpDefinition, Slot, no_results
+from rewrite_core.syntax import source
 from rewrite_core.syntax.cursor import Cursor
 from rewrite_core.syntax.directives import attributes, operand, operands, optional, result_type, type_of
 from rewrite_core.syntax.format import Directive, Format, Stored, sequence
 from rewrite_core.syntax.op_reader import OpReader
-from rewrite_core.syntax.source import STRING
 
-SYMBOL = re.compile(rf"@({STRING}|[\w$.-]+)")
+SYMBOL = re.compile(source.SYMBOL)
 
 
 def read_only(read: Callable[[OpReader], None], *slots: Slot, stored: tuple[Stored, ...] = ()) -> Directive:

@@ -48,6 +48,10 @@ class Region(NamedTuple):
     span: Span
     scope: Scope
 
+    @property
+    def operations(self) -> list[Operation]:
+        return [op for block in self.blocks for op in block.operations]
+
 
 @dataclass(eq=False, slots=True)
 class Operation:
@@ -90,7 +94,7 @@ class Operation:
     @property
     def inner(self) -> Iterator[Operation]:
         """The ops directly in its regions."""
-        return (op for region in self.regions for block in region.blocks for op in block.operations)
+        return (op for region in self.regions for op in region.operations)
 
 
 def walk(operations: Iterable[Operation]) -> Iterator[Operation]:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from rewrite_core.algebra.facts import MOST_SYMBOLS_FOLLOWED
-from rewrite_core.algebra.index import Symbol, symbols_in
+from rewrite_core.algebra.facts import MOST_SYMBOLS_FOLLOWED, symbols_behind
 from rewrite_core.algebra.site import Site
 from rewrite_core.ir.control import Loop, Statement
 from rewrite_core.ir.primitives import Value
@@ -42,18 +41,10 @@ class Duplication:
 
 def _ignored_variable(op: Value, statement: Statement, loop: Loop) -> Value | None:
     """A variable of the loop on which the op's indices certainly do not depend."""
-    symbols = _symbols_behind(op)
+    symbols = symbols_behind(op.indices, lambda symbol: [symbol.definition or 0])
     start, end = statement.op.span
     inside = [symbol for symbol in symbols if symbol.site and start <= symbol.site.position < end]
     if len(symbols) >= MOST_SYMBOLS_FOLLOWED or any(s.definition is None and not s.counts_loop for s in inside):
         return None
     used = {symbol.site for symbol in inside}
     return next((value for value in loop.body.arguments[: len(loop.ranges)] if value and value.site not in used), None)
-
-
-def _symbols_behind(op: Value) -> list[Symbol]:
-    symbols = symbols_in(op.indices)
-    for symbol in symbols:
-        if len(symbols) < MOST_SYMBOLS_FOLLOWED:
-            symbols += [other for other in symbols_in([symbol.definition or 0]) if other not in symbols]
-    return symbols

@@ -8,14 +8,14 @@ from rewrite_core.ir.attributes import Dense, Text
 from rewrite_core.ir.types import BOOL, Type
 from rewrite_core.limits import LimitError
 from rewrite_core.syntax.cursor import Cursor, ParseError, split_top_level
-from rewrite_core.syntax.source import STRING
+from rewrite_core.syntax.source import STRING, SYMBOL
 from rewrite_core.syntax.type_reader import TypeReader, compact
 
 Entries = dict[str, tuple[Any, str]]  # each key's value, and the entry as it is written
 _ALIAS = re.compile(r"#[A-Za-z_][\w$-]*+(?![.<])")
 _NUMBER = re.compile(r"-?\s*(?:0x[0-9a-fA-F]+|[0-9]+(?P<fraction>\.[0-9]*(?:[eE][-+]?[0-9]+)?)?)")
 _STRING = re.compile(STRING)
-_SYMBOL = re.compile(rf"@(?:{STRING}|[\w$.-]+)(?:\s*::\s*@(?:{STRING}|[\w$.-]+))*+")
+_SYMBOL = re.compile(rf"{SYMBOL}(?:\s*::\s*{SYMBOL})*+")
 _ARRAY = re.compile(r"array\s*<\s*\w+\s*(?::([^<>]*))?>")
 _KEY = re.compile(rf"{STRING}|[A-Za-z_][\w$.]*")
 _HEAD = re.compile(r"[!#]?[A-Za-z_][\w$.-]*")

@@ -72,7 +72,7 @@ class Parsed:
 
     def operations(self) -> Iterator[Operation]:
         """At any depth, in text order."""
-        return walk(op for chunk in self.chunks for block in chunk.blocks for op in block.operations)
+        return walk(op for chunk in self.chunks for op in chunk.operations)
 
     def report(self, position: int, message: str) -> None:
         self.problems.append(Problem("error", position, message))

@@ -86,7 +86,7 @@ def _stray_word(parsed: Parsed) -> Operation | None:
     """Prose and Python may start with a dotted word, as an op does. MLIR has more: a value, a symbol or a known op."""
     if parsed.bindings or "@" in parsed.source.code:
         return None
-    ops = [op for chunk in parsed.chunks for block in chunk.blocks for op in block.operations]
+    ops = [op for chunk in parsed.chunks for op in chunk.operations]
     return ops[0] if ops and not any(op.definition or op.generic or op.regions for op in ops) else None
 
 

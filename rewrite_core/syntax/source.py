@@ -8,6 +8,7 @@ import re
 from rewrite_core.syntax.diagnostic import Edit
 
 STRING = r'"(?:[^"\\\r\n]++|\\.)*+"'
+SYMBOL = rf"@({STRING}|[\w$.-]+)"
 # The bare banner is how LLVM 13 and 14 head a dump.
 _STRING_OR_COMMENT = re.compile(rf'{STRING[:-1]}"?|//[^\r\n]*|\*\*\* IR Dump [^\r\n]*|\ufeff')
 _BANNER = re.compile(r"// -----//|(// )?\*\*\* IR Dump ")
@@ -20,8 +21,10 @@ class Source:
         self.text = text
         self.comments: list[tuple[int, int]] = []
         self._markers: list[tuple[int, bool]] = []  # where a chunk may start, and whether it surely does
-        self.code = _STRING_OR_COMMENT.sub(self._blank, text)  # as long as `text`, so offsets mean the same in both
-        self._line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
+        has_comments = "//" in text or "*** IR Dump " in text or "\ufeff" in text
+        # As long as `text`, so offsets mean the same in both.
+        self.code = _STRING_OR_COMMENT.sub(self._blank, text) if has_comments else text
+        self._line_starts = [0, *map(re.Match.end, re.finditer("\n", text))]
 
     def _blank(self, found: re.Match[str]) -> str:
         if found[0][0] == '"':

@@ -7,13 +7,12 @@ from rewrite_core.ir.operation import Operation, Span
 from rewrite_core.limits import check_time
 from rewrite_core.syntax.cursor import NAME, Cursor
 from rewrite_core.syntax.parsed import Parsed
-from rewrite_core.syntax.source import STRING
+from rewrite_core.syntax.source import STRING, SYMBOL
 
-_SYMBOL = rf"@(?:{STRING}|[\w$.-]+)"
 _STRING_OR_LOCATION = re.compile(rf"{STRING}|(?P<location> loc(?=\())")
-_STRING_OR_SYMBOL = re.compile(rf"(?P<nested>::)?(?P<symbol>{_SYMBOL})|{STRING}")
+_STRING_OR_SYMBOL = re.compile(rf"(?P<nested>::)?(?P<symbol>{SYMBOL})|{STRING}")
 _STRING_OR_NAME = re.compile(rf"{STRING}|(?P<name>{NAME})")
-_DECLARATION = re.compile(rf'[\w$.]+ +(?P<qualifiers>(?:"?\w+"? +)*)(?P<symbol>{_SYMBOL})')
+_DECLARATION = re.compile(rf'[\w$.]+ +(?P<qualifiers>(?:"?\w+"? +)*)(?P<symbol>{SYMBOL})')
 
 
 class Declaration(NamedTuple):

@@ -33,7 +33,7 @@ def translate(parsed: Parsed) -> Document:
     translator = _Translator(document)
     try:
         for chunk in parsed.chunks:
-            operations = tuple(op for block in chunk.blocks for op in block.operations)
+            operations = tuple(chunk.operations)
             parameters = tuple(parameter for block in chunk.blocks for parameter in block.parameters)
             document.chunks.append(translator.body(Block("", parameters, operations), ()))
     except OutOfTimeError as error:

@@ -26,7 +26,7 @@ def outline(text: str, first_line: int, limits: Limits) -> Symbol:
     """An error inside a function is left for its check to report, so that it costs only that function."""
     parsed = parse(text, limits)
     check_time()
-    ops = [op for chunk in parsed.chunks for block in chunk.blocks for op in block.operations]
+    ops = [op for chunk in parsed.chunks for op in chunk.operations]
     reader = _Outliner(parsed, first_line)
     tops = [reader.symbol(op) for op in ops]
     for problem in parsed.problems:
