@@ -16,6 +16,7 @@ from rewrite_core.algebra.index import (
     divide_terms,
     evaluate,
     inline,
+    symbols_in,
     when,
 )
 from rewrite_core.algebra.site import Site
@@ -176,6 +177,10 @@ def indices_in(conditions: Iterable[Condition]) -> Iterator[Poly]:
             yield from indices_in(condition.parts)
         elif not isinstance(condition, bool):
             yield condition.index
+
+
+def mentioned(conditions: Iterable[Condition]) -> list[Symbol]:
+    return symbols_in(indices_in(conditions))
 
 
 def conjuncts(condition: Condition) -> tuple[Condition, ...]:

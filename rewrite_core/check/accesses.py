@@ -35,10 +35,11 @@ class Lineage(NamedTuple):
 
 
 class Footprint(NamedTuple):
-    """`requirement` may speak of `position(rank)`, and then means each position. `implied` says it of two of them,
-    and that the dynamic sizes of a value that is written are consistent.
+    """The cells that an access touches, and what it needs.
 
-    A view that sets its own addresses says nothing of its buffer's size. `within` is what keeps it inside.
+    `requirement` must hold for each `position(rank)`. `implied` is what follows from it for the first and the last
+    position, with the consistent sizes of a value that is written. `within` keeps a view that sets its own addresses
+    inside its buffer, whose size it does not state.
     """
 
     buffer: Value

@@ -72,14 +72,12 @@ def free(walk: Walk, view: Value, statement: Statement) -> None:
 
 
 def changed_slots(walk: Walk, bodies: Sequence[Body]) -> list[Slot]:
-    """A buffer that the blocks allocate themselves has no slot yet."""
-    slots: dict[Slot, None] = {}
-    for conduct in (walk.survey.conduct[body] for body in bodies):
-        if conduct.has_events:
-            slots[SHARED] = None
-        for buffer in map(walk.survey.buffer, conduct.written):
-            if not walk.survey.is_private(buffer):
-                slots[SHARED] = None
-            elif (node := walk.environment.lookup(buffer)) and buffer_of(node) not in walk.dead:
-                slots[buffer_of(node)] = None
+    """The memory that the blocks may change. A buffer that they allocate themselves has no slot yet."""
+    conduct = walk.survey.conduct_of(bodies)
+    slots: set[Slot] = {SHARED} if conduct.has_events else set()
+    for buffer in map(walk.survey.buffer, conduct.written):
+        if not walk.survey.is_private(buffer):
+            slots.add(SHARED)
+        elif (node := walk.environment.lookup(buffer)) and buffer_of(node) not in walk.dead:
+            slots.add(buffer_of(node))
     return sorted(slots, key=lambda slot: walk.graph.buffer_number(slot) if isinstance(slot, Value) else -1)

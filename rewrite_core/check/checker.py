@@ -39,7 +39,7 @@ def check(
         try:
             comparison = checker.run(texts, assume)
         except LimitError as error:
-            comparison = checker.stopped(error)
+            comparison = Comparison(Report("unknown", checker.why_stopped(error)))
     comparison.report.diagnostics = checker.diagnostics
     return comparison
 
@@ -125,9 +125,9 @@ class _Checker:
         except UnsureError as error:
             return Comparison(Report("unknown", str(error)))
         except LimitError as error:
-            return self.stopped(error)
+            return Comparison(Report("unknown", self.why_stopped(error)))
         except RecursionError:
-            return self.stopped(LimitError("too many values depend on each other"))
+            return Comparison(Report("unknown", "too many values depend on each other"))
 
     def _with_dependencies(self, both: Pair, part: Comparison, others: list[Pair]) -> Comparison:
         """A proof takes each callee and global to be the same on both sides."""
@@ -153,13 +153,12 @@ class _Checker:
                 part = Comparison(run_pair(before, after, self.assumptions, part.report.reason))
             except LimitError as error:
                 part = Comparison(
-                    Report("unknown", f"{part.report.reason}; in running them, {self.stopped(error).report.reason}")
+                    Report("unknown", f"{part.report.reason}; in running them, {self.why_stopped(error)}")
                 )
         return replace(part, functions=(before, after))
 
-    def stopped(self, error: LimitError) -> Comparison:
-        seconds = f" ({self.limits.seconds:g} seconds)" if isinstance(error, OutOfTimeError) else ""
-        return Comparison(Report("unknown", f"{error}{seconds}"))
+    def why_stopped(self, error: LimitError) -> str:
+        return f"{error} ({self.limits.seconds:g} seconds)" if isinstance(error, OutOfTimeError) else str(error)
 
 
 def _invalid(error: SideDiagnostic) -> str:
@@ -186,7 +185,7 @@ def _row(both: Pair, report: Report) -> FunctionVerdict:
 
 
 def _rank(report: Report) -> tuple[int, bool, bool]:
-    """The worst is the least."""
+    """A key that sorts the worst verdict first."""
     return _SEVERITY[report.verdict], report.tested is not None, not report.never_defined
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from rewrite_core.algebra.conditions import VSCALE, Condition, at_most, map_indices
+from rewrite_core.algebra.conditions import Condition, at_most, map_indices
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Shape, as_integers, dot, linearize
@@ -11,7 +11,7 @@ from rewrite_core.algebra.index import Index, Symbol, as_symbol, evaluate, evalu
 from rewrite_core.check.graph import Graph, limited
 from rewrite_core.check.nodes import Store
 from rewrite_core.check.relation import listed_positions
-from rewrite_core.ir.graph import cone
+from rewrite_core.ir.graph import cone, with_numbers
 from rewrite_core.ir.primitives import (
     Empty,
     Number,
@@ -51,8 +51,8 @@ def literal_of(element: Read) -> str | None:
     return str(number) if isinstance(number, int) else None
 
 
-class Run:
-    """One choice of the inputs. No two of its buffers alias."""
+class Valuation:
+    """The graph under one choice of numbers for the inputs. No two of its buffers alias."""
 
     def __init__(self, graph: Graph, numbers: Mapping[Symbol, int]) -> None:
         self.graph = graph
@@ -76,13 +76,9 @@ class Run:
         return self._values[node]
 
     def _with_numbers(self, op: Value) -> Value:
-        type_, vscale = op.type, self.index(VSCALE)
-        if isinstance(op, Unknown) and type_.kind == "scalar" and as_symbol(op.number) in self.numbers:
-            return Number(type_, self.index(op.number))
-        copy = op.mapped(self._values.__getitem__, self.index)
-        if type_.scalable and isinstance(vscale, int):
-            dims = tuple((size or 0) * (vscale if d in type_.scalable else 1) for d, size in enumerate(type_.dims))
-            return replace(copy, type=replace(type_, dims=dims, scalable=(), spelling=""))
+        if isinstance(op, Unknown) and op.type.kind == "scalar" and as_symbol(op.number) in self.numbers:
+            return Number(op.type, self.index(op.number))
+        copy = with_numbers(op, self._values.__getitem__, self.index)
         return replace(copy, alone=True) if isinstance(copy, Store) else copy
 
     def element(self, value: Value, at: Position) -> Read | None:
@@ -125,12 +121,9 @@ class Run:
 
     def _suspects(self, before: Value, after: Value) -> Iterator[Position]:
         for claim in same_value(before, after, Case(Facts(), Prover(self.graph.name))):
-            is_about_an_element = isinstance(claim, Obligation) and len(claim.at) == len(before.shape)
-            if (
-                is_about_an_element
-                and isinstance(claim, Obligation)
-                and (at := _first_failure(claim, before.shape)) is not None
-            ):
+            if not isinstance(claim, Obligation) or len(claim.at) != len(before.shape):
+                continue
+            if (at := _first_failure(claim, before.shape)) is not None:
                 yield at
 
 
@@ -138,15 +131,15 @@ def _in_buffer(buffer: Value, location: Shape) -> Read | None:
     """The indices of a cell, where taking the largest strides first finds them."""
     if not buffer.addressing:
         return Read(buffer, location)
-    strides, rest = as_integers(buffer.addressing.strides), as_integers((location[0] - buffer.addressing.offset,))
-    sizes = as_integers(buffer.shape)
-    if strides is None or rest is None or sizes is None:
+    strides, sizes = as_integers(buffer.addressing.strides), as_integers(buffer.shape)
+    rest = location[0] - buffer.addressing.offset
+    if strides is None or sizes is None or not isinstance(rest, int):
         return None
     at = [0] * len(sizes)
     for dim in sorted(range(len(sizes)), key=lambda dim: -abs(strides[dim])):
-        at[dim] = max(min(rest[0] // strides[dim], sizes[dim] - 1), 0) if strides[dim] else 0
-        rest[0] -= at[dim] * strides[dim]
-    return None if rest[0] else Read(buffer, tuple(at))
+        at[dim] = max(min(rest // strides[dim], sizes[dim] - 1), 0) if strides[dim] else 0
+        rest -= at[dim] * strides[dim]
+    return None if rest else Read(buffer, tuple(at))
 
 
 def _identity(element: Read) -> tuple[Value | None, str | Index | Shape]:

@@ -90,7 +90,7 @@ def walk_loop(walk: Walk, statement: Statement, loop: Loop, level: int, values: 
     slots = changed_slots(walk, [loop.body])
     initial: State = {slot: values[slot] if isinstance(slot, int) else walk.memory[slot] for slot in (*carried, *slots)}
     is_needed = bool(slots) or any(result.site in walk.survey.used for result in loop.results)
-    has_events = walk.survey.has_events(loop.body)
+    has_events = walk.survey.conduct[loop.body].has_events
     fold = Fold(
         statement, variable.name, bounds, loop.parallel, has_events, is_needed, place, initial, carried, iterate
     )

@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Iterator
 
+from rewrite_core.algebra.conditions import mentioned
 from rewrite_core.algebra.geometry import as_integers
 from rewrite_core.algebra.index import Symbol, symbols_in
 from rewrite_core.algebra.site import UNNAMED
-from rewrite_core.check.concrete import Run, is_static, is_unspecified, literal_of
+from rewrite_core.check.concrete import Valuation, is_static, is_unspecified, literal_of
 from rewrite_core.check.graph import symbols_of
-from rewrite_core.check.ledger import mentioned
 from rewrite_core.check.loops import Fold
 from rewrite_core.check.nodes import Store
 from rewrite_core.check.pairing import Pairing
@@ -59,13 +59,13 @@ def _owners(key: Hashable) -> list[Hashable]:
 
 
 def _leaves(pairing: Pairing, failure: Failure) -> Iterator[Value]:
-    """Those at which the proof ended, other than inputs."""
+    """The leaves at which the proof ended, other than inputs."""
     graph, obligation = pairing.graph, failure.refusal.obligation
     symbols = set(mentioned([obligation.claim]))
     ends = [end.value for end in obligation.ends or ()][::-1]
     named = [leaf for leaf in graph.keys if symbols and not symbols.isdisjoint(_own_symbols(leaf))]
     for leaf in (*ends, *named):
-        if leaf in graph.keys and leaf not in graph.inputs and leaf is not graph.memory:
+        if graph.is_unmodelled(leaf):
             yield leaf
 
 
@@ -82,11 +82,9 @@ def _suspicion(pairing: Pairing, failure: Failure) -> str:
     symbols = [symbol for symbol in symbols if UNNAMED not in symbol.name]
     where = ", ".join(f"{symbol.name} = {model[symbol]}" for symbol in symbols[:MOST_SYMBOLS])
     if isinstance(about, Match) and obligation.subject == "element" and about.before.type != MEMORY:
-        run = Run(pairing.graph, dict.fromkeys(symbols_in(obligation.at), 0) | pairing.graph.free | model)
-        at, values = (
-            as_integers(tuple(map(run.index, obligation.at))),
-            (run.value(about.before), run.value(about.after)),
-        )
+        run = Valuation(pairing.graph, dict.fromkeys(symbols_in(obligation.at), 0) | pairing.graph.free | model)
+        at = as_integers(tuple(map(run.index, obligation.at)))
+        values = run.value(about.before), run.value(about.after)
         if at is not None and is_static(*values) and len(at) == len(values[0].shape) == len(values[1].shape):
             elements = [run.element(value, tuple(at)) for value in values]
             if elements[0] != elements[1] and all(map(_can_be_named, elements)):
@@ -94,7 +92,7 @@ def _suspicion(pairing: Pairing, failure: Failure) -> str:
                 before, after = (observe(witness, about, side).text for side in (0, 1))
                 difference = f"{f'element {at}' if at else 'it'} {before} before, and {after} after"
                 return f"at {where}, {difference}" if where else difference
-    return where and f"it may fail at {where}"
+    return f"it may fail at {where}" if where else ""
 
 
 def _can_be_named(element: Read | None) -> bool:

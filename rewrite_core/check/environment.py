@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from typing import TypeVar
 
 from rewrite_core.algebra.conditions import (
     VSCALE,
@@ -34,6 +35,8 @@ from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS
 from rewrite_core.ir.types import INDEX
 from rewrite_core.proof.numbers import Numbered
 
+Key = TypeVar("Key")
+Entry = TypeVar("Entry")
 _VSCALE = as_symbol(VSCALE)
 
 
@@ -43,48 +46,36 @@ class Environment:
     def __init__(
         self, graph: Graph, place: Place, number_of: Callable[[Value], Numbered], parent: Environment | None = None
     ) -> None:
-        self.graph, self.place, self.number_of, self._parent = graph, place, number_of, parent
-        self._known: dict[Value | Site, Value] = {}
-        self._numbers: dict[Symbol, Numbered] = {}
+        self.graph, self.place, self.number_of = graph, place, number_of
+        # Each has this block's entries first, and then those of the blocks around it.
+        self._known: list[dict[Value | Site, Value]] = [{}, *parent._known] if parent else [{}]
+        self._numbers: list[dict[Symbol, Numbered]] = [{}, *parent._numbers] if parent else [{}]
         self._indices: dict[Index, Index] = {}
 
     def inner(self, place: Place) -> Environment:
         return Environment(self.graph, place, self.number_of, self)
 
     def lookup(self, source: Value | Site) -> Value | None:
-        scope: Environment | None = self
-        while scope:
-            if found := scope._known.get(source):
-                return found
-            scope = scope._parent
-        return None
+        return _nearest(self._known, source)
 
     def bind(self, source: Value | Site, node: Value) -> None:
         """The symbols that stand for the source's sizes and strides come to stand for the node's."""
-        self._known[source] = node
+        self._known[0][source] = node
         if isinstance(source, Site):
             return
         if source.site:
-            self._known[source.site] = node
+            self._known[0][source.site] = node
         numbers = list(zip(source.shape, node.shape, strict=False)) if isinstance(source, Unknown) else []
         if source.addressing and node.addressing:
             numbers += zip(source.addressing.strides, node.addressing.strides, strict=False)
             numbers.append((source.addressing.offset, node.addressing.offset))
         for own, shared in numbers:
             symbol = as_symbol(own)
-            if symbol and symbol is not _VSCALE and not symbol.holder and not self._number(symbol):
-                self._numbers[symbol] = Numbered(shared)
-
-    def _number(self, symbol: Symbol) -> Numbered | None:
-        scope: Environment | None = self
-        while scope:
-            if found := scope._numbers.get(symbol):
-                return found
-            scope = scope._parent
-        return None
+            if symbol and symbol is not _VSCALE and not symbol.holder and not _nearest(self._numbers, symbol):
+                self._numbers[0][symbol] = Numbered(shared)
 
     def number(self, symbol: Symbol) -> Numbered:
-        if found := self._number(symbol):
+        if found := _nearest(self._numbers, symbol):
             return found
         if symbol is _VSCALE or symbol in POSITION_SYMBOLS:
             self.graph.uses_vscale |= symbol is _VSCALE
@@ -92,8 +83,8 @@ class Environment:
         if not symbol.holder:
             what = "a size or stride inside an op" if UNNAMED in symbol.name else symbol.name
             raise UnsureError(f"what {what} stands for is not known")
-        self._numbers[symbol] = self.number_of(self.value(symbol.holder))
-        return self._numbers[symbol]
+        number = self._numbers[0][symbol] = self.number_of(self.value(symbol.holder))
+        return number
 
     def index(self, index: Index) -> Index:
         if isinstance(index, int):
@@ -132,17 +123,15 @@ class Environment:
         if isinstance(source, Dim):
             size = self.value(source.source).shape[source.dim]
             return self._scalar(source, size, all_of((at_least(size, 0), self.validity([source.formula]))))
+        if isinstance(source, Constant) and source.formula is not None:
+            return graph.scalar(source.type, Numbered(source.formula))
         if isinstance(source, Constant):
-            return (
-                graph.constant(source)
-                if source.formula is None
-                else graph.scalar(source.type, Numbered(source.formula))
-            )
+            return graph.constant(source)
         if isinstance(source, Select) and not source.condition.shape:
             chosen, validity = self.number_of(self.value(source.condition))
             either = graph.either(truth(chosen), self.value(source.then), self.value(source.otherwise))
             if isinstance(either, Number):
-                either = self._scalar(either, either.index, either.needs, False)
+                either = self._scalar(either, either.index, either.needs, has_inputs=False)
             return graph.guarded(either, validity)
         return graph.guarded(folded(graph, source.mapped(self.value, self.index)), self.validity(source.indices))
 
@@ -172,6 +161,13 @@ class Environment:
             what = "a result that has no name" if source.name == UNNAMED else source.name
             raise UnsureError(f"{what} is used where it has no value")
         return self.graph.leaf(self.graph.keys[untyped], INDEX, source.site)
+
+
+def _nearest(blocks: list[dict[Key, Entry]], key: Key) -> Entry | None:
+    for entries in blocks:
+        if key in entries:
+            return entries[key]
+    return None
 
 
 def _sources(value: Value) -> tuple[Value, ...]:

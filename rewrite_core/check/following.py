@@ -59,7 +59,7 @@ class Following(Walk):
         self.ledger.passed[gate] = None
 
     def compare(self, match: Match) -> Problem | None:
-        """Once enough has failed, nothing more is tried."""
+        """Why the second value may not replace the first. With `MOST_PROBLEMS` on record, it does not try."""
         if len(self.problems) >= MOST_PROBLEMS:
             return None
         refusal = self.relation.relate(match.before, match.after, match.place)

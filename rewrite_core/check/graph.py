@@ -33,9 +33,8 @@ def limited(index: Index) -> Index:
 
 
 def symbols_of(value: Value) -> list[Symbol]:
-    """Those that an op which takes the value can observe."""
-    memory = (*value.addressing.strides, value.addressing.offset) if value.addressing else ()
-    return symbols_in([value.index] if isinstance(value, Number) else [*value.shape, *memory])
+    """The symbols that an op can observe through this operand."""
+    return symbols_in([value.index] if isinstance(value, Number) else [*value.shape, *value.layout_numbers])
 
 
 def parts_of(op: Value) -> list[object]:
@@ -107,7 +106,6 @@ class Graph:
             self._inputs[key], self.keys[leaf], self.inputs[leaf] = leaf, key, site.name
             self.free.update(dict.fromkeys(symbols_of(leaf), int(type_ != INDEX)))
             self.free.update(dict.fromkeys(symbols_in([leaf.addressing.offset] if leaf.addressing else []), 0))
-            self.free.update(dict.fromkeys(symbols_in([VSCALE]), 1))
         found = self._inputs[key]
         if found.type != type_:
             raise UnsureError(f"{site.name} is used both as {found.type} and as {type_}")
@@ -117,6 +115,10 @@ class Graph:
         """A binding, a global or a number from the host. It is no input, as what it holds may be fixed elsewhere."""
         self.externals.add(leaf := self.leaf(("external", name, type_), type_, Site(name, 0)))
         return leaf
+
+    def is_unmodelled(self, value: Value) -> bool:
+        """Whether it is a leaf that no caller chooses, such as what a loop or an opaque op gives."""
+        return value in self.keys and value not in self.inputs and value is not self.memory
 
     def input_at(self, key: Hashable) -> Value | None:
         return self._inputs.get(key)

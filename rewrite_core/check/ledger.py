@@ -4,14 +4,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from rewrite_core.algebra.conditions import Condition, NonNegative, all_of, at_least, conjuncts, implies, indices_in
-from rewrite_core.algebra.index import Index, Symbol, symbols_in
+from rewrite_core.algebra.conditions import Condition, NonNegative, all_of, at_least, conjuncts, implies, mentioned
+from rewrite_core.algebra.index import Index, Symbol
 from rewrite_core.check.places import Frame, Gate, Place
 from rewrite_core.limits import check_time
-
-
-def mentioned(conditions: Iterable[Condition]) -> list[Symbol]:
-    return symbols_in(indices_in(conditions))
 
 
 class Entry(NamedTuple):
@@ -27,16 +23,22 @@ class _Bound(NamedTuple):
 
     terms: Index
 
+    @classmethod
+    def of(cls, inequality: NonNegative) -> "_Bound":
+        return cls(inequality.index - _constant(inequality))
+
+
+def _constant(inequality: NonNegative) -> int:
+    return inequality.index.terms.get((), 0)
+
 
 def _split(event: Hashable) -> tuple[Hashable, int]:
-    if not isinstance(event, NonNegative):
-        return event, 0
-    constant = event.index.terms.get((), 0)
-    return _Bound(event.index - constant), constant
+    """The key that an event is filed under, and its slack."""
+    return (_Bound.of(event), _constant(event)) if isinstance(event, NonNegative) else (event, 0)
 
 
 class Ledger:
-    """An op further down counts too, once the second program has passed the same gates."""
+    """A later op of the first program gives facts too, once the second has passed the gates that lie before it."""
 
     def __init__(self) -> None:
         self.passed: dict[Gate, None] = {}
@@ -58,7 +60,7 @@ class Ledger:
     def add(self, condition: Condition, entry: Entry) -> None:
         for part in conjuncts(condition):
             self.note(part, entry)
-            key = _Bound(part.index - _split(part)[1]) if isinstance(part, NonNegative) else part
+            key = _Bound.of(part) if isinstance(part, NonNegative) else part
             for symbol in mentioned([part, *entry.place.path]):
                 self._about[symbol, entry.place.frame][key] = None
 

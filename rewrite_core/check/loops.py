@@ -11,7 +11,7 @@ from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import Index, Symbol
 from rewrite_core.algebra.site import Site
 from rewrite_core.check.graph import Graph
-from rewrite_core.check.places import Counter, Frame, Gate, Place
+from rewrite_core.check.places import Frame, Gate, Induction, Place
 from rewrite_core.ir.control import Statement
 from rewrite_core.ir.primitives import Value
 from rewrite_core.ir.types import MEMORY, Type
@@ -44,9 +44,9 @@ class Bounds(NamedTuple):
             return 0
         return 1 if short and place.plainly_holds(self.runs(0)) else None
 
-    def counter(self, name: str, trip: Symbol) -> Counter:
+    def counter(self, name: str, trip: Symbol) -> Induction:
         runs = all_of((at_least(trip.value, 0), at_least(self.step, 1), self.runs(trip.value)))
-        return Counter(name, trip, self.variable(trip.value), runs)
+        return Induction(name, trip, self.variable(trip.value), runs)
 
 
 class Carried(NamedTuple):

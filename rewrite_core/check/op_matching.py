@@ -58,9 +58,8 @@ class OpMatcher:
     def _leave_alone(self, op: Unmodelled, problem: Problem, candidates: list[Unmodelled]) -> None:
         """After an event that differs the walk goes on as if it did not, so that one fault is reported once."""
         op.key, self._walk.excuses[op] = op, problem
-        if op.conduct != "pure" or any(
-            self._walk.survey.conduct[body].may_fail for bodies in op.regions for body in bodies
-        ):
+        inner = self._walk.survey.conduct_of(body for region in op.regions for body in region)
+        if op.conduct != "pure" or inner.may_fail:
             self._walk.expect(problem)
         if op.conduct == "event" and candidates:
             op.key = candidates[0].key

@@ -9,6 +9,8 @@ from rewrite_core.check.report import UnsureError
 from rewrite_core.check.results import paired_memory, paired_results
 from rewrite_core.check.units import Unit
 from rewrite_core.check.vacuity import always_undefined
+from rewrite_core.ir.graph import cone
+from rewrite_core.ir.primitives import Value
 from rewrite_core.syntax.assumptions import Assumption
 
 
@@ -26,6 +28,10 @@ class Pairing:
         for match in (*self.results, *self.memories):
             second.expect(second.compare(match))
         self.problems = second.problems
+
+    def ops_behind_first(self) -> list[Value]:
+        """All that the first program's results and memory depend on, where they stand outside any loop."""
+        return cone(match.before for match in (*self.results, *self.memories) if not match.place.frame.parent)
 
 
 def require_same_signature(before: Unit, after: Unit) -> None:

@@ -17,7 +17,7 @@ class Gate:
 
 
 @dataclass(frozen=True)
-class Counter:
+class Induction:
     """`trip` counts a loop's iterations from 0, and the loop's variable, `name`, is `variable`."""
 
     name: str
@@ -32,7 +32,7 @@ class Frame:
 
     parent: Frame | None = None
     depth: int = 0
-    counter: Counter | None = None
+    counter: Induction | None = None
     opener: str = ""
 
     def chain(self) -> Iterator[Frame]:
@@ -57,7 +57,7 @@ class Place:
         return frozenset(self.frame.chain())
 
     @functools.cached_property
-    def counters(self) -> list[Counter]:
+    def counters(self) -> list[Induction]:
         """Outermost first."""
         return [frame.counter for frame in self.frame.chain() if frame.counter][::-1]
 

@@ -40,7 +40,7 @@ def _rests_on_leaves(pairing: Pairing, failure: Failure) -> bool:
     """What a loop or an opaque op gave is not known on any input."""
     graph, (obligation, _) = pairing.graph, failure.refusal
     ends = [end.value for end in obligation.ends or ()] if obligation.subject == "element" else []
-    return any(end in graph.keys and end not in graph.inputs and end is not graph.memory for end in ends)
+    return any(map(graph.is_unmodelled, ends))
 
 
 def smallest_witness(pairing: Pairing, failures: list[Failure]) -> Witness | None:
@@ -72,7 +72,7 @@ def _size(witness: Witness) -> int:
 def _preferences(pairing: Pairing) -> Iterator[Condition]:
     """No empty or poison value, and row-major buffers; strides that do not overlap; any strides; anything."""
     inputs = pairing.graph.inputs
-    ops = cone(match.before for match in (*pairing.results, *pairing.memories) if not match.place.frame.parent)
+    ops = pairing.ops_behind_first()
     sizes = (size for value in (*inputs, *ops) for size in value.shape if not isinstance(size, int))
     filled = all_of((*(at_least(size, 1) for size in sizes), *(op.defined for op in ops if op.defined is not False)))
     dense: list[Condition] = []

@@ -4,10 +4,10 @@ import itertools
 import math
 from collections import defaultdict
 
-from rewrite_core.algebra.conditions import Condition, conjuncts
+from rewrite_core.algebra.conditions import Condition, conjuncts, mentioned
 from rewrite_core.algebra.decide import decide
 from rewrite_core.check.graph import Graph, parts_of
-from rewrite_core.check.ledger import Ledger, mentioned
+from rewrite_core.check.ledger import Ledger
 from rewrite_core.check.memory import Attempt, same_memory
 from rewrite_core.check.places import Place
 from rewrite_core.check.records import Refusal

@@ -4,13 +4,22 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from rewrite_core.algebra.conditions import AnyOf, Condition, all_of, at_least, conjuncts, equal, holds, indices_in
+from rewrite_core.algebra.conditions import (
+    AnyOf,
+    Condition,
+    all_of,
+    at_least,
+    conjuncts,
+    equal,
+    holds,
+    indices_in,
+    mentioned,
+)
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.index import Compound, Index, Symbol, as_symbol, atoms_in, mod, symbols_in
 from rewrite_core.algebra.notation import show_condition
 from rewrite_core.algebra.search import Model
-from rewrite_core.check.ledger import mentioned
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.records import Failure
 from rewrite_core.check.replay import Witness
@@ -88,15 +97,15 @@ def _plain_parts(claim: Condition) -> Iterator[Condition]:
 
 
 def _leaves_inputs(pairing: Pairing, candidate: Condition) -> bool:
-    """An assumption that only holds where nothing is computed would explain nothing."""
-    ops = cone(match.before for match in (*pairing.results, *pairing.memories) if not match.place.frame.parent)
+    """Whether the first program can compute something under the assumption. If not, that would explain nothing."""
+    ops = pairing.ops_behind_first()
     filled = (at_least(size, 1) for op in ops for size in op.shape if not isinstance(size, int))
     demands = (demand.condition for demand in certain_demands(pairing.first))
     return decide(False, Facts([candidate, *demands, *(op.defined for op in ops), *filled])).status == "refuted"
 
 
 def _suffices(pairing: Pairing, assumed: Sequence[Assumption], text: str, refuting: list[Model]) -> bool:
-    """A model that refutes the candidate is kept, to pass over the later ones that it satisfies."""
+    """Whether the pair is proved under the assumption. A model that refutes it is added to `refuting`."""
     try:
         again = Pairing(pairing.first.unit, pairing.second.unit, [*assumed, parse_assumption(text, Limits())])
     except (ParseError, UnsureError):

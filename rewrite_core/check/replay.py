@@ -9,12 +9,12 @@ from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import as_integers
 from rewrite_core.algebra.index import Symbol
-from rewrite_core.check.concrete import POISON, Position, Run, is_static
+from rewrite_core.check.concrete import POISON, Position, Valuation, is_static
 from rewrite_core.check.nodes import Fetch
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.places import Place
 from rewrite_core.check.records import Demand, Failure, Match
-from rewrite_core.ir.graph import cone
+from rewrite_core.ir.graph import cone, strict_cone
 from rewrite_core.ir.primitives import Insert, Poison, Value, address_of, position
 from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS
 from rewrite_core.ir.types import MEMORY
@@ -25,7 +25,7 @@ class Witness:
     """The kind "poison" is a result that is wholly poison in the second program. `values` are the two that differ."""
 
     kind: Literal["element", "shape", "undefined", "poison"]
-    run: Run
+    run: Valuation
     about: Demand | Match
     values: tuple[Value, Value] | None = None
     at: Position = ()
@@ -39,11 +39,11 @@ def replay(pairing: Pairing, failure: Failure, model: Mapping[Symbol, int]) -> W
     """What goes wrong on the model's inputs, in the model's iteration of the loops around the failure."""
     about, graph = failure.about, pairing.graph
     inputs = {symbol: model.get(symbol, default) for symbol, default in graph.free.items()}
-    run = whole = Run(graph, inputs)
+    run = whole = Valuation(graph, inputs)
     if not all(_always(whole, place, condition) for place, condition in pairing.first.requirements()):
         return None
     if about.place.counters:
-        run = Run(graph, inputs | {counter.trip: model.get(counter.trip, 0) for counter in about.place.counters})
+        run = Valuation(graph, inputs | {counter.trip: model.get(counter.trip, 0) for counter in about.place.counters})
     if any(frame.opener for frame in about.place.frames) or run.holds(is_reached(about.place)) is not True:
         return None
     if isinstance(about, Demand):
@@ -55,7 +55,7 @@ def replay(pairing: Pairing, failure: Failure, model: Mapping[Symbol, int]) -> W
     return None if about.result is None else _compare(run, about)
 
 
-def _always(run: Run, place: Place, condition: Condition) -> bool:
+def _always(run: Valuation, place: Place, condition: Condition) -> bool:
     """Whether a condition holds each time that the place is reached, whatever opaque ops give."""
     claim = run.holds(implies(is_reached(place), condition))
     return claim if isinstance(claim, bool) else decide(claim, Facts()).status == "proved"
@@ -73,7 +73,7 @@ def _written_arguments(pairing: Pairing, memories: Match) -> Iterator[Match]:
             yield Match(before, after, memories.place, name, (name, name))
 
 
-def _compare(run: Run, match: Match) -> Witness | None:
+def _compare(run: Valuation, match: Match) -> Witness | None:
     """The first program must be defined under the stricter reading of MLIR too."""
     values = before, after = run.value(match.before), run.value(match.after)
     if before is after or any(not op.type.ranked and not op.operands for op in cone(values)):
@@ -82,9 +82,9 @@ def _compare(run: Run, match: Match) -> Witness | None:
         return None
     if any(implies(op.defined, op.strictly_defined) is not True for op in cone([before])):
         return None
-    if not all(_is_whole(op) for op in _dynamic_inserted(before)):
+    if not all(_is_whole(op) for op in map(run.value, _dynamic_inserted(match.before))):
         return None  # the size of a poison value may be poison too
-    if any(op.defined is False for op in _strict_cone(after)):
+    if any(op.defined is False for op in strict_cone(after)):
         return Witness("poison", run, match, values) if _has_an_element(run, before) else None
     if as_integers(after.shape) is None:
         return None
@@ -100,17 +100,17 @@ def _dynamic_inserted(value: Value) -> Iterator[Value]:
     return (op for insert in inserts for op in insert.operands if None in op.type.dims and op.operands)
 
 
-def _strict_cone(value: Value) -> list[Value]:
-    return cone([value], operands=lambda op: op.strict_operands)
+def _are_defined(ops: list[Value]) -> bool:
+    return all(op.defined is True and not isinstance(op, Poison) for op in ops)
 
 
 def _is_whole(value: Value) -> bool:
-    return all(op.defined is True and not isinstance(op, Poison) for op in _strict_cone(value))
+    return _are_defined(strict_cone(value))
 
 
-def _has_an_element(run: Run, value: Value) -> bool:
+def _has_an_element(run: Valuation, value: Value) -> bool:
     """Whether the value is not all poison."""
-    if all(op.defined is True and not isinstance(op, Poison) for op in cone([value])):
+    if _are_defined(cone([value])):
         return True
     sizes = as_integers(value.shape) or []
     corners = (0,) * len(sizes), tuple(size - 1 for size in sizes)

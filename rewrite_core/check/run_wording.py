@@ -8,7 +8,7 @@ from rewrite_core.algebra.notation import show_shape
 from rewrite_core.check.report import Argument, Counterexample, Grid, Observation, Seeding
 from rewrite_core.ir.control import Statement
 from rewrite_core.run.arrays import Array, Sizes
-from rewrite_core.run.comparison import Pair, Place
+from rewrite_core.run.comparison import Output, OutputPair
 from rewrite_core.run.execution import Outcome
 from rewrite_core.run.inputs import Sample, placement
 from rewrite_core.run.marks import POISON, InputElement, Origin
@@ -33,7 +33,7 @@ def _subscripted(name: str, index: Sequence[int]) -> str:
 
 
 def named_numbers(program: Program, sample: Sample) -> dict[str, int]:
-    """By the names that an assumption would use."""
+    """The sample's sizes and integers, by the names that an assumption would use."""
     named: dict[str, int] = {}
     for value, shape in zip(program.arguments, sample.shapes, strict=True):
         named |= {f"dim({value.name}, {dim})": shape[dim] for dim, size in enumerate(value.type.dims) if size is None}
@@ -53,7 +53,7 @@ def _arguments(before: Program, after: Program, sample: Sample) -> list[Argument
     return arguments
 
 
-def _value_at(program: Program, place: Place) -> tuple[str, int | None]:
+def _value_at(program: Program, place: Output) -> tuple[str, int | None]:
     """The name of what is shown, and the line that defines it."""
     if isinstance(place.key, str):
         return place.key, program.line(program.statement)
@@ -61,7 +61,7 @@ def _value_at(program: Program, place: Place) -> tuple[str, int | None]:
     return value.name, program.document.source.line(value.site.position) if value.site else None
 
 
-def _place_name(program: Program, place: Place) -> str:
+def _place_name(program: Program, place: Output) -> str:
     name, _ = _value_at(program, place)
     if place.kind == "result":
         return f"result {place.key}" if len(program.plan().body.results) > 1 else "the result"
@@ -89,7 +89,7 @@ def _read(program: Program, origin: Origin, element: InputElement) -> str:
 
 
 def _history(program: Program, origin: Origin, other: Origin) -> str:
-    """Names first the inputs that the other side does not use."""
+    """Where an element came from, in words. The inputs that the other side does not use come first."""
     inputs = sorted(origin.inputs, key=lambda element: (element in other.inputs, element))
     source: Statement | None
     if origin.computed_by:
@@ -124,15 +124,12 @@ def _undefined(program: Program, statement: Statement | None, text: str) -> Obse
 
 
 def _element(
-    program: Program, outcome: Outcome, place: Place, array: Array, element: str, index: Sizes, other: Origin
+    program: Program, outcome: Outcome, place: Output, array: Array, element: str, index: Sizes, other: Origin
 ) -> Observation:
     if (mark := _mark(array, index)) < 0:
         return _without_value(program, outcome, mark)
-    origin, literal, (name, line) = (
-        _origin(outcome, array, index),
-        _cell(array, index, element),
-        _value_at(program, place),
-    )
+    origin, literal = _origin(outcome, array, index), _cell(array, index, element)
+    name, line = _value_at(program, place)
     seen = Observation(f"is {literal}{_history(program, origin, other)}", name, program.line(origin.last) or line)
     seen.shape, seen.literal = list(array.shape), literal
     if origin.inputs and not origin.computed_by:
@@ -145,7 +142,7 @@ def first_wrong(wrong: Data) -> Sizes:
     return tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
 
 
-def grid(pair: Pair, wrong: Data) -> Grid:
+def grid(pair: OutputPair, wrong: Data) -> Grid:
     """Shows the last two dims that are longer than 1."""
     shape, index = wrong.shape, first_wrong(wrong)
     *_, row_dim, column_dim = None, None, *(dim for dim, size in enumerate(shape) if size > 1)
@@ -168,13 +165,7 @@ def grid(pair: Pair, wrong: Data) -> Grid:
 
 
 def counterexample(before: Program, after: Program, difference: Difference) -> Counterexample:
-    sample, first, second, pair, wrong = (
-        difference.sample,
-        difference.first,
-        difference.second,
-        difference.pair,
-        difference.wrong,
-    )
+    sample, first, second, pair, wrong = difference
     values = named_numbers(before, sample)
     given = f"with {', '.join(f'{name} = {number}' for name, number in values.items())}, " if values else ""
     example = Counterexample(

@@ -1,6 +1,6 @@
 """What must be known of a whole function before it is walked: what its loops change, and who sees its buffers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from rewrite_core.algebra.index import Index, Symbol, as_symbol, inline, substitute
@@ -25,6 +25,11 @@ class Conduct:
         self.read |= other.read
         self.has_events |= other.has_events
         self.may_fail |= other.may_fail
+
+
+def is_event(effects: str, inner: Conduct) -> bool:
+    """Whether an op that has no meaning, with regions that do `inner`, must keep its place among the others."""
+    return effects not in ("pure", "traps", "reads") or inner.has_events or bool(inner.written)
 
 
 class Survey:
@@ -67,21 +72,23 @@ class Survey:
         """Whether nothing ever sees what the buffer holds."""
         return self.is_private(buffer) and buffer not in self._read and buffer not in self.returned
 
-    def has_events(self, body: Body) -> bool:
-        return self.conduct[body].has_events
-
-    def _region(self, blocks: Iterable[Body]) -> Conduct:
+    def conduct_of(self, blocks: Iterable[Body]) -> Conduct:
         total = Conduct()
         for body in blocks:
-            conduct = self.conduct[body] = Conduct()
+            total.include(self.conduct[body])
+        return total
+
+    def _region(self, blocks: Sequence[Body]) -> Conduct:
+        for body in blocks:
+            self.conduct[body] = Conduct()
             for statement in loose_statements(body):
                 check_time()
                 self.used.update(use.site for use in statement.op.operands)
                 for action in statement.actions:
                     self._note(action, statement, body)
-            self.used.update(use.site for op in body.statements[-1:] for inner in op.op.inner for use in inner.operands)
-            total.include(conduct)
-        return total
+            for last in body.statements[-1:]:  # a terminator may hold ops, as `scf.forall.in_parallel` does
+                self.used.update(use.site for inner in last.op.inner for use in inner.operands)
+        return self.conduct_of(blocks)
 
     def _note(self, action: Action, statement: Statement, body: Body) -> None:
         conduct = self.conduct[body]
@@ -113,7 +120,7 @@ class Survey:
                 conduct.include(inner := self._region(blocks))
                 self._shown += (*inner.read, *inner.written, *(value for block in blocks for value in block.results))
                 self._shown += filter(None, (self._values.get(use.site) for use in statement.op.operands))
-                conduct.has_events |= effects not in ("pure", "traps", "reads") or bool(inner.written)
+                conduct.has_events |= is_event(effects, inner)
                 conduct.may_fail |= effects != "pure"
 
     def _resolved(self, value: Value) -> Value:

@@ -12,6 +12,7 @@ from rewrite_core.check.loops import SHARED
 from rewrite_core.check.places import Frame, Gate
 from rewrite_core.check.records import Ending, Spelling, Unmodelled
 from rewrite_core.check.report import UnsureError
+from rewrite_core.check.survey import is_event
 from rewrite_core.check.units import spelled_attributes
 from rewrite_core.ir.control import Body, Statement
 from rewrite_core.ir.primitives import Value
@@ -24,7 +25,7 @@ ELIDED = "__elided__"  # in the text of an op whose data is gone
 
 
 def text_of(walk: Walk, statement: Statement) -> str:
-    """With each block's label as its number, and each resource's name as its data."""
+    """The op's canonical text, with a number for each block's label and the data for each resource's name."""
     op, document = statement.op, walk.unit.document
     if op.name == "builtin.module" and op.definition:
         return spelled_attributes(op, document)
@@ -39,7 +40,7 @@ def text_of(walk: Walk, statement: Statement) -> str:
 
 
 def operands_of(walk: Walk, statement: Statement) -> tuple[tuple[Value, ...], tuple[Spelling, ...]]:
-    """A name that the op itself binds for its regions is no operand."""
+    """The op's operands, and how the text spells them. A name that it binds for its regions is none."""
     op, nodes, names = statement.op, [], []
     bound = {parameter.site.position for region in op.regions for b in region.blocks for parameter in b.parameters}
     for use in op.operands:
@@ -60,11 +61,11 @@ def walk_unmodelled(
     results: Sequence[Site],
     regions: tuple[tuple[Body, ...], ...],
 ) -> None:
-    inner = [walk.survey.conduct[body] for region in regions for body in region]
+    inner = walk.survey.conduct_of(body for region in regions for body in region)
     op = Unmodelled(statement, text, "pure", *operands_of(walk, statement), walk.memory[SHARED], regions, walk.place)
-    if effects not in ("pure", "traps", "reads") or any(conduct.has_events or conduct.written for conduct in inner):
+    if is_event(effects, inner):
         op.conduct = "event"
-    elif effects != "pure" or any(conduct.read for conduct in inner):
+    elif effects != "pure" or inner.read:
         op.conduct = "reads"
     settle(walk, op)
     for number, site in enumerate(results):

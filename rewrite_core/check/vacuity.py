@@ -9,7 +9,7 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.search import independent_parts
 from rewrite_core.check.recording import Recording
 from rewrite_core.check.records import Demand, Made
-from rewrite_core.ir.graph import cone
+from rewrite_core.ir.graph import strict_cone
 from rewrite_core.ir.primitives import Value
 from rewrite_core.limits import LimitError, Limits
 
@@ -18,7 +18,7 @@ SECONDS = 1.0
 
 
 def certain_demands(first: Recording) -> list[Demand]:
-    """Those of the ops that surely run."""
+    """The demands of the ops that run on every input."""
     ledger = first.ledger
     at_top = (demand for demand in first.demands if demand.place.frame is first.root and not demand.place.path)
     return [d for d in at_top if all(ledger.is_unconditional(part, first.root) for part in conjuncts(d.condition))]
@@ -34,7 +34,7 @@ def always_undefined(first: Recording) -> Demand | None:
 def always_poison(first: Recording, result: Value) -> Made | None:
     """The op by which a result is wholly poison on every input, if that can be shown."""
     given = [demand.condition for demand in certain_demands(first)]
-    values = cone([result], operands=lambda value: value.strict_operands)
+    values = strict_cone(result)
     if all(value.defined is True for value in values):
         return None
     culprit = _first_contradiction([*given, *(value.defined for value in values)])

@@ -121,8 +121,7 @@ class Walk(ABC):
         return Ending(ends, "", tuple(map(self.environment.value, body.results)), self.memory[SHARED])
 
     def _statement(self, statement: Statement) -> None:
-        self.required = set()
-        required = self.required
+        required = self.required = set[Condition]()  # the ops in its regions replace the attribute
         self.stored = []
         for action in statement.actions:
             self._perform(action, statement)

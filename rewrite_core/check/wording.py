@@ -7,7 +7,7 @@ from rewrite_core.algebra.geometry import as_integers
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show_list, show_shape
 from rewrite_core.algebra.site import Site
-from rewrite_core.check.concrete import POISON, Run, is_static, is_unspecified, literal_of
+from rewrite_core.check.concrete import POISON, Valuation, is_static, is_unspecified, literal_of
 from rewrite_core.check.environment import Environment
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.records import Demand, Made, Match
@@ -89,7 +89,7 @@ def _requirements(statement: Statement) -> Iterable[Requirement]:
     return (requirement for value in values for requirement in value.requirements())
 
 
-def _why(run: Run, environment: Environment, requirements: Iterable[Requirement]) -> str | None:
+def _why(run: Valuation, environment: Environment, requirements: Iterable[Requirement]) -> str | None:
     def number(index: Index) -> Index:
         return run.index(environment.index(index))
 
@@ -97,7 +97,7 @@ def _why(run: Run, environment: Environment, requirements: Iterable[Requirement]
     return next((requirement.explain(number) for requirement in failed), None)
 
 
-def _poisoner(pairing: Pairing, run: Run, result: Site | None) -> tuple[Statement, str]:
+def _poisoner(pairing: Pairing, run: Valuation, result: Site | None) -> tuple[Statement, str]:
     """The first op whose own conditions fail, among those that the result depends on."""
     needed, suspects = {result}, list[Made]()
     for made in reversed(pairing.second.made):

@@ -10,7 +10,7 @@ from rewrite_core.algebra.notation import show
 from rewrite_core.diagrams.flatten import Flattener, Shown, data_operands
 from rewrite_core.diagrams.sample import Sample
 from rewrite_core.ir.composite import Composite, unwrapped
-from rewrite_core.ir.graph import cone, nearby, new_ops
+from rewrite_core.ir.graph import cone, nearby, new_ops, with_numbers
 from rewrite_core.ir.primitives import Derived, Dim, Number, Value
 from rewrite_core.proof.facts import facts_of
 from rewrite_core.rewrite.contiguity import analyse
@@ -104,11 +104,10 @@ def number(index: Index) -> int:
 
 
 def static_values(scene: Scene, sample: Sample) -> Mapping[Value, Value]:
-    """Each primitive with the sample's numbers put in, those of `vscale` in its type included."""
+    """Each primitive with the sample's numbers put in."""
     copies: dict[Value, Value] = {}
     for value in scene.primitives:
-        type_ = replace(value.type, dims=tuple(map(sample.number, value.shape)), scalable=())
-        copies[value] = replace(value.mapped(copies.__getitem__, sample.number), type=type_)
+        copies[value] = with_numbers(value, copies.__getitem__, sample.number)
     return copies
 
 

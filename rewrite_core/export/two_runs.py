@@ -13,7 +13,7 @@ from rewrite_core.export.runner_command import LOWER_PACKS, command_lines
 from rewrite_core.ir.control import External, Function
 from rewrite_core.ir.operation import Operation, walk
 from rewrite_core.ir.types import Type
-from rewrite_core.run.comparison import Place
+from rewrite_core.run.comparison import Output
 from rewrite_core.run.errors import NotRunnableError
 from rewrite_core.run.execution import arguments_for
 from rewrite_core.run.inputs import Sample
@@ -67,7 +67,7 @@ def _call(
     program: Program,
     side: str,
     sample: Sample,
-    place: Place | None,
+    place: Output | None,
     shape: list[int],
     index: list[int] | None,
 ) -> None:

@@ -35,7 +35,7 @@ class Obligation(NamedTuple):
 
 
 class Lemma(NamedTuple):
-    """A question that a proof may ask to save work: may `after` replace `before` as a whole? No is always safe."""
+    """A question that saves a proof work: may `after` replace `before` as a whole? To answer no is always safe."""
 
     before: Value
     after: Value
@@ -43,7 +43,7 @@ class Lemma(NamedTuple):
 
 @dataclass
 class Prover:
-    """What all the cases of a proof share. A case costs as much as it assumes.
+    """What all the cases of a proof share. Each new case spends one unit of work for each condition it assumes.
 
     `is_defined` tells the values of the second side that are proved elsewhere not to be wholly poison.
     """

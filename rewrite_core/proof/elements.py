@@ -52,8 +52,8 @@ def same_element(left: Read, right: Read, case: Case) -> Claims:
     return _ElementProof(left, right, case).claims()
 
 
-def needs_of(element: Read, name: Namer, is_defined: bool = False) -> Condition:
-    """What a value asks for its element not to be poison, beyond what the element is a copy of."""
+def _needs_of(element: Read, name: Namer, is_defined: bool = False) -> Condition:
+    """When an element is not poison, given that the one it is a copy of is not."""
     value, at = element
     needs = [is_defined or value.defined, value.element_defined(at)]
     if isinstance(value, Select) and value.read(at):
@@ -119,18 +119,18 @@ class _ElementProof:
                 right, owed = behind, self._owing(right, case, owed)
 
     def _may_choose(self, element: Read, value: Value) -> bool:
-        """Whether an arm of the element's choice may lead to the value, which had then better wait where it is."""
+        """Whether an arm of the element's choice may lead to the value, so that the other side should wait there."""
         if value.depth <= SHORT_CHAIN or value not in self._prover.near(element.value):
             return False
         return isinstance(element.value.read(element.at), Choice)
 
     def _given(self, left: Read, case: Case) -> Case:
-        needs = needs_of(left, self._name, left.value in case.entered)
+        needs = _needs_of(left, self._name, left.value in case.entered)
         return case if needs is True else case.assuming(needs)
 
     def _owing(self, right: Read, case: Case, owed: Owed) -> Owed:
         value = right.value
-        needs = needs_of(right, self._name, value in case.entered or self._prover.is_defined(value))
+        needs = _needs_of(right, self._name, value in case.entered or self._prover.is_defined(value))
         missing = needs is not True and case.unproved(needs)
         return (*owed, (value, all_of(missing))) if missing else owed
 
@@ -227,9 +227,8 @@ def _moved(element: Read, case: Case, least_depth: int) -> Read | None:
 
 
 def _is_one_element(left: Read, right: Read, case: Case) -> bool:
+    """For two elements of one value."""
     value = left.value
-    if value is not right.value:
-        return False
     if left.at == right.at:
         return True
     # Both positions are in bounds, so equal flat positions mean one element.

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from rewrite_core.algebra.conditions import Condition, at_least
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.ir.composite import Composite
+from rewrite_core.ir.graph import nearby
 from rewrite_core.ir.primitives import Insert, Value
 
 FACT_HOPS = 3
@@ -23,11 +24,7 @@ def facts_of(values: Iterable[Value]) -> Facts:
 
 def relied_on(op: Value, hops: int = FACT_HOPS) -> list[Value]:
     """The op, and the values near it that would make it wholly poison if they were. Nearest first."""
-    found, level = {op: None}, [op]
-    for _ in range(hops):
-        level = [operand for value in level for operand in value.strict_operands if operand not in found]
-        found.update(dict.fromkeys(level))
-    return list(found)
+    return nearby(op, hops, lambda value: value.strict_operands)
 
 
 def sizes_read(values: list[Value], hops: int) -> Iterator[Condition]:

@@ -31,7 +31,7 @@ class Run(NamedTuple):
     box: Box
 
     def misses(self, other: Box, facts: Facts) -> bool:
-        """It goes by intervals alone, since it is asked often, and often in vain."""
+        """Whether intervals alone show that it writes nothing in the other box. A full proof would cost too much."""
         pairs = [(ours, theirs) for ours, theirs in zip(self.box, other, strict=True) if ours and theirs]
         gaps = (gap for ours, theirs in pairs for gap in (theirs.low - ours.high, ours.low - theirs.high))
         return any((gap if isinstance(gap, int) else facts.interval(gap)[0]) >= 1 for gap in gaps)

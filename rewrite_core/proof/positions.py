@@ -5,9 +5,7 @@ import itertools
 from rewrite_core.algebra.conditions import Condition, all_of, at_least, equal, inside
 from rewrite_core.algebra.geometry import Shape, delinearize, linearize
 from rewrite_core.algebra.index import Symbol, evaluate, product
-from rewrite_core.ir.primitives import (
-    Read,
-)
+from rewrite_core.ir.primitives import Read
 from rewrite_core.proof.cases import Case
 
 MOST_LANES = 256

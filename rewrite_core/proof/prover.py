@@ -3,29 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from rewrite_core.algebra.conditions import (
-    all_of,
-    at_least,
-    at_most,
-    conjuncts,
-    equal,
-)
+from rewrite_core.algebra.conditions import all_of, at_least, at_most, conjuncts, equal
 from rewrite_core.algebra.decide import Method, Status, decide
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.search import Model
 from rewrite_core.ir.composite import unwrapped
 from rewrite_core.ir.graph import new_ops
-from rewrite_core.ir.primitives import (
-    Dim,
-    Load,
-    Number,
-    Read,
-    Transpose,
-    Value,
-    Windowed,
-    Write,
-)
+from rewrite_core.ir.primitives import Dim, Load, Number, Read, Transpose, Value, Windowed, Write
 from rewrite_core.ir.types import MEMORY
 from rewrite_core.proof.cases import Case, Obligation, Prover
 from rewrite_core.proof.elements import Claims, exists, same_element

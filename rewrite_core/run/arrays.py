@@ -50,6 +50,11 @@ class Array:
         )
 
     @property
+    def is_inexact(self) -> bool:
+        """Whether rounding may have moved any element."""
+        return self.error is not None and bool(self.error.any())
+
+    @property
     def worst_mark(self) -> int:
         """Negative if any element is poison or unspecified, and otherwise 0."""
         return 0 if self.marks is None else int(self.marks.min(initial=0))

@@ -21,22 +21,22 @@ ERROR_FACTOR, RELATIVE_ROOM, ROOM_OF_LARGEST = 4, 1e-4, 1e-6
 NEAR = 1 / 32  # of the largest element: a difference that rounding may explain, but is larger than this, is a doubt
 
 
-class Place(NamedTuple):
+class Output(NamedTuple):
     """A result by its position, a memref argument or its whole buffer by its position, or an external by its name."""
 
     kind: Literal["result", "memory", "buffer"]
     key: int | str
 
 
-class Pair(NamedTuple):
-    place: Place
-    after_place: Place
+class OutputPair(NamedTuple):
+    place: Output
+    after_place: Output
     element: str
     before: Array
     after: Array
 
 
-def _result_pairs(first: Outcome, second: Outcome, arguments: int) -> Iterator[tuple[int, Place, Shown]]:
+def _result_pairs(first: Outcome, second: Outcome, arguments: int) -> Iterator[tuple[int, Output, Shown]]:
     """A pass may drop a result that is an argument, or turn memref results into arguments."""
     results = iter(enumerate(second.results))
     added = [key for key in second.memory if isinstance(key, int) and key >= arguments]
@@ -47,9 +47,9 @@ def _result_pairs(first: Outcome, second: Outcome, arguments: int) -> Iterator[t
         if dropped and result.argument is not None:
             continue
         if added and result.is_memref:
-            yield position, Place("memory", added[0]), second.memory[added.pop(0)]
+            yield position, Output("memory", added[0]), second.memory[added.pop(0)]
         elif (found := next(results, None)) is not None:
-            yield position, Place("result", found[0]), found[1]
+            yield position, Output("result", found[0]), found[1]
         else:
             raise NotRunnableError("the two functions have different numbers of results")
 
@@ -67,29 +67,28 @@ def _untouched_up_to(shown: Shown | None, like: Shown, name: str, sample: Sample
     return longer
 
 
-def pairs(before: Program, after: Program, first: Outcome, second: Outcome, sample: Sample) -> Iterator[Pair]:
+def pairs(before: Program, after: Program, first: Outcome, second: Outcome, sample: Sample) -> Iterator[OutputPair]:
     """What must be the same. A tensor argument that became a memref may be overwritten."""
     for position, place, theirs in _result_pairs(first, second, len(sample.shapes)):
-        if (ours := first.results[position]).element != theirs.element or len(ours.array.shape) != len(
-            theirs.array.shape
-        ):
+        ours = first.results[position]
+        if ours.element != theirs.element or len(ours.array.shape) != len(theirs.array.shape):
             raise NotRunnableError(f"result {position} has another type in the second function")
-        yield Pair(Place("result", position), place, ours.element, ours.array, theirs.array)
+        yield OutputPair(Output("result", position), place, ours.element, ours.array, theirs.array)
     for key in {**first.memory, **second.memory}:
-        place, mine, other = Place("memory", key), first.memory.get(key), second.memory.get(key)
+        place, mine, other = Output("memory", key), first.memory.get(key), second.memory.get(key)
         if mine and other and mine.element != other.element:
             raise NotRunnableError(f"{key} has another element type in the second function")
         if isinstance(key, str) and not (before.global_named(key) or after.global_named(key)):
             like = max((shown for shown in (mine, other) if shown), key=lambda shown: shown.array.shape)
-            yield Pair(
+            yield OutputPair(
                 place, place, like.element, *(_untouched_up_to(shown, like, key, sample) for shown in (mine, other))
             )
         elif mine and other and (isinstance(key, int) or _is_variable(key, before, after)):
-            yield Pair(place, place, mine.element, mine.array, other.array)
+            yield OutputPair(place, place, mine.element, mine.array, other.array)
     for key, whole in first.buffers.items():
         if before.arguments[key].type == after.arguments[key].type:
-            yield Pair(
-                Place("buffer", key), Place("buffer", key), whole.element, whole.array, second.buffers[key].array
+            yield OutputPair(
+                Output("buffer", key), Output("buffer", key), whole.element, whole.array, second.buffers[key].array
             )
 
 
@@ -102,20 +101,20 @@ def _has_value(array: Array) -> Data:
     return np.ones(array.shape, bool) if array.marks is None else np.asarray(array.marks >= 0)
 
 
-def _unequal(pair: Pair) -> Data:
+def _unequal(pair: OutputPair) -> Data:
     ours, theirs = pair.before.data, pair.after.data
     return np.asarray((ours != theirs) & ~(np.isnan(ours) & np.isnan(theirs)))
 
 
-def are_identical(pair: Pair) -> bool:
-    """Wherever the first has a value."""
+def are_identical(pair: OutputPair) -> bool:
+    """Whether the second has the same value wherever the first has one."""
     if pair.before.shape != pair.after.shape or pair.after.void:
         return False
     return not (_has_value(pair.before) & (_unequal(pair) | ~_has_value(pair.after))).any()
 
 
 def share_not_finite(outcome: Outcome) -> float:
-    """Of the worst thing that a run shows. Agreeing on NaN says little."""
+    """The largest share of infinities and NaNs in anything that a run shows. To agree on those says little."""
     arrays = [shown.array for shown in (*outcome.results, *outcome.memory.values()) if shown.element in FLOATS]
     return max(
         (float((~np.isfinite(array.data) & _has_value(array)).mean()) for array in arrays if array.data.size),
@@ -130,7 +129,7 @@ class Judgement(NamedTuple):
     doubtful: Data
 
 
-def judge(pair: Pair) -> Judgement:
+def judge(pair: OutputPair) -> Judgement:
     """For arrays of one shape, from runs that bounded their rounding errors."""
     ours, theirs = pair.before, pair.after
     unequal, counts = _unequal(pair), _has_value(ours)

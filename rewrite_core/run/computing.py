@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from rewrite_core.ir.errors import NotModelledError
-from rewrite_core.ir.float_formats import FLOATS
 from rewrite_core.ir.primitives import (
     Apply,
     Constant,
@@ -27,38 +26,38 @@ from rewrite_core.limits import check_time
 from rewrite_core.run import rounding
 from rewrite_core.run.arrays import Array, blended, joint_size, lane_shape, stretched, widened
 from rewrite_core.run.errors import NotRunnableError, UndefinedError
-from rewrite_core.run.machine import MOST_ELEMENTS_TOGETHER, STEP_WORK, Frame, Machine, without_values
+from rewrite_core.run.machine import MOST_ELEMENTS_TOGETHER, STEP_WORK, CallFrame, Machine, without_values
 from rewrite_core.run.movement import at_every_position
 from rewrite_core.run.numbers import Data, constant_data, fitted, wrapped
 
 
-def constant(frame: Frame, value: Constant) -> Array:
+def constant(frame: CallFrame, value: Constant) -> Array:
     machine, shape, element = frame.machine, frame.sizes(value.shape), value.type.element
     if (data := machine.program.constants.get(value)) is None or data.shape != shape:
         data = machine.program.constants[value] = constant_data(value, shape)
     if not machine.history:
         return Array(data, shape)
     marks = machine.history.step(machine.statement, shape, (), computes=False)
-    return Array(data, shape, marks, rounding.of_constant(data, element) if element in FLOATS else None)
+    return Array(data, shape, marks, rounding.of_constant(data, element))
 
 
-def empty(frame: Frame, value: Empty) -> Array:
+def empty(frame: CallFrame, value: Empty) -> Array:
     mark = frame.machine.causes.unspecified(frame.machine.statement, "was never written")
     return without_values(mark, frame.sizes(value.shape), value.type.element)
 
 
-def poison(frame: Frame, value: Poison) -> Array:
+def poison(frame: CallFrame, value: Poison) -> Array:
     mark = frame.machine.causes.poison(frame.machine.statement, "it gives poison")
     return without_values(mark, frame.sizes(value.shape), value.type.element)
 
 
-def number(frame: Frame, value: Number | Dim) -> Array:
+def number(frame: CallFrame, value: Number | Dim) -> Array:
     found = frame.index(value.formula)
     data = np.array(wrapped(found)) if isinstance(found, int) else found
     return Array(data if value.type.element == "index" else fitted(data, value.type.element), ())
 
 
-def tabulate(frame: Frame, value: Tabulate) -> Array:
+def tabulate(frame: CallFrame, value: Tabulate) -> Array:
     shape = frame.sizes(value.sizes)
     (data,) = at_every_position(frame, (value.element,), shape)
     return Array(stretched(fitted(np.asarray(data), value.type.element), shape), shape)
@@ -108,7 +107,7 @@ class Deferred(Array):
     arguments: Sequence[Array] = ()
 
 
-def defer(frame: Frame, value: Apply) -> Array:
+def defer(frame: CallFrame, value: Apply) -> Array:
     arguments = [frame.arrays[argument] for argument in value.arguments]
     return Deferred(arguments[0].data, arguments[0].shape, value=value, arguments=arguments)
 
@@ -126,7 +125,7 @@ def _slab(machine: Machine, array: Array, dim: int, positions: range, done: dict
     return done[array]
 
 
-def apply(frame: Frame, value: Apply) -> Array:
+def apply(frame: CallFrame, value: Apply) -> Array:
     return _applied(frame.machine, value, [frame.arrays[argument] for argument in value.arguments])
 
 
@@ -139,7 +138,7 @@ def _folded(machine: Machine, value: Reduce, total: Array, terms: Array) -> Arra
     return total
 
 
-def reduce(frame: Frame, value: Reduce) -> Array:
+def reduce(frame: CallFrame, value: Reduce) -> Array:
     machine, source, total = frame.machine, frame.arrays[value.source], frame.arrays[value.initial]
     if 0 in source.shape:
         return total
@@ -158,9 +157,9 @@ def reduce(frame: Frame, value: Reduce) -> Array:
     return total
 
 
-def select(frame: Frame, value: Select) -> Array:
+def select(frame: CallFrame, value: Select) -> Array:
     condition, then, otherwise = (frame.arrays[operand] for operand in value.operands)
-    is_certain = condition.error is None or not condition.error.any()
+    is_certain = not condition.is_inexact
     if value.type.kind == "memref" and not is_certain:
         raise NotRunnableError("its condition depends on rounding")
     takes_one_arm = not condition.shape and (value.type.kind == "memref" or condition.data.size == 1)

@@ -15,7 +15,7 @@ from rewrite_core.ir.primitives import Value
 from rewrite_core.limits import check_time
 from rewrite_core.run.arrays import Array, Lanes
 from rewrite_core.run.errors import NotRunnableError, OverBudgetError, RunError, UndefinedError
-from rewrite_core.run.machine import MOST_ELEMENTS_TOGETHER, Frame, Machine
+from rewrite_core.run.machine import MOST_ELEMENTS_TOGETHER, CallFrame, Machine
 from rewrite_core.run.memory import require_value
 from rewrite_core.run.steps import Step, run_steps
 from rewrite_core.run.together import NotTogetherError
@@ -51,13 +51,11 @@ class Prepared:
     constants: dict[Symbol, int]
 
 
-def hand_over(frame: Frame, value: Value) -> Handed:
-    if not value.addressing:
-        return Handed(frame.arrays[value])
-    return Handed(frame.arrays[value], tuple(map(frame.index, (*value.addressing.strides, value.addressing.offset))))
+def hand_over(frame: CallFrame, value: Value) -> Handed:
+    return Handed(frame.arrays[value], tuple(map(frame.index, value.layout_numbers)))
 
 
-def receive(frame: Frame, receivers: Sequence[Receiver], values: Sequence[Handed]) -> None:
+def receive(frame: CallFrame, receivers: Sequence[Receiver], values: Sequence[Handed]) -> None:
     for (value, symbols), (array, placement) in zip(receivers, values, strict=True):
         frame.arrays[value] = array
         numbers = (*array.shape, *placement)
@@ -67,7 +65,7 @@ def receive(frame: Frame, receivers: Sequence[Receiver], values: Sequence[Handed
             frame.numbers[symbol] = numbers[position]
 
 
-def _run_body(frame: Frame, body: Prepared, arguments: Sequence[Handed]) -> list[Handed]:
+def _run_body(frame: CallFrame, body: Prepared, arguments: Sequence[Handed]) -> list[Handed]:
     check_time()
     receive(frame, body.arguments, arguments)
     run_steps(frame, body.steps)
@@ -75,10 +73,10 @@ def _run_body(frame: Frame, body: Prepared, arguments: Sequence[Handed]) -> list
 
 
 def run_function(machine: Machine, body: Prepared, arguments: Sequence[Handed]) -> list[Handed]:
-    return _run_body(Frame(machine, {**body.constants, VSCALE_SYMBOL: machine.vscale}), body, arguments)
+    return _run_body(CallFrame(machine, {**body.constants, VSCALE_SYMBOL: machine.vscale}), body, arguments)
 
 
-def run_call(call: Call, results: Sequence[Receiver], frame: Frame) -> None:
+def run_call(call: Call, results: Sequence[Receiver], frame: CallFrame) -> None:
     machine = frame.machine
     if machine.calls == MOST_CALLS_DEEP:
         raise NotRunnableError(f"its calls nest more than {MOST_CALLS_DEEP} deep")
@@ -91,17 +89,17 @@ def run_call(call: Call, results: Sequence[Receiver], frame: Frame) -> None:
     receive(frame, results, returned)
 
 
-def run_branch(branch: Branch, arms: Sequence[Prepared], results: Sequence[Receiver], frame: Frame) -> None:
+def run_branch(branch: Branch, arms: Sequence[Prepared], results: Sequence[Receiver], frame: CallFrame) -> None:
     condition = frame.arrays[branch.condition]
     require_value(frame.machine, condition.worst_mark, "condition")
-    if condition.error is not None and condition.error.any():
+    if condition.is_inexact:
         raise NotRunnableError("its condition depends on rounding")
     taken = 0 if frame.machine.together.uniform(condition.data) else 1
     if taken < len(arms):
         receive(frame, results, _run_body(frame, arms[taken], ()))
 
 
-def _iterations(frame: Frame, bounds: LoopRange) -> range:
+def _iterations(frame: CallFrame, bounds: LoopRange) -> range:
     if frame.tainted:
         require_value(frame.machine, frame.taint(symbols_in([*bounds.lowers, *bounds.uppers, bounds.step])), "bound")
     if (step := frame.uniform(bounds.step)) < 1:
@@ -112,7 +110,7 @@ def _iterations(frame: Frame, bounds: LoopRange) -> range:
     return iterations
 
 
-def run_loop(loop: Loop, body: Prepared, results: Sequence[Receiver], frame: Frame) -> None:
+def run_loop(loop: Loop, body: Prepared, results: Sequence[Receiver], frame: CallFrame) -> None:
     machine = frame.machine
     ranges = [_iterations(frame, bounds) for bounds in loop.ranges]
     if loop.parallel:
@@ -175,7 +173,7 @@ def _run_together(machine: Machine, variable: Value, iterations: range, run: Cal
 
 
 def _attempt(machine: Machine, iterations: range, run: Callable[[Handed], None]) -> NotTogetherError | None:
-    """If the iterations cannot run together, this leaves memory as it was, and says why."""
+    """Runs the iterations together. If they cannot, it leaves memory as it was, and returns why."""
     together, level = machine.together, len(machine.together.levels)
     together.enter(len(iterations))
     try:

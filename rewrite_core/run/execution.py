@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rewrite_core.ir.float_formats import FLOATS
 from rewrite_core.ir.primitives import Constant, Value
 from rewrite_core.ir.types import Type
 from rewrite_core.run import rounding
@@ -88,7 +87,7 @@ class Inputs:
         return Handed(Array(addresses, shape, buffer=buffer), (*strides, offset))
 
     def argument(self, position: int, type_: Type) -> Handed:
-        """One that the sample lacks is a place for a result."""
+        """An argument that the sample does not have is a buffer for a result, and starts unwritten."""
         if position < len(self._sample.shapes):
             elements = self._elements(position, type_.element, self._sample.shapes[position])
         else:
@@ -129,9 +128,7 @@ class Inputs:
         data, element = constant_data(initial, shape), initial.type.element
         if not (history := self._machine.history):
             return Array(data, shape)
-        return Array(
-            data, shape, history.input(name, shape), rounding.of_constant(data, element) if element in FLOATS else None
-        )
+        return Array(data, shape, history.input(name, shape), rounding.of_constant(data, element))
 
 
 def _whole(machine: Machine, buffer: Buffer) -> Shown:

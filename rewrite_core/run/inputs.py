@@ -13,7 +13,7 @@ from rewrite_core.ir.float_formats import FLOATS
 from rewrite_core.ir.types import Layout, Type
 from rewrite_core.run.arrays import Sizes
 from rewrite_core.run.errors import NotRunnableError
-from rewrite_core.run.numbers import Data, dtype_of, fitted, integer_bits
+from rewrite_core.run.numbers import Data, fitted, integer_bits
 
 # Positive data suits roots and logarithms. Small data suits elements that are used as indices.
 Style = Literal["signed", "positive", "small"]
@@ -41,7 +41,7 @@ def _pool(element: str, style: Style) -> Data:
     if form := FLOATS.get(element):
         count, unit = (127, 1 / 32) if form.precision >= 24 else (8, 1 / 4) if form.precision >= 11 else (3, 1.0)
         positive = np.arange(1, 9) / 8 if style == "small" else np.arange(1, count + 1) * unit
-    elif style == "small" or integer_bits(element) == 1:
+    elif integer_bits(element) == 1 or style == "small":  # the first refuses a type that cannot be run
         return np.arange(2)
     else:
         positive = np.arange(1, 8 if style == "positive" else 128)
@@ -56,7 +56,6 @@ def has_few_values(element: str) -> bool:
 
 def seeded(sample: Sample, name: int | str, element: str, count: int) -> Data:
     """Neighbours mostly differ, and a larger count only adds elements at the end."""
-    dtype_of(element)
     pool = _pool(element, sample.style)
     generator = np.random.default_rng([sample.seed, zlib.crc32(str(name).encode())])
     drawn = (len(pool) + 1) // 2  # Drawing the whole pool in each round would give all rounds one sum.

@@ -89,7 +89,7 @@ def without_values(mark: int, shape: Sizes, element: str) -> Array:
 
 
 @dataclass(slots=True)
-class Frame:
+class CallFrame:
     """The values of one call. `tainted` has the marks of the symbols that have no value."""
 
     machine: Machine
@@ -105,7 +105,7 @@ class Frame:
         return index if isinstance(index, int) else self.machine.together.uniform(evaluate(index, self.numbers))
 
     def sizes(self, shape: Iterable[Index]) -> Sizes:
-        """The same on every lane."""
+        """The shape in numbers, which all lanes must agree on."""
         sizes = tuple([max(self.uniform(size), 0) for size in shape])
         if (count := math.prod([size or 1 for size in sizes])) > MOST_ELEMENTS:
             self.machine.expect(count)  # it may be a broadcast, which takes no memory
@@ -115,7 +115,7 @@ class Frame:
         return bool(self.machine.together.uniform(holds(requirement.condition, self.numbers)))
 
     def explain(self, requirement: Requirement) -> str:
-        """With the numbers of the first lane."""
+        """Why a requirement fails, with the numbers of the first lane."""
 
         def number(index: Index) -> Index:
             try:

@@ -10,7 +10,7 @@ import numpy as np
 from rewrite_core.ir.primitives import Access, Addressing, Allocation, Load, View, Write
 from rewrite_core.run.arrays import Array, Lanes, Sizes, joint_size, positions, stretched, widened
 from rewrite_core.run.errors import NotRunnableError, UndefinedError
-from rewrite_core.run.machine import MOST_ELEMENTS, Frame, Machine, without_values
+from rewrite_core.run.machine import MOST_ELEMENTS, CallFrame, Machine, without_values
 from rewrite_core.run.marks import POISON
 from rewrite_core.run.numbers import Data
 from rewrite_core.run.together import NOBODY, NotTogetherError
@@ -58,7 +58,7 @@ class Buffer:
         marks = None if self.marks is None else self.marks[cells]
         return self.data[cells], marks, None if self.error is None else self.error[cells]
 
-    def put(self, cells: Data, data: Data | None, marks: Data | None = None, error: Data | None = None) -> None:
+    def put(self, cells: Data, data: Data, marks: Data | None, error: Data | None) -> None:
         self.data[cells] = data
         if self.marks is None and marks is not None:
             self.marks = np.zeros(len(self.data), np.int64)
@@ -86,13 +86,13 @@ def span_of(addresses: Data) -> range:
     return range(int(addresses.min(initial=0)), int(addresses.max(initial=-1)) + 1)
 
 
-def _placed(frame: Frame, shape: Sizes, placement: Addressing) -> Data:
+def _placed(frame: CallFrame, shape: Sizes, placement: Addressing) -> Data:
     strides, offset = [frame.index(stride) for stride in placement.strides], frame.index(placement.offset)
     frame.machine.charge(joint_size(offset, *strides) * math.prod(shape))
     return addresses_of(shape, strides, offset)
 
 
-def allocate(frame: Frame, allocation: Allocation) -> Array:
+def allocate(frame: CallFrame, allocation: Allocation) -> Array:
     machine, shape, element = frame.machine, frame.sizes(allocation.sizes), allocation.type.element
     addresses = _placed(frame, shape, allocation.placement)
     span, lanes = span_of(addresses), tuple(level.iterations for level in reversed(machine.together.levels))
@@ -101,7 +101,7 @@ def allocate(frame: Frame, allocation: Allocation) -> Array:
     return Array(addresses, shape, buffer=Buffer(element, contents, span, lanes))
 
 
-def view(frame: Frame, value: View) -> Array:
+def view(frame: CallFrame, value: View) -> Array:
     machine, shape, buffer = frame.machine, frame.sizes(value.sizes), _buffer_of(frame.arrays[value.source])
     if value.type.element != buffer.element:
         raise NotRunnableError(f"it views a buffer of {buffer.element} as {value.type.element}")
@@ -134,14 +134,14 @@ def require_value(machine: Machine, mark: int, what: str) -> None:
     raise UndefinedError(text, statement)
 
 
-def _cells(frame: Frame, access: Access) -> tuple[Buffer, Data, Data | None]:
+def _cells(frame: CallFrame, access: Access) -> tuple[Buffer, Data, Data | None]:
     """The cells that an access touches, and its mask."""
     machine, memref = frame.machine, frame.arrays[access.view]
     chosen = None
     if access.mask:
         mask = frame.arrays[access.mask]
         require_value(machine, mask.worst_mark, "mask")
-        if mask.error is not None and mask.error.any():
+        if mask.is_inexact:
             raise NotRunnableError("its mask depends on rounding")
         chosen = mask.data != 0
     if memref.marks is not None:
@@ -159,7 +159,7 @@ def _cells(frame: Frame, access: Access) -> tuple[Buffer, Data, Data | None]:
     return memref.buffer, cells if chosen is None else np.where(chosen, cells, 0), chosen
 
 
-def load(frame: Frame, access: Load) -> Array:
+def load(frame: CallFrame, access: Load) -> Array:
     machine, shape = frame.machine, frame.arrays[access.view].shape
     buffer, cells, chosen = _cells(frame, access)
     if machine.together.levels:
@@ -173,7 +173,7 @@ def load(frame: Frame, access: Load) -> Array:
     return machine.traced(Array(data, shape, marks, error))
 
 
-def write(frame: Frame, access: Write) -> None:
+def write(frame: CallFrame, access: Write) -> None:
     machine, value = frame.machine, frame.machine.traced(frame.arrays[access.value])
     if value.buffer:
         raise NotRunnableError("it stores a memref")

@@ -23,11 +23,11 @@ from rewrite_core.run.arrays import (
     widened,
 )
 from rewrite_core.run.indices import evaluate
-from rewrite_core.run.machine import Frame, without_values
+from rewrite_core.run.machine import CallFrame, without_values
 from rewrite_core.run.numbers import Data
 
 
-def _window(frame: Frame, value: Windowed) -> tuple[Sizes, list[Lanes], bool]:
+def _window(frame: CallFrame, value: Windowed) -> tuple[Sizes, list[Lanes], bool]:
     """The window's shape and an index for each dim. If all lanes have the same window, those are plain slices."""
     shape = tuple([frame.uniform(value.window[dim].size) for dim in value.kept])
     offsets = [frame.index(part.offset) for part in value.window]
@@ -47,13 +47,13 @@ def _nothing(source: Array, shape: Sizes) -> Array:
     return Array(np.zeros(shape, source.data.dtype), shape, buffer=source.buffer)
 
 
-def _taken(frame: Frame, source: Array, indices: list[Lanes], shape: Sizes) -> Array:
+def _taken(frame: CallFrame, source: Array, indices: list[Lanes], shape: Sizes) -> Array:
     if source.data.ndim > len(source.shape):
         frame.machine.charge(joint_size(*lane_mesh(source.data, len(source.shape), len(shape)), *indices))
     return source.taken(indices, shape)
 
 
-def slice_(frame: Frame, value: Slice) -> Array:
+def slice_(frame: CallFrame, value: Slice) -> Array:
     source = frame.arrays[value.source]
     shape, indices, is_plain = _window(frame, value)
     if 0 in shape:
@@ -63,7 +63,7 @@ def slice_(frame: Frame, value: Slice) -> Array:
     return frame.machine.traced(_taken(frame, source, indices, shape))
 
 
-def insert(frame: Frame, value: Insert) -> Array:
+def insert(frame: CallFrame, value: Insert) -> Array:
     source, dest = frame.machine.traced(frame.arrays[value.source]), frame.arrays[value.dest]
     shape, indices, is_plain = _window(frame, value)
     if 0 in shape:
@@ -88,7 +88,7 @@ def insert(frame: Frame, value: Insert) -> Array:
     return blended(dest, source, dest.shape, written)
 
 
-def transpose(frame: Frame, value: Transpose) -> Array:
+def transpose(frame: CallFrame, value: Transpose) -> Array:
     source = frame.arrays[value.source]
 
     def turned(part: Data) -> Data:
@@ -98,7 +98,7 @@ def transpose(frame: Frame, value: Transpose) -> Array:
     return source.moved(tuple([source.shape[dim] for dim in value.permutation]), turned)
 
 
-def broadcast(frame: Frame, value: Broadcast) -> Array:
+def broadcast(frame: CallFrame, value: Broadcast) -> Array:
     source, shape = frame.arrays[value.source], frame.sizes(value.shape)
     lined_up = (1,) * (len(shape) - len(source.shape)) + source.shape
     return source.moved(
@@ -106,17 +106,17 @@ def broadcast(frame: Frame, value: Broadcast) -> Array:
     )
 
 
-def reshape(frame: Frame, value: Reshape) -> Array:
+def reshape(frame: CallFrame, value: Reshape) -> Array:
     source, shape = frame.arrays[value.source], frame.sizes(value.shape)
     frame.machine.charge(source.data.size)
     return source.moved(shape, lambda part: part.reshape(lane_shape(part, len(source.shape)) + shape))
 
 
-def cast(frame: Frame, value: Cast) -> Array:
+def cast(frame: CallFrame, value: Cast) -> Array:
     return frame.arrays[value.source]
 
 
-def at_every_position(frame: Frame, formulas: Shape, shape: Sizes) -> list[Lanes]:
+def at_every_position(frame: CallFrame, formulas: Shape, shape: Sizes) -> list[Lanes]:
     """Each formula's values, with an axis of size 1 for each dim that it does not mention."""
     rank, numbers = len(shape), {}
     for symbol in symbols_in(formulas):
@@ -128,7 +128,7 @@ def at_every_position(frame: Frame, formulas: Shape, shape: Sizes) -> list[Lanes
     return [evaluate(formula, numbers) for formula in formulas]
 
 
-def gather(frame: Frame, value: Gather) -> Array:
+def gather(frame: CallFrame, value: Gather) -> Array:
     machine, source, shape = frame.machine, frame.arrays[value.source], frame.sizes(value.sizes)
     if 0 in shape:
         return _nothing(source, shape)

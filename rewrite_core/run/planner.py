@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from rewrite_core.algebra.conditions import indices_in
+from rewrite_core.algebra.conditions import mentioned
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.index import Index, Symbol, as_symbol, floordiv, symbols_in
 from rewrite_core.algebra.site import Site
@@ -29,7 +29,7 @@ from rewrite_core.limits import check_time
 from rewrite_core.run import control, memory
 from rewrite_core.run.arrays import Array
 from rewrite_core.run.control import VSCALE_SYMBOL, Prepared, Receiver
-from rewrite_core.run.machine import Frame
+from rewrite_core.run.machine import CallFrame
 from rewrite_core.run.steps import Item, Step, bind_number, defer_terms, evaluator_of, require_all, run_primitive
 
 
@@ -37,16 +37,12 @@ def _open(requirements: Iterable[Requirement]) -> list[Requirement]:
     return [requirement for requirement in requirements if requirement.condition is not True]
 
 
-def _mentioned(requirements: Iterable[Requirement]) -> list[Index]:
-    return list(indices_in(requirement.condition for requirement in requirements))
-
-
-def _layout(value: Value) -> Shape:
-    return (*value.addressing.strides, value.addressing.offset) if value.addressing else ()
+def _mentioned(requirements: Iterable[Requirement]) -> list[Symbol]:
+    return mentioned(requirement.condition for requirement in requirements)
 
 
 def _handed(values: Sequence[Value]) -> list[Item]:
-    return [*values, *symbols_in(index for value in values for index in _layout(value))]
+    return [*values, *symbols_in(index for value in values for index in value.layout_numbers)]
 
 
 def _defined_by(receivers: Sequence[Receiver]) -> list[Item]:
@@ -81,7 +77,7 @@ class Planner:
         self._statement: Statement | None = None
 
     def prepare(self, body: Body, arguments: Sequence[Value], results: Sequence[Value]) -> tuple[Prepared, list[Item]]:
-        """Also gives what the body uses from outside."""
+        """The body's steps, and what they use from outside it."""
         outer_steps, outer_statement, self._steps = self._steps, self._statement, []
         receivers = self._receivers(arguments)
         self._known.update(_defined_by(receivers))
@@ -99,8 +95,10 @@ class Planner:
     def _receivers(self, values: Iterable[Value]) -> list[Receiver]:
         receivers = []
         for value in values:
-            symbols = ((as_symbol(index), position) for position, index in enumerate((*value.shape, *_layout(value))))
-            new = {symbol: position for symbol, position in reversed(list(symbols)) if symbol and self._is_new(symbol)}
+            new: dict[Symbol, int] = {}
+            for position, symbol in enumerate(map(as_symbol, (*value.shape, *value.layout_numbers))):
+                if symbol and self._is_new(symbol):
+                    new.setdefault(symbol, position)
             receivers.append(Receiver(value, tuple(new.items())))
         return receivers
 
@@ -135,7 +133,7 @@ class Planner:
         if (definition := self._counters.get(symbol, symbol.definition)) is None:
             return self._obstacle([symbol], self._unknown(symbol.site))
 
-        def run(frame: Frame) -> None:
+        def run(frame: CallFrame) -> None:
             frame.numbers[symbol] = frame.index(definition)
 
         return Step(self._statement, run, [symbol], symbols_in([definition]))
@@ -153,7 +151,7 @@ class Planner:
             operands, indices = (), (*indices, value.formula)
         if self._strict and value.site:
             requirements += _open([Requirement(value.strictly_defined, "bounds", lambda _: "MLIR may not allow it")])
-        uses: list[Item] = [*operands, *symbols_in([*indices, *value.shape, *_mentioned(requirements)])]
+        uses: list[Item] = [*operands, *symbols_in([*indices, *value.shape]), *_mentioned(requirements)]
         run = partial(run_primitive, value, evaluate, requirements)
         return Step(self._statement, run, [value], uses, requirements=requirements, primitive=value)
 
@@ -168,9 +166,9 @@ class Planner:
     def _add_requirements(self, requirements: Iterable[Requirement]) -> None:
         if not (requirements := _open(requirements)):
             return
-        symbols = symbols_in(_mentioned(requirements))
+        symbols = _mentioned(requirements)
 
-        def run(frame: Frame) -> None:
+        def run(frame: CallFrame) -> None:
             if frame.tainted:
                 memory.require_value(frame.machine, frame.taint(symbols), "index")
             require_all(frame, requirements)
@@ -185,7 +183,7 @@ class Planner:
                 self._add_access(action)
             case Allocation():
                 self._add_requirements(action.requirements())
-                uses = symbols_in([*action.sizes, *_layout(action)])
+                uses = symbols_in([*action.sizes, *action.layout_numbers])
                 self._add(Step(statement, partial(_store, action, memory.allocate), [action], uses))
             case Free(view):
                 self._add(
@@ -249,9 +247,9 @@ class Planner:
         self._add(Step(self._statement, run, _defined_by(results), uses, True, branches=steps))
 
 
-def _store(value: Value, evaluate: Callable[..., Array], frame: Frame) -> None:
+def _store(value: Value, evaluate: Callable[..., Array], frame: CallFrame) -> None:
     frame.arrays[value] = evaluate(frame, value)
 
 
-def _fetch(external: External, receivers: Sequence[Receiver], frame: Frame) -> None:
+def _fetch(external: External, receivers: Sequence[Receiver], frame: CallFrame) -> None:
     control.receive(frame, receivers, [frame.machine.external(external.name, external.value)])

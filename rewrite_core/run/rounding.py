@@ -25,6 +25,8 @@ def _is_plain(data: Data, fraction_bits: int) -> Data:
 
 def of_constant(data: Data, element: str) -> Data | None:
     """A constant such as 0.333333343 may be what a pass made of a division by 3."""
+    if element not in FLOATS:
+        return None
     is_exact = _is_plain(data, min(12, FLOATS[element].precision // 2)) | ~np.isfinite(data)
     return None if is_exact.all() else np.where(is_exact, 0.0, spacing(data, element))
 

@@ -14,10 +14,10 @@ from rewrite_core.algebra.conditions import (
     at_most,
     conjuncts,
     equal,
-    indices_in,
     map_indices,
+    mentioned,
 )
-from rewrite_core.algebra.index import Compound, Index, Symbol, atoms_in, evaluate, inline, symbols_in
+from rewrite_core.algebra.index import Compound, Symbol, atoms_in, evaluate, inline, symbols_in
 from rewrite_core.ir.primitives import Value
 from rewrite_core.run.control import VSCALE_SYMBOL
 from rewrite_core.run.errors import NotRunnableError
@@ -64,7 +64,7 @@ def _required(program: Program) -> list[Condition]:
 
 
 def _only_about(condition: Condition, symbols: Collection[Symbol]) -> bool:
-    return all(symbol in symbols for symbol in symbols_in(indices_in([condition])))
+    return all(symbol in symbols for symbol in mentioned([condition]))
 
 
 def _uses_vscale(program: Program) -> bool:
@@ -96,7 +96,7 @@ class Sampler:
         required = [] if self.is_static else _required(before)
         self._groups = self._related_dims(required, before)
         conditions += (condition for condition in required if _only_about(condition, self._symbols))
-        conditions += (*self._static_sizes(after), *self._checked(assumed))
+        conditions += (*self._static_sizes(after), *self._on_the_arguments(assumed))
         self._search = Search(self._symbols, set(self._dims), list(dict.fromkeys(conditions)))
 
     def _add_numbers(self, given: Sequence[tuple[int | str, Value]]) -> list[Condition]:
@@ -110,11 +110,11 @@ class Sampler:
         return conditions
 
     def _static_sizes(self, after: Program) -> Iterator[Condition]:
-        """The second program's types may say more than the first's."""
+        """That each argument has the sizes that the second program's types make static."""
         for ours, theirs in zip(self._arguments, after.arguments, strict=False):
             yield from (equal(size, n) for size, n in zip(ours.shape, theirs.shape, strict=True) if isinstance(n, int))
 
-    def _checked(self, assumed: Sequence[Condition]) -> list[Condition]:
+    def _on_the_arguments(self, assumed: Sequence[Condition]) -> list[Condition]:
         inlined = [map_indices(condition, inline) for condition in assumed]
         if not all(_only_about(condition, self._symbols) for condition in inlined):
             raise NotRunnableError("an assumption is about more than the sizes and integers among the arguments")
@@ -124,17 +124,16 @@ class Sampler:
         """Two dims that one requirement ties together, even through a loop, are probably meant to be equal."""
         stands_for, behind = program.plan().stands_for, {dim: {dim} for dim in self._dims}
 
-        def dims_behind(indices: Sequence[Index]) -> set[Symbol]:
-            symbols = symbols_in(indices)
+        def dims_behind(symbols: Sequence[Symbol]) -> set[Symbol]:
             for symbol in symbols:
                 if symbol not in behind:
                     behind[symbol] = set()
-                    behind[symbol] = dims_behind([inline(index) for index in stands_for.get(symbol, ())])
+                    behind[symbol] = dims_behind(symbols_in(map(inline, stands_for.get(symbol, ()))))
             return {dim for symbol in symbols for dim in behind[symbol]}
 
         leader = {dim: position for position, dim in enumerate(self._dims)}
         for condition in required:
-            if len(pair := dims_behind(list(indices_in([condition])))) == 2:
+            if len(pair := dims_behind(mentioned([condition]))) == 2:
                 kept, merged = sorted(leader[dim] for dim in pair)
                 leader = {dim: kept if position == merged else position for dim, position in leader.items()}
         leaders = sorted(set(leader.values()))

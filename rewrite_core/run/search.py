@@ -16,7 +16,7 @@ MOST_TRIALS = 1000
 CANDIDATES = 48
 
 
-class Choice(NamedTuple):
+class Turn(NamedTuple):
     """`due` are the conditions that can be tested once the symbol, and all before it, have numbers."""
 
     symbol: Symbol
@@ -28,14 +28,14 @@ class Search:
 
     def __init__(self, symbols: Sequence[Symbol], sizes: Collection[Symbol], conditions: Sequence[Condition]) -> None:
         self._sizes, self._is_hopeless = sizes, False in conditions
-        self._parts: list[list[Choice]] = []
+        self._parts: list[list[Turn]] = []
         self._least: dict[int, Model] = {}  # the solver's answer, for each part that trying did not solve
         self._found: dict[object, Model] = {}
         for _, related in independent_parts([condition for condition in conditions if not isinstance(condition, bool)]):
             due: dict[Symbol, list[Condition]] = {symbol: [] for _, mentioned in related for symbol in mentioned}
             for condition, mentioned in related:
                 due[max(mentioned, key=symbols.index)].append(condition)
-            self._parts.append([Choice(symbol, due[symbol]) for symbol in symbols if symbol in due])
+            self._parts.append([Turn(symbol, due[symbol]) for symbol in symbols if symbol in due])
 
     def nearest(self, wanted: Model, seed: int) -> Model | None:
         key = tuple(wanted.items()), seed
@@ -62,7 +62,7 @@ class Search:
         above = {symbol: least[symbol] + max(wanted[symbol] - 1, 0) for symbol, _ in part}
         return self._tried(part, above, generator) or least
 
-    def _tried(self, part: Sequence[Choice], wanted: Model, generator: random.Random) -> Model | None:
+    def _tried(self, part: Sequence[Turn], wanted: Model, generator: random.Random) -> Model | None:
         model: Model = {}
         candidates = {symbol: self._candidates(symbol, wanted[symbol], generator) for symbol, _ in part}
         return model if _extend(model, part, candidates, iter(range(MOST_TRIALS))) else None
@@ -77,9 +77,7 @@ class Search:
         return [wanted, *below, *above]
 
 
-def _extend(
-    model: Model, choices: Sequence[Choice], candidates: dict[Symbol, list[int]], trials: Iterator[int]
-) -> bool:
+def _extend(model: Model, choices: Sequence[Turn], candidates: dict[Symbol, list[int]], trials: Iterator[int]) -> bool:
     if not choices:
         return True
     (symbol, due), *rest = choices

@@ -16,11 +16,11 @@ from rewrite_core.ir.primitives import Number, Requirement, Value
 from rewrite_core.run import computing, memory, movement
 from rewrite_core.run.arrays import Array
 from rewrite_core.run.errors import NotRunnableError, UndefinedError
-from rewrite_core.run.machine import STEP_WORK, Frame, without_values
+from rewrite_core.run.machine import STEP_WORK, CallFrame, without_values
 from rewrite_core.run.numbers import Data
 
 Item: TypeAlias = Value | Symbol
-Evaluator: TypeAlias = Callable[[Frame, Any], Array]
+Evaluator: TypeAlias = Callable[[CallFrame, Any], Array]
 
 MOST_DEFERRED = 16
 MOST_IN_LANES = 2**31 - 1
@@ -56,7 +56,7 @@ class Step:
     """One that has no effect is dropped unless something uses what it defines."""
 
     statement: Statement | None
-    run: Callable[[Frame], None]
+    run: Callable[[CallFrame], None]
     defines: Sequence[Item]
     uses: Sequence[Item]
     has_effect: bool = False
@@ -68,7 +68,7 @@ class Step:
     last_uses: Sequence[Value] = ()  # the arrays that may be forgotten after it
 
 
-def run_steps(frame: Frame, steps: Sequence[Step]) -> None:
+def run_steps(frame: CallFrame, steps: Sequence[Step]) -> None:
     machine = frame.machine
     machine.work += STEP_WORK * (len(steps) + 1)
     machine.charge(0)
@@ -105,14 +105,14 @@ def defer_terms(steps: Sequence[Step], results: Sequence[Value]) -> None:
         needed |= uses
 
 
-def bind_number(frame: Frame, symbol: Symbol) -> None:
+def bind_number(frame: CallFrame, symbol: Symbol) -> None:
     """Gives a symbol the number that its holder has."""
     holder = frame.arrays[symbol.holder]
     data: Data = holder.data
     frame.numbers[symbol] = data.item() if data.size == 1 else data
     if data.size > 1 and (data.max() > MOST_IN_LANES or data.min() < -MOST_IN_LANES):
         frame.numbers[symbol] = frame.machine.together.uniform(data)  # only Python's integers cannot overflow
-    if holder.error is not None and holder.error.any():
+    if holder.is_inexact:
         raise NotRunnableError("an index depends on rounding")
     if holder.marks is not None and holder.worst_mark:
         frame.machine.together.uniform(holder.marks < 0)
@@ -121,14 +121,14 @@ def bind_number(frame: Frame, symbol: Symbol) -> None:
         frame.tainted.pop(symbol, None)
 
 
-def require_all(frame: Frame, requirements: Sequence[Requirement]) -> None:
+def require_all(frame: CallFrame, requirements: Sequence[Requirement]) -> None:
     """For an action, which is undefined at once where one fails."""
     for requirement in requirements:
         if not frame.meets(requirement):
             raise UndefinedError(frame.explain(requirement))
 
 
-def _own_failure(frame: Frame, value: Value, requirements: Sequence[Requirement]) -> int:
+def _own_failure(frame: CallFrame, value: Value, requirements: Sequence[Requirement]) -> int:
     """The mark that the value has as a whole because of its own indices or requirements, or 0."""
     machine = frame.machine
     may_be_tainted = frame.tainted and not isinstance(value, primitives.Select | Composite)
@@ -159,7 +159,7 @@ def _contradicts_type(value: Value, shape: tuple[int, ...]) -> bool:
     return any(declared not in (None, size) for declared, size in zip(value.type.dims, shape, strict=True))
 
 
-def run_primitive(value: Value, evaluate: Evaluator, requirements: Sequence[Requirement], frame: Frame) -> None:
+def run_primitive(value: Value, evaluate: Evaluator, requirements: Sequence[Requirement], frame: CallFrame) -> None:
     mark = _own_failure(frame, value, requirements)
     if mark:
         frame.failed[value] = mark

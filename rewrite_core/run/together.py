@@ -33,14 +33,14 @@ class NotTogetherError(Exception):
         self.level, self.cut, self.too_large = level, cut, too_large
 
 
-class Touch(NamedTuple):
+class Logged(NamedTuple):
     """An access to `cells`, which end in `rank` axes that are not lanes. A write keeps what the cells held."""
 
     access: object
     buffer: Buffer
     cells: Data
     rank: int
-    overwritten: tuple[Data | None, ...] | None
+    overwritten: tuple[Data, Data | None, Data | None] | None
 
 
 @dataclass(slots=True)
@@ -54,7 +54,7 @@ class Together:
 
     def __init__(self) -> None:
         self.levels: list[Level] = []
-        self._touches: list[Touch] = []
+        self._touches: list[Logged] = []
         self._latest: dict[object, int] = {}  # the position of each access's last touch
         self._logged = 0
 
@@ -94,7 +94,7 @@ class Together:
             if earlier.access is access and earlier.buffer is buffer and np.array_equal(earlier.cells, cells):
                 return
         self._latest[access] = len(self._touches)
-        self._touches.append(touch := Touch(access, buffer, cells, rank, buffer.get(cells) if writes else None))
+        self._touches.append(touch := Logged(access, buffer, cells, rank, buffer.get(cells) if writes else None))
         self._logged += touch.cells.size
         if self._logged > MOST_LOGGED:
             raise self.too_large()
@@ -107,9 +107,9 @@ class Together:
                 raise NotTogetherError(level)
 
     def require_independent(self) -> None:
-        """For the innermost level, once its body has run."""
+        """Raises if an iteration of the innermost level, whose body has run, touched a cell that another wrote."""
         level = len(self.levels) - 1
-        by_buffer: dict[Buffer, list[Touch]] = defaultdict(list)
+        by_buffer: dict[Buffer, list[Logged]] = defaultdict(list)
         for touch in self._touches[self.levels[level].first_touch :]:
             if touch.buffer.depth <= level:  # each iteration has its own copy of a buffer that it allocates
                 by_buffer[touch.buffer].append(touch)
@@ -117,7 +117,7 @@ class Together:
             if any(touch.overwritten for touch in touches) and not self._has_one_user_per_cell(buffer, touches):
                 raise NotTogetherError(level)
 
-    def _has_one_user_per_cell(self, buffer: Buffer, touches: list[Touch]) -> bool:
+    def _has_one_user_per_cell(self, buffer: Buffer, touches: list[Logged]) -> bool:
         level, writers = len(self.levels) - 1, buffer.scratch()
         iteration = {rank: counted(self.levels[level].iterations, level + rank) for rank in {t.rank for t in touches}}
         writes = [touch for touch in touches if touch.overwritten]

@@ -5,9 +5,10 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from rewrite_core.algebra.conditions import Condition
-from rewrite_core.run.comparison import Pair, are_identical, judge, pairs, share_not_finite
+from rewrite_core.run.comparison import OutputPair, are_identical, judge, pairs, share_not_finite
 from rewrite_core.run.errors import NotRunnableError, OverBudgetError, RunError, UndefinedError
 from rewrite_core.run.execution import Outcome, execute
 from rewrite_core.run.inputs import Sample, Style, has_few_values
@@ -31,14 +32,13 @@ class Agreement:
     rounding: bool = False  # some elements differed, by no more than rounding explains
 
 
-@dataclass
-class Difference:
+class Difference(NamedTuple):
     """Without a `pair`, the second run was undefined. Without `wrong`, the shapes differ."""
 
     sample: Sample
     first: Outcome
     second: Outcome
-    pair: Pair | None = None
+    pair: OutputPair | None = None
     wrong: Data | None = None
 
 
@@ -54,7 +54,7 @@ Finding = Agreement | Difference | Undecided
 
 
 def _require_same_arguments(before: Program, after: Program) -> None:
-    """But a tensor may become a memref, and memrefs for results may be added."""
+    """The arguments must have the same types, but a tensor may become a memref, and result buffers may be added."""
     ours, theirs = ([value.type for value in program.arguments] for program in (before, after))
     if len(theirs) < len(ours) or any(type_.kind != "memref" or None in type_.dims for type_ in theirs[len(ours) :]):
         raise NotRunnableError("the two functions have different numbers of arguments")
@@ -91,7 +91,7 @@ class Trial:
         self._compared: set[Sample] = set()
         self._work = 0
         self._style = STYLES[0]
-        # Such as a workgroup's id. A pass may know which values they take, or split the work by them.
+        # The outside numbers, such as a workgroup's id, that only one uses. A pass may fix them, or split work by them.
         ours, theirs = (
             {name for name, value in program.plan().externals if value.type.kind == "scalar"}
             for program in (before, after)

@@ -11,7 +11,7 @@ from rewrite_core.check.audit.changes import Judge, worst
 from rewrite_core.check.audit.outline import UnreadableError, outline
 from rewrite_core.check.audit.report import WORST_FIRST, Audit, Change, PassVerdict, Status, Totals
 from rewrite_core.check.audit.restarts import Restarts, in_the_program
-from rewrite_core.check.audit.state import KnownState, Pair
+from rewrite_core.check.audit.state import KnownState, SymbolPair
 from rewrite_core.check.audit.symbol import Symbol
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError
 from rewrite_core.syntax.pass_log import Banner, Dump, PassLog
@@ -26,7 +26,7 @@ _STARTS_OVER = (
 )
 _UNPRINTED_PASS = Banner(0, "a pass that the log does not show", "", "after")
 
-Step = tuple[PassVerdict, list[Change]]
+Judged = tuple[PassVerdict, list[Change]]
 
 
 def audit(
@@ -58,7 +58,7 @@ class Auditor:
         self._input_error: str | None = None
         self._unreadable: Banner | None = None  # of the last dump that could not be read
 
-    def __iter__(self) -> Iterator[Step]:
+    def __iter__(self) -> Iterator[Judged]:
         if self._has_input:
             try:
                 top = self._outline(self._before, 1)
@@ -77,7 +77,7 @@ class Auditor:
             yield verdict, changes
 
     def finish(self) -> Audit:
-        """In place of iterating."""
+        """Audits the whole log. Call it in place of iterating."""
         passes = [verdict for verdict, _ in self]
         return Audit(**vars(self.totals), passes=passes)
 
@@ -109,7 +109,7 @@ class Auditor:
             summary += "; the log is cut short, and was audited as far as it goes"
         return summary
 
-    def _step(self, dump: Dump) -> Step:
+    def _step(self, dump: Dump) -> Judged:
         banner = dump.banner
         if not dump.text:
             return self._unreadable_step(banner, "this dump is cut short, or holds no IR")
@@ -129,10 +129,10 @@ class Auditor:
         self._restarts.note_shown(dump, top)
         return step
 
-    def _place(self, top: Symbol, dump: Dump) -> Step:
-        """Where several known symbols have its name, it is the one that it is most clearly a later state of."""
+    def _place(self, top: Symbol, dump: Dump) -> Judged:
+        """Compares a dump with its earlier state. Of several namesakes, that is the one that gives the best status."""
         candidates = _likeliest(self._known.candidates(top), top)
-        steps: dict[Symbol | None, Step] = {old: self._compare(old, top, dump.banner) for old in candidates}
+        steps: dict[Symbol | None, Judged] = {old: self._compare(old, top, dump.banner) for old in candidates}
         steps = steps or {None: self._compare(None, top, dump.banner)}
         old = max(steps, key=lambda candidate: WORST_FIRST.index(steps[candidate][0].status))
         if len(candidates) > 1 and steps[old][0].status == "unknown":
@@ -153,7 +153,7 @@ class Auditor:
         self._known.replace(old, top, pairs, dump.text)
         return verdict, changes
 
-    def _other_sign(self, verdict: PassVerdict, pairs: list[Pair]) -> str | None:
+    def _other_sign(self, verdict: PassVerdict, pairs: list[SymbolPair]) -> str | None:
         """That the function which differs belongs to another run than its earlier state."""
         last_seen = (_last_banner(old) for old, _ in pairs if old and old.name == verdict.function)
         line = min((banner.line for banner in last_seen if banner), default=verdict.line)
@@ -165,11 +165,11 @@ class Auditor:
         with replace(self._judge.limits, seconds=self._judge.seconds_left).running():
             return outline(text, first_line, self._judge.limits)
 
-    def _unreadable_step(self, banner: Banner, reason: str) -> Step:
+    def _unreadable_step(self, banner: Banner, reason: str) -> Judged:
         self._unreadable = banner
         return _verdict(banner, None, "unknown", reason), []
 
-    def _compare(self, old: Symbol | None, top: Symbol, banner: Banner) -> Step:
+    def _compare(self, old: Symbol | None, top: Symbol, banner: Banner) -> Judged:
         pairs = self._known.pair(old, top)
         changes = list(self._judge.changes(pairs, module_was_known=old is not None))
         if not changes:
@@ -203,7 +203,7 @@ def _is_same(known: Symbol, top: Symbol) -> bool:
     return ours.keys() == theirs.keys() and all(ours[path].reads_as(theirs[path]) for path in ours)
 
 
-def _without_changes(pairs: list[Pair]) -> tuple[Status, str]:
+def _without_changes(pairs: list[SymbolPair]) -> tuple[Status, str]:
     if all(old and new and old.reads_as(new) for old, new in pairs):
         return "unchanged", _UNCHANGED
     if pairs[0][0]:
@@ -215,7 +215,7 @@ def _without_changes(pairs: list[Pair]) -> tuple[Status, str]:
 
 
 def _last_banner(symbol: Symbol) -> Banner | None:
-    """Of the last dump that showed any of the symbol."""
+    """The banner of the last dump that showed the symbol, or a part of it."""
     related = [*symbol.ancestors(), *(inner for _, inner in symbol.walk())]
     return max((each.banner for each in related if each.banner), key=lambda banner: banner.line, default=None)
 

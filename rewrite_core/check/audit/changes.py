@@ -9,7 +9,7 @@ from typing import Any
 
 from rewrite_core.check.audit.readings import Readings
 from rewrite_core.check.audit.report import WORST_FIRST, Change, Excerpt, Status
-from rewrite_core.check.audit.state import Pair
+from rewrite_core.check.audit.state import SymbolPair
 from rewrite_core.check.audit.symbol import Symbol
 from rewrite_core.check.checker import check
 from rewrite_core.limits import Limits
@@ -40,7 +40,7 @@ class Judge:
     def out_of_time(self) -> str:
         return f"the audit reached its time limit of {self.seconds:g} seconds"
 
-    def changes(self, pairs: list[Pair], module_was_known: bool) -> Iterator[Change]:
+    def changes(self, pairs: list[SymbolPair], module_was_known: bool) -> Iterator[Change]:
         """`pairs` holds all that the pass could see. Without a known module, a new symbol is merely unseen so far."""
         leaves = [pair for pair in pairs if any(side and side.kind != "module" for side in pair)]
         earlier = {new: old for old, new in leaves if old and new}
@@ -115,7 +115,7 @@ class Judge:
         return Change(function, status, reason, before, after, counterexample, function)
 
 
-def _renamed(pairs: list[Pair]) -> dict[Symbol, Symbol]:
+def _renamed(pairs: list[SymbolPair]) -> dict[Symbol, Symbol]:
     """The old function for each new one, where a module lost just one public function and gained just one."""
     renamed = {}
     gone = {old for old, new in pairs if old and not new}

@@ -11,7 +11,7 @@ from rewrite_core.syntax.cursor import NAME
 _NAME = re.compile(NAME)
 
 
-class Value(NamedTuple):
+class Definition(NamedTuple):
     """Where a name is defined: the line, from 0, and how many names stand before it there."""
 
     line: int
@@ -22,18 +22,18 @@ class Line(NamedTuple):
     """`form` is the text without its names, and `values` has what each of them stands for."""
 
     form: str
-    values: tuple[Value | str, ...]
+    values: tuple[Definition | str, ...]
 
 
 def nameless_lines(text: str, limits: Limits) -> list[Line]:
     definitions = {binding.position for binding in parse(text, limits).bindings if not binding.free}
-    visible: dict[str, Value] = {}
+    visible: dict[str, Definition] = {}
     lines, start = [], 0
     for number, line in enumerate(text.split("\n")):
-        values: list[Value | str] = []
+        values: list[Definition | str] = []
         for name in _NAME.finditer(line):
             if start + name.start() in definitions:
-                visible[name[0]] = Value(number, len(values))
+                visible[name[0]] = Definition(number, len(values))
             values.append(visible.get(name[0], name[0]))
         lines.append(Line(_NAME.sub("%", line).strip(), tuple(values)))
         start += len(line) + 1
@@ -48,10 +48,10 @@ def rewired(old: list[Line], new: list[Line], alike: Iterable[tuple[int, int]]) 
     alike = list(alike)
     partner, new_kept = dict(alike), {theirs for _, theirs in alike}
     new_forms = {line.form for number, line in enumerate(new) if number not in new_kept}
-    successors: dict[Value, Value] = {}
-    predecessors: dict[Value, Value] = {}
+    successors: dict[Definition, Definition] = {}
+    predecessors: dict[Definition, Definition] = {}
 
-    def corresponds(ours: Value | str, theirs: Value | str) -> bool:
+    def corresponds(ours: Definition | str, theirs: Definition | str) -> bool:
         if isinstance(ours, str) or isinstance(theirs, str):
             return ours == theirs
         if ours.line in partner:

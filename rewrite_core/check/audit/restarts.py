@@ -7,7 +7,7 @@ import itertools
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from rewrite_core.check.audit.state import Pair
+from rewrite_core.check.audit.state import SymbolPair
 from rewrite_core.check.audit.symbol import Symbol
 from rewrite_core.syntax.pass_log import Dump
 
@@ -92,7 +92,7 @@ def _shows_idle_pass(dump: Dump, following: Dump) -> bool:
     return dump.text == following.text and dump.banner.name != following.banner.name
 
 
-def in_the_program(pairs: list[Pair]) -> str | None:
+def in_the_program(pairs: list[SymbolPair]) -> str | None:
     """The sign in what a dump changes, if it is something that passes do not do."""
     for old, new in pairs:
         if not old or old.kind != "function":

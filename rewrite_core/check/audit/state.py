@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 
 from rewrite_core.check.audit.symbol import Kind, Symbol
 
-Pair = tuple[Symbol | None, Symbol | None]
+SymbolPair = tuple[Symbol | None, Symbol | None]
 
 
 class KnownState:
@@ -31,7 +31,7 @@ class KnownState:
             return namesakes or list(self._by_name.get(top.name, ()))
         return [symbol for symbol in namesakes if symbol.parent is self._outside][-1:]
 
-    def pair(self, old: Symbol | None, top: Symbol) -> list[Pair]:
+    def pair(self, old: Symbol | None, top: Symbol) -> list[SymbolPair]:
         """Each symbol in `old` with its later state in `top`. One that is new, or gone, stands with None."""
         top.parent = old.parent if old else self._outside
         unpaired = dict(old.walk()) if old else {}
@@ -46,10 +46,10 @@ class KnownState:
             key = symbol.name, symbol.kind
             if symbol.is_named and new_names[key] == len(gone[key]) == 1:
                 earlier[symbol] = gone[key].pop()
-        pairs: list[Pair] = [(earlier.get(symbol), symbol) for _, symbol in top.walk()]
+        pairs: list[SymbolPair] = [(earlier.get(symbol), symbol) for _, symbol in top.walk()]
         return pairs + [(symbol, None) for symbols in gone.values() for symbol in symbols]
 
-    def replace(self, old: Symbol | None, top: Symbol, pairs: list[Pair], text: str) -> None:
+    def replace(self, old: Symbol | None, top: Symbol, pairs: list[SymbolPair], text: str) -> None:
         """`pairs` is what `pair` gave, and `text` the dump that `top` was read from."""
         for earlier, later in pairs:
             if earlier:

@@ -126,6 +126,11 @@ class Value:
         return ()
 
     @property
+    def layout_numbers(self) -> Shape:
+        """The strides and then the offset, if it has them."""
+        return (*self.addressing.strides, self.addressing.offset) if self.addressing else ()
+
+    @property
     def formula(self) -> Index | None:
         """An integer scalar as an expression, if it has one. An `i1` is 0 or 1."""
         return None
