@@ -142,6 +142,8 @@ class Auditor:
             return _verdict(dump.banner, None, "unknown", reason), []
         verdict, changes = steps[old]
         pairs = self._known.pair(old, top)
+        if old and verdict.status == "unchanged":
+            self._restarts.note_unchanged(dump, _last_banner(old))
         if verdict.status in ("different", "unknown") and not self._has_input:
             sign = self._restarts.in_the_passes(dump, top)
             if verdict.status == "different" and (any_sign := sign or self._other_sign(verdict, pairs)):

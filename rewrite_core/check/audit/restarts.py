@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from rewrite_core.check.audit.state import SymbolPair
 from rewrite_core.check.audit.symbol import Symbol
-from rewrite_core.syntax.pass_log import Dump
+from rewrite_core.syntax.pass_log import Banner, Dump
 
 MOST_DUMPS_AHEAD = 32
 _PASSES_THAT_CHANGE_NOTHING = ("transform-preload-library", "print-ir", "print-op-stats", "view-op-graph")
@@ -32,10 +32,9 @@ class Restarts:
             dump = self._ahead.popleft()
             if dump.follows_output:
                 self.note_end(dump, "a program's output stands before this dump")
-            if previous:
-                self._prints_every_pass |= _shows_idle_pass(previous, dump)
-                if previous.banner.failed:
-                    self.note_end(dump, "a pass failed before this dump")
+            if previous and previous.banner.failed:
+                self.note_end(dump, "a pass failed before this dump")
+            self._prints_every_pass |= _shows_idle_pass(previous, dump)
             yield dump
             if len(self._opening) < 2 and dump.banner.name not in self._opening:
                 self._opening.append(dump.banner.name)
@@ -44,6 +43,10 @@ class Restarts:
     def note_shown(self, dump: Dump, top: Symbol) -> None:
         """To be called once the dump is judged."""
         self._printed.add((top.name, dump.banner.name))
+
+    def note_unchanged(self, dump: Dump, earlier: Banner | None) -> None:
+        """`earlier` is of the last dump that showed the same IR. The same pass again may be a second run of it."""
+        self._prints_every_pass |= bool(earlier and earlier.name != dump.banner.name)
 
     def note_end(self, dump: Dump, sign: str) -> None:
         self._last_end = dump.banner.line, sign
@@ -57,6 +60,8 @@ class Restarts:
         """The sign in the order of the passes, if there is one."""
         if self._first_pass_comes_again(dump):
             return "the log's first pass starts over here"
+        if self._prints_every_pass:  # so that a log from a pipe need not be waited for
+            return None
         names = [dump.banner.name]
         names += (later.banner.name for later in self._following(1) if not top.is_named or top.name in later.text)
         repeated = next((name for name in names if (top.name, name) in self._printed), None)
@@ -75,8 +80,6 @@ class Restarts:
 
     def _may_print_only_changes(self, dump: Dump) -> bool:
         """Under `--mlir-print-ir-after-change`, a run may start with any pass."""
-        if self._prints_every_pass:
-            return False
         dumps = [dump, *self._following(MOST_DUMPS_AHEAD)]
         return not any(itertools.starmap(_shows_idle_pass, itertools.pairwise(dumps)))
 
@@ -85,11 +88,11 @@ class Restarts:
         return list(itertools.islice(self._ahead, count))
 
 
-def _shows_idle_pass(dump: Dump, following: Dump) -> bool:
-    """Whether the two show that a pass is printed even if it changes nothing."""
+def _shows_idle_pass(previous: Dump | None, dump: Dump) -> bool:
+    """Whether a dump shows that a pass is printed even if it changes nothing."""
     if dump.banner.when == "before" or dump.banner.argument in _PASSES_THAT_CHANGE_NOTHING:
         return True
-    return dump.text == following.text and dump.banner.name != following.banner.name
+    return bool(previous and previous.text == dump.text and previous.banner.name != dump.banner.name)
 
 
 def in_the_program(pairs: list[SymbolPair]) -> str | None:
