@@ -4,8 +4,8 @@ The rules and the prover run on a copy of the neighbourhood that is cut off from
 it. What is proved there holds for any values, so each op takes the step over on its own.
 """
 
+import os
 import re
-import uuid
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ from rewrite_core.rewrite.attempt import Attempt, attempt, attempts
 from rewrite_core.rewrite.bodies import used_inside
 from rewrite_core.rewrite.rules.rule import Derivation, Rule
 
-_MARK = f"%{uuid.uuid4().hex}"  # starts the names in a copy, and so must be in no input
+_MARK = f"%{os.urandom(16).hex()}"  # starts the names in a copy, and so must be in no input
 _NAME = re.compile(rf"{_MARK}([0-9]+)_")
 
 

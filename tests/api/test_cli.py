@@ -130,3 +130,12 @@ def test_a_reassociation_is_read_as_on_the_page():
     assert reslice(*command, "[0] [1 2]") == reslice(*command, "[[0], [1, 2]]")
     assert reslice(*command, "[0] [1 2]")[0] == 0
     assert reslice(*command, "[[") == (2, "", "reslice: a reassociation is written like [[0, 1], [2]]\n")
+
+
+def test_rewriting_loads_no_module_that_would_slow_start_up():
+    command = [sys.executable, "-X", "importtime", RESLICE, "rewrite", "-"]
+    log = subprocess.run(command, input=PAIR, capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "rewrite_core.explorer" in loaded
+    slow = {"numpy", "z3", "pydantic", "importlib.metadata", "uuid", "rewrite_core.check", "rewrite_core.chain"}
+    assert loaded.isdisjoint(slow)
