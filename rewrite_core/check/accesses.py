@@ -60,6 +60,7 @@ class Accesses:
     """Both programs share one, since most of their accesses are the same."""
 
     def __init__(self, graph: Graph) -> None:
+        self.overlapping: dict[tuple[Hashable, Place], bool] = {}  # whether the iterations of a pattern may meet
         self._graph = graph
         self._lineages: dict[Value, Lineage] = {}
         self._footprints: dict[tuple[Value, Value | None, Place], Footprint] = {}

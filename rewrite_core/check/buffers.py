@@ -39,7 +39,7 @@ def walk_access(walk: Walk, access: Load | Write, statement: Statement) -> None:
     if isinstance(access, Load):
         environment.bind(access, walk.accesses.fetch(footprint, walk.memory[slot], access.type))
     elif slot not in walk.dead:
-        value = environment.value(access.value, walk.required)
+        value = environment.lookup(access) or environment.value(access.value, walk.required)  # see overlap.py
         walk.memory[slot] = walk.accesses.store(footprint, walk.memory[slot], value, walk.place.case)
         walk.stored.append(walk.memory[slot])
 

@@ -10,6 +10,7 @@ from rewrite_core.check.concrete import Valuation, is_static, is_unspecified, li
 from rewrite_core.check.graph import symbols_of
 from rewrite_core.check.loops import Fold
 from rewrite_core.check.nodes import Store
+from rewrite_core.check.overlap import OVERLAP, describe_overlap
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.records import Demand, Failure, Match, Problem, Unmodelled
 from rewrite_core.check.replay import Witness
@@ -107,6 +108,8 @@ def _cause(pairing: Pairing, failure: Failure, obstacle: Unmodelled | None) -> s
         makers = (pairing.first.makers.get(key) for key in _owners(pairing.graph.keys[leaf]))
         if maker := next(filter(None, makers), None):
             op = describe(maker.statement, "before")
+            if isinstance(maker, Unmodelled) and maker.text.startswith(OVERLAP):
+                return describe_overlap(op)
             what = "what memory holds after" if leaf.type == MEMORY else "a value of"
             return f"that depends on {what} {op}" + ("" if isinstance(maker, Fold) else ", which is not modelled")
     if store := next((end.value for end in obligation.ends or () if _is_another_buffer(end)), None):

@@ -14,7 +14,9 @@ from rewrite_core.check.accesses import Footprint
 from rewrite_core.check.counterparts import Counterparts
 from rewrite_core.check.loop_matching import LoopMatcher
 from rewrite_core.check.loops import Fold, State
+from rewrite_core.check.meetings import Pattern
 from rewrite_core.check.op_matching import OpMatcher
+from rewrite_core.check.overlap import condition_of
 from rewrite_core.check.places import Gate
 from rewrite_core.check.recording import Recording
 from rewrite_core.check.records import Demand, Failure, Match, Problem, Unmodelled
@@ -32,6 +34,7 @@ class Checkpoint(NamedTuple):
     """How far a walk had got before it tried a counterpart."""
 
     problems: int
+    risks: int
     made: int
     counterparts: int
     gates_passed: int
@@ -46,6 +49,7 @@ class Following(Walk):
         self.first, self.ledger = first, first.ledger
         self.relation = Relation(self.graph, self.ledger)
         self.problems: list[Problem] = []
+        self.risks: list[Problem] = []  # of overlap; they bar a proof, but no counterexample
         self.excuses: dict[Hashable, Problem] = {}  # why the leaves of a key have no counterpart
         self.counterparts = Counterparts()
         self._loops, self._ops = LoopMatcher(self), OpMatcher(self)
@@ -93,6 +97,32 @@ class Following(Walk):
         if not self.holds(any_of((*self.ledger.paths(footprint.cells, self.place), footprint.within))):
             self.expect(f"it is not proved that {self.describe(statement)} stays inside its buffer")
 
+    def keep_apart(self, statement: Statement, pattern: Pattern, is_proved: bool) -> None:
+        if is_proved:
+            return
+        self.promises.setdefault(pattern, statement)
+        if not (self.problems or self.risks or self.is_promised(pattern)):
+            self.risks.append(
+                f"the result of {self.describe(statement)} depends on the order of its iterations if "
+                f"{condition_of(pattern)}, which the first program does not rule out"
+            )
+
+    def is_promised(self, pattern: Pattern) -> bool:
+        counterparts = self.counterparts
+        if self.ledger.knows(pattern, self.place):
+            counterparts.add(pattern)
+            return True
+        alike = self.first.patterns[pattern.buffers]
+
+        def fits(other: Pattern) -> bool:
+            return pattern.equals(other) is not False
+
+        for other in (*counterparts.fresh(alike, fits), *counterparts.recent(alike, fits)):
+            if self._first_does(other) and self.holds(any_of((pattern.equals(other), pattern.is_trivial))):
+                counterparts.add(other)
+                return True
+        return self.holds(pattern.is_trivial)
+
     def number_of(self, scalar: Value) -> Numbered:
         """An integer without a formula gets the symbol of one that it may replace."""
         numbered, counterparts = self.first.numbered, self.counterparts
@@ -117,12 +147,13 @@ class Following(Walk):
         self._ops.identify(op)
 
     def checkpoint(self) -> Checkpoint:
-        lengths = len(self.problems), len(self.made), len(self.counterparts.found), len(self.ledger.passed)
+        lists = len(self.problems), len(self.risks), len(self.made)
+        lengths = *lists, len(self.counterparts.found), len(self.ledger.passed)
         return Checkpoint(*lengths, dict(self.memory), self.gates, self.allocations.copy())
 
     def roll_back(self, to: Checkpoint) -> None:
         self.memory, self.gates, self.allocations = dict(to.memory), to.gates, to.allocations.copy()
-        del self.problems[to.problems :], self.made[to.made :]
+        del self.problems[to.problems :], self.risks[to.risks :], self.made[to.made :]
         self.counterparts.forget_all_but(to.counterparts)
         while len(self.ledger.passed) > to.gates_passed:
             self.relation.forget()

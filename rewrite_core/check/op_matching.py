@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from rewrite_core.algebra.conditions import all_of
 from rewrite_core.check.graph import UNTYPED
+from rewrite_core.check.overlap import OVERLAP, describe_overlap
 from rewrite_core.check.places import Frame
 from rewrite_core.check.records import Ending, Match, Problem, Unmodelled
 from rewrite_core.check.unmodelled import ELIDED, walk_regions
@@ -43,6 +44,9 @@ class OpMatcher:
                 return
             problems.insert(0, self._walk.problems[count])
             self._walk.roll_back(checkpoint)
+        if op.text.startswith(OVERLAP):
+            doubt = describe_overlap(self._walk.describe(op.statement))
+            problems = [f"{doubt}, and the first program has no such op on the same cells and values"]
         self._leave_alone(op, problems[0] if problems else self._why_alone(op), candidates)
 
     def _why_alone(self, op: Unmodelled) -> str:

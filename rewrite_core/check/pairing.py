@@ -27,7 +27,7 @@ class Pairing:
         self.memories = list(paired_memory(first, second, self.results))
         for match in (*self.results, *self.memories):
             second.expect(second.compare(match))
-        self.problems = second.problems
+        self.problems = second.problems or second.risks
 
     def ops_behind_first(self) -> list[Value]:
         """All that the first program's results and memory depend on, where they stand outside any loop."""

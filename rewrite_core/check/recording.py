@@ -8,6 +8,7 @@ from rewrite_core.check.accesses import Accesses, Footprint
 from rewrite_core.check.graph import Graph
 from rewrite_core.check.ledger import Entry, Ledger
 from rewrite_core.check.loops import Fold, State
+from rewrite_core.check.meetings import Pattern
 from rewrite_core.check.places import Frame, Gate, Place
 from rewrite_core.check.records import Demand, Unmodelled
 from rewrite_core.check.units import Unit
@@ -36,6 +37,7 @@ class Recording(Walk):
         self.makers: dict[Hashable, Unmodelled | Fold] = {}  # by the key of their leaves
         self.numbered: dict[Value, Numbered] = {}  # the integers without a formula that are used as indices
         self.scalars: defaultdict[str, list[Value]] = defaultdict(list)  # the same, by type
+        self.patterns: defaultdict[tuple[Value, Value], list[Pattern]] = defaultdict(list)  # kept apart, by buffers
         self._assumed: dict[int, list[Place]] = {number: [] for number in range(len(assumptions))}
         self._within: list[tuple[Place, Condition]] = []
         self._assumptions = assumptions
@@ -68,6 +70,15 @@ class Recording(Walk):
         self.ledger.add(footprint.implied, entry)
         self.ledger.note(footprint.cells, entry)
         self.ledger.note((footprint.buffer, self.gates), entry)
+
+    def keep_apart(self, statement: Statement, pattern: Pattern, is_proved: bool) -> None:
+        self.ledger.note(pattern, Entry(self.place, self.gates))
+        self.patterns[pattern.buffers].append(pattern)
+        if not is_proved:
+            self.promises.setdefault(pattern, statement)
+
+    def is_promised(self, pattern: Pattern) -> bool:
+        return False
 
     def number_of(self, scalar: Value) -> Numbered:
         number = self.graph.number(scalar)

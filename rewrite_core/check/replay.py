@@ -10,7 +10,9 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import as_integers
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.check.concrete import POISON, Position, Valuation, is_static
+from rewrite_core.check.meetings import Pattern, repeats_no_address
 from rewrite_core.check.nodes import Fetch
+from rewrite_core.check.overlap import is_given
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.places import Place
 from rewrite_core.check.records import Demand, Failure, Match
@@ -42,6 +44,8 @@ def replay(pairing: Pairing, failure: Failure, model: Mapping[Symbol, int]) -> W
     run = whole = Valuation(graph, inputs)
     if not all(_always(whole, place, condition) for place, condition in pairing.first.requirements()):
         return None
+    if not all(_stays_apart(whole, pattern) for pattern in (*pairing.first.promises, *pairing.second.promises)):
+        return None
     if about.place.counters:
         run = Valuation(graph, inputs | {counter.trip: model.get(counter.trip, 0) for counter in about.place.counters})
     if any(frame.opener for frame in about.place.frames) or run.holds(is_reached(about.place)) is not True:
@@ -59,6 +63,15 @@ def _always(run: Valuation, place: Place, condition: Condition) -> bool:
     """Whether a condition holds each time that the place is reached, whatever opaque ops give."""
     claim = run.holds(implies(is_reached(place), condition))
     return claim if isinstance(claim, bool) else decide(claim, Facts()).status == "proved"
+
+
+def _stays_apart(run: Valuation, pattern: Pattern) -> bool:
+    """Whether the iterations of an op surely do not meet on these inputs."""
+    written, other = pattern.buffers
+    if written is not other:
+        return is_given(run.graph, written) and is_given(run.graph, other)
+    buffer = run.value(written)
+    return repeats_no_address(buffer.shape, buffer.addressing)
 
 
 def _written_arguments(pairing: Pairing, memories: Match) -> Iterator[Match]:

@@ -9,6 +9,7 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.check import wording
 from rewrite_core.check.alignment import added_promise
 from rewrite_core.check.doubts import doubt
+from rewrite_core.check.overlap import condition_of
 from rewrite_core.check.pairing import Pairing, require_same_signature
 from rewrite_core.check.records import Failure
 from rewrite_core.check.refute import obstacle, refutable, smallest_witness
@@ -82,12 +83,21 @@ def _equivalent(pairing: Pairing) -> Report:
         if not first.unit.function and not first.demands:
             return Report("unknown", "the first fragment has no result and no effect, so there is nothing to compare")
         return Report("equivalent", f"{condition}{PROVED}; note that it returns nothing and writes nothing")
-    return Report("equivalent", condition + PROVED + _loose_reading(pairing))
+    return Report("equivalent", condition + PROVED + _loose_reading(pairing) + _dropped_promise(pairing))
 
 
 def _named(unit: Unit, statement: Statement) -> str:
     name = " ".join([statement.op.name, *(site.name for site in statement.op.results[:1])])
     return f"{name} (line {unit.line(statement.op.start)})"
+
+
+def _dropped_promise(pairing: Pairing) -> str:
+    """A note on the first op whose operands the caller can make overlap, and whose like the second program lacks."""
+    for pattern, statement in pairing.first.promises.items():
+        if pattern not in pairing.second.counterparts.found:
+            name = pairing.second.describe(statement, "before")
+            return f"; note that {name} is taken as undefined where its iterations meet because {condition_of(pattern)}"
+    return ""
 
 
 def _loose_reading(pairing: Pairing) -> str:

@@ -18,7 +18,10 @@ from rewrite_core.check.buffers import allocate, free, walk_access
 from rewrite_core.check.control import walk_branch, walk_loop
 from rewrite_core.check.environment import Environment
 from rewrite_core.check.graph import UNTYPED, Graph
+from rewrite_core.check.ledger import Ledger
 from rewrite_core.check.loops import SHARED, Fold, State
+from rewrite_core.check.meetings import Pattern
+from rewrite_core.check.overlap import walk_sweep
 from rewrite_core.check.places import Gate, Place
 from rewrite_core.check.records import Demand, Ending, Made, Spelling, Unmodelled
 from rewrite_core.check.report import UnsureError
@@ -29,12 +32,15 @@ from rewrite_core.ir.control import Action, Body, Branch, Call, External, Free, 
 from rewrite_core.ir.graph import cone
 from rewrite_core.ir.primitives import Allocation, Load, Unknown, Value, Write
 from rewrite_core.ir.primitives.value import IndexMap
+from rewrite_core.ir.sweep import Sweep
 from rewrite_core.ir.types import MEMORY
 from rewrite_core.limits import check_time
 from rewrite_core.proof.numbers import Numbered
 
 
 class Walk(ABC):
+    ledger: Ledger  # the first program's
+
     def __init__(self, unit: Unit, graph: Graph, accesses: Accesses, start: Place, most_trips: int) -> None:
         self.unit, self.graph, self.accesses, self.most_trips = unit, graph, accesses, most_trips
         self.survey = Survey(unit)
@@ -43,6 +49,7 @@ class Walk(ABC):
         self.gates: frozenset[Gate] = frozenset()
         self.allocations: Counter[Hashable] = Counter()
         self.made: list[Made] = []
+        self.promises: dict[Pattern, Statement] = {}  # where iterations meet only if the caller makes them
         self.dead: set[Value] = set()
         self.freed = graph.leaf("freed", MEMORY, None)
         self.labels: dict[str, str] = {}
@@ -55,6 +62,14 @@ class Walk(ABC):
 
     @abstractmethod
     def touch(self, statement: Statement, footprint: Footprint, is_freed: bool) -> None: ...
+
+    @abstractmethod
+    def keep_apart(self, statement: Statement, pattern: Pattern, is_proved: bool) -> None:
+        """The op's loads and writes are taken for what it does, so its iterations must not meet in this pattern."""
+
+    @abstractmethod
+    def is_promised(self, pattern: Pattern) -> bool:
+        """Whether the program that this one replaces rules out that iterations meet in this pattern."""
 
     @abstractmethod
     def fold(self, fold: Fold) -> State: ...
@@ -156,6 +171,8 @@ class Walk(ABC):
                 self.require(statement, environment.holds(requirement.condition), requirement.explain)
             case Load() | Write():
                 walk_access(self, action, statement)
+            case Sweep():
+                walk_sweep(self, action, statement)
             case Allocation():
                 allocate(self, action, statement)
             case Free(view):

@@ -15,6 +15,7 @@ from rewrite_core.ir.errors import NotModelledError
 from rewrite_core.ir.operation import Effects, Operation
 from rewrite_core.ir.primitives import Allocation, Load, Requirement, Value, Write
 from rewrite_core.ir.scope import Scope
+from rewrite_core.ir.sweep import Sweep
 from rewrite_core.ir.types import Type
 from rewrite_core.records import record
 
@@ -136,7 +137,7 @@ class Opaque(NamedTuple):
 
 
 Action: TypeAlias = (
-    Require | Load | Write | Allocation | Free | External | Global | Loop | Branch | Call | Function | Opaque
+    Require | Load | Sweep | Write | Allocation | Free | External | Global | Loop | Branch | Call | Function | Opaque
 )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
 from rewrite_core.algebra.conditions import Condition
+from rewrite_core.algebra.geometry import Shape
 from rewrite_core.algebra.site import UNNAMED, Site
 from rewrite_core.ir.control import Action, Body, Require
 from rewrite_core.ir.instance import Instance
@@ -14,6 +15,7 @@ from rewrite_core.ir.operation import Effects, Operation
 from rewrite_core.ir.primitives import Allocation, Clobber, Load, Requirement, Unknown, Value, Write
 from rewrite_core.ir.primitives.movement import open_bounds
 from rewrite_core.ir.primitives.value import IndexMap
+from rewrite_core.ir.sweep import Sweep, Visit
 from rewrite_core.ir.types import MEMORY, Type, show_types, types_differ
 
 
@@ -84,6 +86,24 @@ class Context:
     def write(self, view: Value, value: Value, mask: Value | None = None) -> None:
         self.actions.append(written := Write(MEMORY, self.memory, view, mask, value))
         self.memory = written
+
+    def sweep(
+        self,
+        kind: str,
+        sizes: Shape,
+        inputs: Sequence[tuple[Value, Shape]],
+        outputs: Sequence[tuple[Value | None, Shape]],
+    ) -> None:
+        """Says that the op makes its loads and writes element by element, in loops of `sizes`. Call it after them.
+
+        Each operand is what was read of it, and the element that an iteration touches. Only loads count.
+        """
+        writes = [action for action in self.actions if isinstance(action, Write)]
+        if writes:
+            read = tuple(Visit(value, at) for value, at in inputs if value in self.actions and isinstance(value, Load))
+            written = tuple(Visit(write, at) for write, (_, at) in zip(writes, outputs, strict=True))
+            updated = tuple(value if isinstance(value, Load) else None for value, _ in outputs)
+            self.actions.insert(self.actions.index(writes[0]), Sweep(kind, sizes, read, written, updated))
 
     def allocate(self, buffer: Allocation) -> Value:
         self.actions.append(buffer)

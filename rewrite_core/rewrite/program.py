@@ -16,6 +16,7 @@ from rewrite_core.ir.graph import new_ops
 from rewrite_core.ir.operation import walk
 from rewrite_core.ir.primitives import Load, Number, Slice, Value, Windowed, Write
 from rewrite_core.ir.primitives.value import IndexMap, OperandMap, stand_ins
+from rewrite_core.ir.sweep import Sweep
 from rewrite_core.ir.types import INDEX, MEMORY
 from rewrite_core.proof.facts import facts_at
 from rewrite_core.rewrite.bodies import sites_used
@@ -57,7 +58,7 @@ def _entry_of(statement: Statement) -> Entry | None:
     if not statement.instance or not (op.results or value):
         return None
     if statement.actions:
-        allowed = Require | Load if op.results else Require | Load | Write
+        allowed = Require | Load if op.results else Require | Load | Sweep | Write
         if not all(isinstance(action, allowed) for action in statement.actions):
             return None
     sites = list(op.results) if op.results or not (value and value.site) else [value.site]

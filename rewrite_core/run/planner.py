@@ -24,12 +24,14 @@ from rewrite_core.ir.control import (
     Statement,
 )
 from rewrite_core.ir.primitives import Access, Allocation, Dim, Load, Number, Requirement, Select, Value, Write
+from rewrite_core.ir.sweep import Sweep
 from rewrite_core.ir.types import MEMORY
 from rewrite_core.limits import check_time
 from rewrite_core.run import control, memory
 from rewrite_core.run.arrays import Array
 from rewrite_core.run.control import VSCALE_SYMBOL, Prepared, Receiver
 from rewrite_core.run.machine import CallFrame
+from rewrite_core.run.overlap import require_apart
 from rewrite_core.run.steps import Item, Step, bind_number, defer_terms, evaluator_of, require_all, run_primitive
 
 
@@ -181,6 +183,10 @@ class Planner:
                 self._add_requirements([requirement])
             case Access():
                 self._add_access(action)
+            case Sweep():
+                views = [visit.access.view for visit in (*action.inputs, *action.outputs)]
+                run = partial(require_apart, sweep=action)
+                self._add(Step(statement, run, (), [*views, *symbols_in(action.sizes)], True))
             case Allocation():
                 self._add_requirements(action.requirements())
                 uses = symbols_in([*action.sizes, *action.layout_numbers])

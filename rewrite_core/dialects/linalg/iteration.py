@@ -1,6 +1,6 @@
 """The meaning of a structured op: its payload on mapped reads, in each output's own dims, and then its reductions.
 
-On memrefs, all is read before anything is written. That is what an op does whose parallel loops are independent.
+On memrefs, all is read before anything is written. A `Sweep` says when that is what the op does.
 """
 
 import functools
@@ -80,6 +80,9 @@ class Space:
             self._arguments[number] = self._mapped_read(number)
         return self._arguments[number]
 
+    def reads(self, number: int) -> bool:
+        return number in self._arguments
+
     def _mapped_read(self, number: int) -> Value:
         operand = self._structure.operands[number]
         if operand.type.kind not in ("tensor", "memref"):
@@ -132,7 +135,24 @@ def iterate(structure: Structure, payload: Payload, context: Context) -> list[Va
             lifted[layout] = space, payload(space)
         space, yielded = lifted[layout]
         results.append(space.result(number, yielded[number]))
-    return deliver(results, structure.outputs, context)
+    tensors = deliver(results, structure.outputs, context)
+    if not tensors:
+        _sweep(structure, [space for space, _ in lifted.values()], read, context)
+    return tensors
+
+
+def _sweep(structure: Structure, spaces: Sequence[Space], read: Callable[[Value], Value], context: Context) -> None:
+    sizes, count = structure.loop_sizes(), len(structure.inputs)
+    inputs: list[tuple[Value, Shape]] = []
+    outputs: list[tuple[Value | None, Shape]] = []
+    for number, (operand, map_) in enumerate(zip(structure.operands, structure.maps, strict=True)):
+        at, is_read = map_.applied(position(len(sizes))), any(space.reads(number) for space in spaces)
+        if number >= count:
+            is_reduced = any(size != 1 and loop not in map_.selected_dims for loop, size in enumerate(sizes))
+            outputs.append((read(operand) if is_read or is_reduced else None, at))
+        elif is_read:
+            inputs.append((read(operand), at))
+    context.sweep("linalg", sizes, inputs, outputs)
 
 
 def _size_requirements(structure: Structure) -> Iterator[Requirement]:

@@ -19,7 +19,7 @@ from rewrite_core.dialects.operands import is_element_of, require_scalar_element
 from rewrite_core.ir.definition import Context, Inferred, OpDefinition
 from rewrite_core.ir.errors import InvalidError, NotModelledError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Collapse, Expand, Insert, Requirement, Slice, Value
+from rewrite_core.ir.primitives import Collapse, Expand, Insert, Requirement, Slice, Value, position
 from rewrite_core.ir.primitives.value import IndexMap
 from rewrite_core.ir.types import Static, Type, show_dims, show_static, static
 from rewrite_core.syntax.directives import attribute, attributes, mixed, operand, optional, type_of
@@ -158,7 +158,12 @@ def _definition(name: str, move: Callable[[Instance, Value, Tiling], Value], *pa
     def meaning(op: Instance, context: Context) -> Sequence[Value]:
         tiling, dest = Tiling.of(op), op.value("dest")
         demand(_shapes_fit(op, tiling), dest, context)
-        return deliver([move(op, contents(op.value("source"), context), tiling)], [dest], context)
+        source = contents(op.value("source"), context)
+        tensors = deliver([move(op, source, tiling)], [dest], context)
+        # Its order is not known, so each element may be read before or after any is written.
+        loops, rank = position(len(dest.shape) + len(source.shape)), len(dest.shape)
+        context.sweep("pack", (*dest.shape, *source.shape), [(source, loops[rank:])], [(None, loops[:rank])])
+        return tensors
 
     format_ = Format(
         " ", operand("source"), *padding,

@@ -12,7 +12,7 @@ from rewrite_core.ir.control import Free
 from rewrite_core.ir.definition import Context, OpDefinition, cannot_infer, no_results
 from rewrite_core.ir.errors import NotModelledError, require
 from rewrite_core.ir.instance import Instance
-from rewrite_core.ir.primitives import Addressing, Allocation, Value
+from rewrite_core.ir.primitives import Addressing, Allocation, Value, position
 from rewrite_core.ir.primitives.value import IndexMap
 from rewrite_core.ir.types import Layout, Type
 from rewrite_core.limits import Limits
@@ -86,7 +86,9 @@ def _copy(op: Instance, context: Context) -> Sequence[Value]:
         return f"it copies {show_shape(map(number, source.shape))} to {show_shape(map(number, target.shape))}"
 
     context.undefined_unless(all_of(map(equal, source.shape, target.shape)), explain)
-    context.write(target, context.load(source, source.type.scalar.with_shape(source.shape)))
+    elements, at = context.load(source, source.type.scalar.with_shape(source.shape)), position(len(source.shape))
+    context.write(target, elements)
+    context.sweep(op.name, source.shape, [(elements, at)], [(None, at)])
     return ()
 
 
