@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from benchmarks.goals import faster, grows
 from benchmarks.inputs import rng
-from benchmarks.measure import Client, Task, medians, peak_memory
+from benchmarks.measure import Client, Task, growth, peak_memory
 from rewrite_core.check.audit import audit
 from rewrite_core.syntax.pass_log import PassLog
 from tests.audit.logs import PIPELINES, plan_of, run_pipeline
@@ -55,7 +55,7 @@ def ratios(client: Client) -> None:
         natively = running_natively(log, plan_of(name).get("sizes", []))
         faster(f"Audit of {name}, against running its dumps", 2, 3, functools.partial(auditing, log), natively)
     log = logs["batch-matmul-forall"]
-    once, tenfold = medians(3, *(functools.partial(auditing, log, times) for times in (1, 10)))
-    grows("Audit of ten times the log", 12, {"time": tenfold / once})
+    time = growth(3, *(functools.partial(auditing, log, times) for times in (1, 10)))
+    grows("Audit of ten times the log", 12, {"time": time})
     once, tenfold = (peak_memory(functools.partial(audit, repeated(log, times))) for times in (1, 10))
     grows("Audit of ten times the log", 1.5, {"memory": tenfold / once})

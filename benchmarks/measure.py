@@ -13,6 +13,7 @@ IDLE_SECONDS = 2  # the server drops a connection that idles for 5
 # After a large job a worker collects its garbage, for up to a sixth of the job's time. The next task waits that out,
 # since sharing the machine with it would lengthen the small side of a growth ratio, or the other tool.
 COLLECTING_SHARE = 0.3
+LONG_SECONDS = 0.06  # a shorter request leaves too little garbage for that
 # Prepares a fresh input, and answers with the work to be timed on it.
 Task = Callable[[], Callable[[], object]]
 
@@ -25,8 +26,15 @@ def medians(rounds: int, *tasks: Task) -> list[float]:
             work, start = task(), time.perf_counter()
             work()
             seconds.append(time.perf_counter() - start)
-            time.sleep(seconds[-1] * COLLECTING_SHARE)
+            if seconds[-1] > LONG_SECONDS:
+                time.sleep(seconds[-1] * COLLECTING_SHARE)
     return [statistics.median(seconds[1:]) for seconds in times]
+
+
+def growth(rounds: int, small: Task, large: Task) -> float:
+    """The small task runs twice in each round and counts once, since a machine that has just paused is slow."""
+    _, few, many = medians(rounds, small, small, large)
+    return many / few
 
 
 def peak_memory(work: Callable[[], object]) -> int:

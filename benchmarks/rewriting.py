@@ -14,7 +14,7 @@ from xdsl.transforms.canonicalize import CanonicalizePass
 
 from benchmarks import inputs, models
 from benchmarks.goals import faster, grows, within
-from benchmarks.measure import Client, Task, command, medians, peak_memory
+from benchmarks.measure import Client, Task, command, growth, medians, peak_memory
 from rewrite_core import explore
 from rewrite_core.check import check
 from tests.pages.driving import Parsed
@@ -42,12 +42,10 @@ def tenfold(client: Client, name: str, make: Callable[[int], str], size: int) ->
     replies = [client.api("rewrite", mlir=maker())() for maker in makers]
     if not all(json.loads(reply)["complete"] for reply in replies):
         raise RuntimeError(f"{name} ran into a limit")
-    figures = {
-        "time": medians(9, *map(client.rewrite, makers)),
-        "reply": [float(len(reply)) for reply in replies],
-        "memory": [float(peak_memory(functools.partial(explore, maker()))) for maker in makers],
-    }
-    grows(f"{name}, {size} to {10 * size}", 12, {what: large / small for what, (small, large) in figures.items()})
+    few, many = (peak_memory(functools.partial(explore, maker())) for maker in makers)
+    time = growth(9, *map(client.rewrite, makers))
+    ratios = {"time": time, "reply": len(replies[1]) / len(replies[0]), "memory": many / few}
+    grows(f"{name}, {size} to {10 * size}", 12, ratios)
 
 
 def ratios(client: Client) -> None:
@@ -116,8 +114,8 @@ def real_shapes(client: Client) -> None:
     for offsets in ("static", "dynamic"):
         unrolled = functools.partial(models.unrolled, dynamic=offsets == "dynamic")
         tenfold(client, f"Unrolled tiles, {offsets}, rewrite", unrolled, 30)
-        few, many = medians(5, *(checking(client, functools.partial(unrolled, tiles)) for tiles in (30, 300)))
-        grows(f"Unrolled tiles, {offsets}, check, 30 to 300", 12, {"time": many / few})
+        time = growth(5, *(checking(client, functools.partial(unrolled, tiles)) for tiles in (30, 300)))
+        grows(f"Unrolled tiles, {offsets}, check, 30 to 300", 12, {"time": time})
     tenfold(client, "All inserts, then all extracts", models.inserts_then_extracts, 64)
 
 
