@@ -131,7 +131,7 @@ class Accesses:
         for here in follow(value, at, stop=memory):
             if here.value.defined is not True or here.value.element_defined(here.at) is not True:
                 break
-            if here == Read(memory, store.cell(at)):
+            if here.value is memory and here.at == store.cell(at):
                 return memory
         return self._graph.intern(store)
 
