@@ -85,7 +85,7 @@ class Judge:
         return replace(decisive, symbol=new.name, reason=reason)
 
     def _renamed(self, old: Symbol, new: Symbol) -> Change:
-        before = old.excerpt()
+        self.readings.forget(before := old.excerpt())
         before.text = before.text.replace(f"{old.name}(", f"{new.name}(")
         change = self._checked(before, new.excerpt(), new.name)
         if change.status in ("proved", "tested"):

@@ -20,22 +20,30 @@ class Texts(NamedTuple):
 
 class Readings:
     def __init__(self) -> None:
-        self._documents: dict[str, Document] = {}  # by their text, the oldest first
+        self._documents: dict[str, Document] = {}  # by their text without the blank lines, the oldest first
+        self._second = ""
 
     def texts(self, before: Excerpt, after: Excerpt) -> Texts:
         """The first keeps the place at which it was read as a second text."""
-        known = next((text for text in self._documents if text.lstrip("\n") == before.text), before.text)
-        start, ours, theirs = len(known) - len(before.text), before.lines, after.lines
+        first = self._documents[before.text].source.text if before.text in self._documents else before.text
+        start, ours, theirs = len(first) - len(before.text), before.lines, after.lines
         if len(theirs) < start:
-            return Texts(known, after.text, [*theirs, *[theirs[-1]] * (start - len(theirs)), *ours])
-        return Texts(known, "\n" * (start + len(ours)) + after.text, [*[ours[0]] * start, *ours, *theirs])
+            self._second = after.text
+            return Texts(first, self._second, [*theirs, *[theirs[-1]] * (start - len(theirs)), *ours])
+        self._second = "\n" * (start + len(ours)) + after.text
+        return Texts(first, self._second, [*[ours[0]] * start, *ours, *theirs])
 
     def read(self, text: str, limits: Limits) -> Document:
-        if text in self._documents:
-            return self._documents.pop(text)
+        """Of the last `texts`. Only the second is kept, until it has been a first."""
+        key = text.lstrip("\n")
+        if text != self._second:
+            return self._documents.pop(key, None) or read(text, limits)
         document = read(text, limits)
         if document.complete:
-            self._documents[text] = document
+            self._documents[key] = document
             if len(self._documents) > MOST_KEPT:
                 del self._documents[next(iter(self._documents))]
         return document
+
+    def forget(self, excerpt: Excerpt) -> None:
+        self._documents.pop(excerpt.text, None)
