@@ -14,7 +14,7 @@ from rewrite_core.check.accesses import Footprint
 from rewrite_core.check.graph import Graph
 from rewrite_core.check.ledger import Ledger
 from rewrite_core.check.places import Place
-from rewrite_core.ir.primitives import Addressing, Value, origin, placed
+from rewrite_core.ir.primitives import Value, origin, placed
 from rewrite_core.ir.primitives.maps import as_strides
 
 MOST_FACTS = 48
@@ -128,16 +128,3 @@ def _merged(loops: Sequence[Stride]) -> tuple[Stride, ...]:
             kept.remove(inner)
             return _merged([*kept, inner._replace(size=outer.size * inner.size)])
     return tuple(sorted(kept, key=lambda loop: (show(loop.written), show(loop.other), show(loop.size))))
-
-
-def repeats_no_address(shape: Shape, addressing: Addressing | None) -> bool:
-    """Whether a layout is static, and each of its strides passes over all the smaller ones."""
-    sizes, strides = as_integers(shape), as_integers(addressing.strides) if addressing else None
-    if sizes is None or strides is None:
-        return False
-    span = 0
-    for stride, size in sorted((abs(stride), size) for stride, size in zip(strides, sizes, strict=True) if size > 1):
-        if stride <= span:
-            return 0 in sizes
-        span += stride * (size - 1)
-    return True

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 
 from rewrite_core.check.graph import Graph
 from rewrite_core.check.loops import SHARED
-from rewrite_core.check.meetings import Meeting, Pattern, Trail, repeats_no_address
+from rewrite_core.check.meetings import Meeting, Pattern, Trail
 from rewrite_core.check.records import Spelling, Unmodelled
 from rewrite_core.check.unmodelled import settle
 from rewrite_core.ir.control import Statement
 from rewrite_core.ir.primitives import Allocation, Tabulate, Value, Write
+from rewrite_core.ir.primitives.maps import repeats_no_address
 from rewrite_core.ir.sweep import Sweep, Visit
 from rewrite_core.ir.types import INDEX, Type
 

@@ -10,7 +10,7 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import as_integers
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.check.concrete import POISON, Position, Valuation, is_static
-from rewrite_core.check.meetings import Pattern, repeats_no_address
+from rewrite_core.check.meetings import Pattern
 from rewrite_core.check.nodes import Fetch
 from rewrite_core.check.overlap import is_given
 from rewrite_core.check.pairing import Pairing
@@ -18,7 +18,7 @@ from rewrite_core.check.places import Place
 from rewrite_core.check.records import Demand, Failure, Match
 from rewrite_core.ir.graph import cone, strict_cone
 from rewrite_core.ir.primitives import Insert, Poison, Value, address_of, position
-from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS
+from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS, repeats_no_address
 from rewrite_core.ir.types import MEMORY
 
 

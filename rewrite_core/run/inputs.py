@@ -10,6 +10,8 @@ import numpy as np
 
 from rewrite_core.algebra.geometry import weights
 from rewrite_core.ir.float_formats import FLOATS
+from rewrite_core.ir.primitives import Addressing
+from rewrite_core.ir.primitives.maps import repeats_no_address
 from rewrite_core.ir.types import Layout, Type
 from rewrite_core.run.arrays import Sizes
 from rewrite_core.run.errors import NotRunnableError
@@ -75,7 +77,7 @@ def placement(type_: Type, shape: Sizes, padded: bool) -> Placement:
         stride = given[dim]
         strides[dim] = reach + int(padded) if stride is None else stride
         reach = max(reach, abs(strides[dim]) * shape[dim])
-    if not _are_distinct(shape, strides):  # the open strides did not fit between the given ones
+    if not repeats_no_address(shape, Addressing(tuple(strides), 0)):  # the open ones did not fit between the others
         for dim in reversed(open_dims):
             strides[dim], reach = reach, reach * max(shape[dim], 1)
     if offset is None:
@@ -89,13 +91,3 @@ def has_room_for(type_: Type, wanted: Placement) -> bool:
         return False
     pairs = zip((*type_.layout.strides, type_.layout.offset), (*wanted[0], wanted[1]), strict=True)
     return all(static in (None, number) for static, number in pairs)
-
-
-def _are_distinct(shape: Sizes, strides: list[int]) -> bool:
-    """True only if no two elements share an address."""
-    reach = 0
-    for stride, size in sorted((abs(stride), size) for stride, size in zip(strides, shape, strict=True) if size > 1):
-        if stride <= reach:
-            return False
-        reach += stride * (size - 1)
-    return True

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Self
 
 from rewrite_core.algebra.conditions import Condition, all_of, inside
-from rewrite_core.algebra.geometry import Shape, dot, one_step
+from rewrite_core.algebra.geometry import Shape, as_integers, dot, one_step
 from rewrite_core.algebra.index import Index, Monomial, Poly, Symbol, from_terms, substitute, symbols_in, terms_of
 from rewrite_core.ir.primitives.movement import Derived
 from rewrite_core.ir.primitives.sources import Leaf, sizes_not_negative
@@ -49,6 +49,19 @@ def addressing_of(address: Index, rank: int) -> Addressing:
     """The first element's address, and how far it is to each neighbour. It says all only of a linear formula."""
     offset = placed(address, (0,) * rank)
     return Addressing(tuple(placed(address, one_step(rank, dim)) - offset for dim in range(rank)), offset)
+
+
+def repeats_no_address(shape: Shape, addressing: Addressing | None) -> bool:
+    """Whether a layout is static, and each of its strides passes over all the smaller ones."""
+    sizes, strides = as_integers(shape), as_integers(addressing.strides) if addressing else None
+    if sizes is None or strides is None:
+        return False
+    span = 0
+    for stride, size in sorted((abs(stride), size) for stride, size in zip(strides, sizes, strict=True) if size > 1):
+        if stride <= span:
+            return 0 in sizes
+        span += stride * (size - 1)
+    return True
 
 
 def _outer_symbols(formulas: Iterable[Index]) -> Shape:
