@@ -4,6 +4,7 @@ from rewrite_core.advice.calls import mismatched_calls
 from rewrite_core.advice.hazards import hazards
 from rewrite_core.advice.repair import Repair, repairs
 from rewrite_core.advice.retyping import Retyper
+from rewrite_core.advice.structure import missing_terminators, repeated_functions
 from rewrite_core.advice.undefined import early_uses, undefined_names
 from rewrite_core.ir.operation import Operation
 from rewrite_core.syntax.diagnostic import Diagnostic, Edit, Fix
@@ -70,6 +71,8 @@ def diagnose(document: Document) -> list[Diagnostic]:
     problems = [
         *document.problems,
         *mismatched_calls(document),
+        *missing_terminators(document),
+        *repeated_functions(document),
         *early_uses(document),
         *undefined_names(document),
         *hazards(document),

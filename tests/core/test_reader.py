@@ -53,14 +53,14 @@ REWRITES = {
         f"{FIRST}\n// -----// IR Dump After CSE (cse) //----- //\n{MERGED}\n*** IR Dump After X ***\n{SECOND}",
     ),
     "the same name in two functions": (
-        f"func.func @f(%x: tensor<16xf32>) {{ {FIRST} }}\nfunc.func @g(%a: tensor<8xf32>) {{ {SECOND} }}",
+        f"func.func @f(%x: tensor<16xf32>) {{ {FIRST}\nreturn }}\nfunc.func @g(%a: tensor<8xf32>) {{ {SECOND}\nreturn }}",
     )
     * 2,
     "a region's argument that hides a name": (f"{FIRST}\nd.isolated = (%a: tensor<8xf32>) {{ {SECOND} }}",) * 2,
     "a block's argument that hides a name": (f'{FIRST}\n"d.op"() ({{\n^bb0(%a: tensor<8xf32>):\n{SECOND} }})',) * 2,
     "a use in an earlier block": (
-        f"func.func @f(%x: tensor<16xf32>) {{\n^bb1:\nd.use %a\n^bb2:\n{PAIR}}}",
-        f"func.func @f(%x: tensor<16xf32>) {{\n^bb1:\nd.use %a\n^bb2:\n{FIRST}\n{MERGED}\n}}",
+        f"func.func @f(%x: tensor<16xf32>) {{\n^bb1:\nd.use %a\n^bb2:\n{PAIR}return\n}}",
+        f"func.func @f(%x: tensor<16xf32>) {{\n^bb1:\nd.use %a\n^bb2:\n{FIRST}\n{MERGED}\nreturn\n}}",
     ),
     "a fold renames uses, and only those": (
         "%a = tensor.cast %x : tensor<*xf32> to tensor<4xf32>\n%b = tensor.cast %a : tensor<4xf32> to tensor<4xf32>\n"
@@ -130,9 +130,9 @@ OLD_SPELLINGS = {
     ),
     "func, constant, and a slice that leaves out dims": (
         "func @f(%x: tensor<4x3xf32>) {\n%c = constant 1 : index\n"
-        "%b = tensor.extract_slice %x[%c] [2] [1] : tensor<4x3xf32> to tensor<2x3xf32>\n}",
+        "%b = tensor.extract_slice %x[%c] [2] [1] : tensor<4x3xf32> to tensor<2x3xf32>\nreturn\n}",
         "func @f(%x: tensor<4x3xf32>) {\n"
-        "%b = tensor.extract_slice %x[1, 0] [2, 3] [1, 1] : tensor<4x3xf32> to tensor<2x3xf32>\n}",
+        "%b = tensor.extract_slice %x[1, 0] [2, 3] [1, 1] : tensor<4x3xf32> to tensor<2x3xf32>\nreturn\n}",
     ),
     "extract without from": (
         "%a = vector.shape_cast %x : vector<5x1x3x2xf32> to vector<15x2xf32>\n%b = vector.extract %a[4, 1] : vector<15x2xf32>",

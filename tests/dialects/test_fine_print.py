@@ -173,3 +173,14 @@ def test_a_loop_index_belongs_to_the_opaque_op_around_it():
 
     others = [dividing(index, "%unused = arith.constant 0 : index") for index in ("%row", "%column", "%outer")]
     assert [verdict(dividing("%row"), other) for other in others] == ["equivalent", "unknown", "unknown"]
+
+
+def test_an_unsigned_loop_is_a_signed_one_only_if_its_step_is_not_negative():
+    def program(keyword, step):
+        constants = [f"%{name} = arith.constant {n} : index" for name, n in (("c0", 0), ("c8", 8), ("step", step))]
+        header = f"%r = scf.for {keyword} %i = %c0 to %c8 step %step iter_args(%a = %n) -> index {{"
+        return function("%n: index", "index", *constants, header, "scf.yield %i : index", "}")
+
+    assert verdict(program("unsigned", 2), program("", 2)) == "equivalent"
+    # Unsigned, -2 is a huge step. Taken as signed, it would make the first program undefined, and any second one right.
+    assert verdict(program("unsigned", -2), program("", 2)) == "unknown"
