@@ -91,3 +91,20 @@ def test_a_pass_that_changes_nothing_is_not_printed_as_a_change(mlir_opt):
     assert [line for line in log.splitlines() if "IR Dump After" in line] == [
         "// -----// IR Dump After CSE (cse) //----- //"
     ]
+
+
+def test_a_new_pass_is_blamed_although_a_clean_up_follows_it():
+    log = (
+        dump("a", SPLIT) + dump("clean", GOOD) + dump("b", OTHER) + dump("clean", module(window(offset=3, split=True)))
+    )
+    assert audit(log).culprit is None
+    assert audit(log + dump("c", OTHER)).culprit == 2
+
+
+def test_a_clean_up_is_blamed_once_the_program_has_moved_on():
+    def unfolded(offset):
+        return module(needing(offset, "canonicalize"))
+
+    log = dump("a", SPLIT) + dump("clean", GOOD) + dump("b", unfolded(4))
+    assert audit(log + dump("clean", unfolded(3))).culprit == 3
+    assert audit(log + dump("clean", OTHER)).culprit is None

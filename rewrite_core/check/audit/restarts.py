@@ -4,6 +4,7 @@ No log marks where a run ends, so a difference next to such a sign must not be b
 """
 
 import itertools
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
@@ -12,6 +13,7 @@ from rewrite_core.check.audit.symbol import Symbol
 from rewrite_core.syntax.pass_log import Banner, Dump
 
 MOST_DUMPS_AHEAD = 32
+_OP_NAME = re.compile(r'[ "]([a-z_]++\.[a-z_.]++)')
 _PASSES_THAT_CHANGE_NOTHING = ("transform-preload-library", "print-ir", "print-op-stats", "view-op-graph")
 
 
@@ -22,7 +24,9 @@ class Restarts:
         self.has_shown_module = False
         self._dumps, self._ahead = iter(dumps), deque[Dump]()
         self._opening: list[str] = []  # the first two passes that the log names
-        self._printed: set[tuple[str, str]] = set()  # the name of each dump's top op, with its pass
+        # The names of the ops in the last dump: of each top op, and of each top op after each pass.
+        self._last: dict[str, frozenset[str]] = {}
+        self._printed: dict[tuple[str, str], frozenset[str]] = {}
         self._prints_every_pass = False
         self._last_end = 0, ""  # the line before which a run seemed to end, and the sign of that
 
@@ -42,7 +46,8 @@ class Restarts:
 
     def note_shown(self, dump: Dump, top: Symbol) -> None:
         """To be called once the dump is judged."""
-        self._printed.add((top.name, dump.banner.name))
+        if not self._prints_every_pass:
+            self._last[top.name] = self._printed[top.name, dump.banner.name] = _op_names(dump)
 
     def note_unchanged(self, dump: Dump, earlier: Banner | None) -> None:
         """`earlier` is of the last dump that showed the same IR. The same pass again may be a second run of it."""
@@ -62,12 +67,21 @@ class Restarts:
             return "the log's first pass starts over here"
         if self._prints_every_pass:  # so that a log from a pipe need not be waited for
             return None
-        names = [dump.banner.name]
-        names += (later.banner.name for later in self._following(1) if not top.is_named or top.name in later.text)
-        repeated = next((name for name in names if (top.name, name) in self._printed), None)
+        repeated = self._repeated_pass(dump, top)
         if repeated and self._may_print_only_changes(dump):
             return f"{repeated} comes again in a log that may show only the passes that change something"
         return None
+
+    def _repeated_pass(self, dump: Dump, top: Symbol) -> str | None:
+        """One run repeats passes too, such as canonicalize. But then its IR has moved on, or its pipeline does."""
+        name = dump.banner.name
+        if (earlier := self._printed.get((top.name, name))) is not None:
+            ops = _op_names(dump)
+            has_moved_on = len(ops ^ self._last[top.name]) < len(ops ^ earlier)
+            return None if has_moved_on else name
+        later = [d.banner.name for d in self._following(MOST_DUMPS_AHEAD) if not top.is_named or top.name in d.text]
+        old = {other for other in later if (top.name, other) in self._printed}
+        return later[0] if later and later[0] in old and 2 * len(old) >= len({name, *later}) else None
 
     def _first_pass_comes_again(self, dump: Dump) -> bool:
         if self._opening[:1] != [dump.banner.name]:
@@ -86,6 +100,10 @@ class Restarts:
     def _following(self, count: int) -> list[Dump]:
         self._ahead += itertools.islice(self._dumps, max(count - len(self._ahead), 0))
         return list(itertools.islice(self._ahead, count))
+
+
+def _op_names(dump: Dump) -> frozenset[str]:
+    return frozenset(_OP_NAME.findall(dump.text))
 
 
 def _shows_idle_pass(previous: Dump | None, dump: Dump) -> bool:
