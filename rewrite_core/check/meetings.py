@@ -16,6 +16,7 @@ from rewrite_core.check.ledger import Ledger
 from rewrite_core.check.places import Place
 from rewrite_core.ir.primitives import Value, origin, placed
 from rewrite_core.ir.primitives.maps import as_strides
+from rewrite_core.limits import remembered
 
 MOST_FACTS = 48
 
@@ -72,18 +73,6 @@ class Meeting(NamedTuple):
     other: Trail
     idle: Shape = ()
 
-    def pattern(self) -> Pattern:
-        buffers = self.written.footprint.buffer, self.other.footprint.buffer
-        locations = self.written.location, self.other.location
-        ours, theirs = (as_strides(at[0], len(self.sizes)) if len(at) == 1 else None for at in locations)
-        may_be_empty = tuple(size for size in self.idle if not isinstance(size, int) or size < 1)
-        if not (ours and theirs):
-            return Pattern(buffers, "no strides", (), (*self.sizes, *locations[0], *locations[1], *may_be_empty))
-        loops = _merged([Stride(*loop) for loop in zip(self.sizes, ours.strides, theirs.strides, strict=True)])
-        if buffers[0] is buffers[1] and ours == theirs:
-            return Pattern(buffers, "one operand", loops, may_be_empty)
-        return Pattern(buffers, "two operands", loops, (ours.offset - theirs.offset,))
-
     def finding(self, graph: Graph, ledger: Ledger, place: Place) -> Finding:
         """For two views of one buffer. The buffer's own indices are tried first, as their formulas stay linear."""
         differ = functools.partial(self._differ, graph, ledger, place)
@@ -118,6 +107,20 @@ class Meeting(NamedTuple):
             0 if size == 1 else graph.symbol(("iteration", letter, loop), f"{letter}{loop}").value
             for loop, size in enumerate(self.sizes)
         )
+
+
+@remembered(256)
+def pattern_of(meeting: Meeting) -> Pattern:
+    buffers = meeting.written.footprint.buffer, meeting.other.footprint.buffer
+    locations = meeting.written.location, meeting.other.location
+    ours, theirs = (as_strides(at[0], len(meeting.sizes)) if len(at) == 1 else None for at in locations)
+    may_be_empty = tuple(size for size in meeting.idle if not isinstance(size, int) or size < 1)
+    if not (ours and theirs):
+        return Pattern(buffers, "no strides", (), (*meeting.sizes, *locations[0], *locations[1], *may_be_empty))
+    loops = _merged([Stride(*loop) for loop in zip(meeting.sizes, ours.strides, theirs.strides, strict=True)])
+    if buffers[0] is buffers[1] and ours == theirs:
+        return Pattern(buffers, "one operand", loops, may_be_empty)
+    return Pattern(buffers, "two operands", loops, (ours.offset - theirs.offset,))
 
 
 def _merged(loops: Sequence[Stride]) -> tuple[Stride, ...]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from rewrite_core.check.graph import Graph
 from rewrite_core.check.loops import SHARED
-from rewrite_core.check.meetings import Meeting, Pattern, Trail
+from rewrite_core.check.meetings import Meeting, Pattern, Trail, pattern_of
 from rewrite_core.check.records import Spelling, Unmodelled
 from rewrite_core.check.unmodelled import settle
 from rewrite_core.ir.control import Statement
@@ -46,14 +46,14 @@ def _meeting(walk: Walk, sweep: Sweep, output: Visit, other: Visit) -> Meeting |
     buffers = ours.footprint.buffer, theirs.footprint.buffer
     if buffers[0] is not buffers[1] and _never_alias(walk, *buffers):
         return None
-    sizes = tuple(map(walk.environment.index, sweep.sizes))
+    sizes, loops = tuple(map(walk.environment.index, sweep.sizes)), sweep.loops_of(output)
+    is_in_place = output is other or (ours == theirs and len(loops) == len(sizes))
+    if is_in_place and repeats_no_address(ours.view.shape, ours.view.addressing):
+        return None
     if output is not other:
         meeting = Meeting(sizes, ours, theirs)
         is_idle = buffers[0] is buffers[1] and sweep.only_copies(output, other) and meeting.is_in_place(walk.place)
         return None if is_idle else meeting
-    if repeats_no_address(ours.view.shape, ours.view.addressing):
-        return None
-    loops = sweep.loops_of(output)
     idle = tuple(size for loop, size in enumerate(sizes) if loop not in loops)
     return Meeting(tuple(size if loop in loops else 1 for loop, size in enumerate(sizes)), ours, ours, idle)
 
@@ -74,7 +74,7 @@ def is_given(graph: Graph, buffer: Value) -> bool:
 
 def _overlaps(walk: Walk, statement: Statement, meeting: Meeting) -> bool:
     """Both programs take an equal pattern at one place the same way, even if only one has the means to decide it."""
-    pattern = meeting.pattern()
+    pattern = pattern_of(meeting)
     is_proved = False
     if pattern.buffers[0] is pattern.buffers[1]:
         finding = meeting.finding(walk.graph, walk.ledger, walk.place)

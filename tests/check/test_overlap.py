@@ -211,7 +211,8 @@ def test_tiles_at_dynamic_offsets_may_overlap():
         f"memref.copy %t, %b : {fresh} to {TILE}",
     ]
     after = [*TILES, copy("%a", "%b", TILE)]
-    assert verdict(before, after).verdict == "unknown"
+    found = verdict(before, after)
+    assert (found.verdict, found.tested) == ("unknown", None)
     assert verdict(after, after).verdict == "equivalent"
     assert verdict(before, after, assume=["%j >= %i + 2"]).verdict == "equivalent"
 
@@ -260,4 +261,15 @@ def test_a_buffer_that_a_select_gives_may_be_either():
     start = [f"%u = memref.alloc() : {M}", copy("%n", "%u"), f"%s = arith.select %p, %u, %n : {M}"]
     before = [*start, FRESH, copy("%s", "%t"), transpose("%t", "%u"), copy("%u", "%m")]
     found = verdict(before, [*start, transpose("%s", "%u"), copy("%u", "%m")])
+    assert (found.verdict, found.tested) == ("unknown", None)
+
+
+@needs_llvm
+def test_a_tensor_that_is_bufferized_in_place_by_mistake_is_not_tested():
+    tensor = "tensor<4x4xf32>"
+    op = f"%r = linalg.transpose ins(%m : {tensor}) outs(%m : {tensor}) permutation = [1, 0]"
+    before = function(op, f"return %r : {tensor}", arguments=f"%m: {tensor}")
+    right = oracle.run(native.MLIR_OPT, before, ["--one-shot-bufferize=bufferize-function-boundaries"]).stdout
+    assert report(before, right).tested
+    found = report(before, function(transpose("%m", "%m"), f"return %m : {M}", arguments=f"%m: {M}"))
     assert (found.verdict, found.tested) == ("unknown", None)
