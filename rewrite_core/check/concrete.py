@@ -41,7 +41,7 @@ def is_static(*values: Value) -> bool:
 
 
 def is_unspecified(element: Read) -> bool:
-    return isinstance(element.value, Empty | Poison)
+    return isinstance(element.value, (Empty, Poison))
 
 
 def literal_of(element: Read) -> str | None:

@@ -12,7 +12,7 @@ from rewrite_core.check.loops import Fold
 from rewrite_core.check.nodes import Store
 from rewrite_core.check.overlap import OVERLAP, describe_overlap
 from rewrite_core.check.pairing import Pairing
-from rewrite_core.check.records import Demand, Failure, Match, Problem, Unmodelled
+from rewrite_core.check.records import Demand, Match, Problem, Unmet, Unmodelled
 from rewrite_core.check.replay import Witness
 from rewrite_core.check.wording import observe
 from rewrite_core.ir.primitives import Read, Value
@@ -44,7 +44,7 @@ def doubt(pairing: Pairing, problem: Problem, obstacle: Unmodelled | None) -> st
 def _root_cause(pairing: Pairing, problem: Problem) -> Problem:
     """A value differs because an op before it has no counterpart, and that because its operand differs, and so on."""
     excuses, seen = pairing.second.excuses, set()
-    while isinstance(problem, Failure):
+    while isinstance(problem, Unmet):
         keys = (key for leaf in _leaves(pairing, problem) for key in _owners(pairing.graph.keys[leaf]))
         key = next((key for key in keys if key in excuses and key not in seen), None)
         if key is None:
@@ -59,7 +59,7 @@ def _owners(key: Hashable) -> list[Hashable]:
     return [key[:2], key[0]] if isinstance(key, tuple) else [key]
 
 
-def _leaves(pairing: Pairing, failure: Failure) -> Iterator[Value]:
+def _leaves(pairing: Pairing, failure: Unmet) -> Iterator[Value]:
     """The leaves at which the proof ended, other than inputs."""
     graph, obligation = pairing.graph, failure.refusal.obligation
     symbols = set(mentioned([obligation.claim]))
@@ -75,7 +75,7 @@ def _own_symbols(leaf: Value) -> list[Symbol]:
     return [*symbols_of(leaf), *mentioned([leaf.defined]), *(symbols_in([leaf.number]) if is_integer else ())]
 
 
-def _suspicion(pairing: Pairing, failure: Failure) -> str:
+def _suspicion(pairing: Pairing, failure: Unmet) -> str:
     """Where the proof broke down. The programs may never get there."""
     about, (obligation, decision) = failure
     model, own = decision.model, {*symbols_in(obligation.at), *POSITION_SYMBOLS}
@@ -102,7 +102,7 @@ def _can_be_named(element: Read | None) -> bool:
     return element.value.name != UNNAMED or is_unspecified(element) or literal_of(element) is not None
 
 
-def _cause(pairing: Pairing, failure: Failure, obstacle: Unmodelled | None) -> str:
+def _cause(pairing: Pairing, failure: Unmet, obstacle: Unmodelled | None) -> str:
     about, obligation, describe = failure.about, failure.refusal.obligation, pairing.second.describe
     if leaf := next(_leaves(pairing, failure), None):
         makers = (pairing.first.makers.get(key) for key in _owners(pairing.graph.keys[leaf]))
@@ -135,7 +135,7 @@ def _is_another_buffer(element: Read) -> bool:
     return isinstance(element.value, Store) and bool(element.at) and element.at[0] != element.value.buffer
 
 
-def _differing_ops(pairing: Pairing, failure: Failure) -> str | None:
+def _differing_ops(pairing: Pairing, failure: Unmet) -> str | None:
     """The ops at which the two sides stopped being copies of anything, if they are not the same one."""
     ends = failure.refusal.obligation.ends
     if not ends or ends[0].value is ends[1].value or failure.refusal.obligation.subject == "defined":

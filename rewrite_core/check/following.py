@@ -14,12 +14,12 @@ from rewrite_core.check.accesses import Footprint
 from rewrite_core.check.counterparts import Counterparts
 from rewrite_core.check.loop_matching import LoopMatcher
 from rewrite_core.check.loops import Fold, State
-from rewrite_core.check.meetings import Pattern
+from rewrite_core.check.meetings import MeetingPattern
 from rewrite_core.check.op_matching import OpMatcher
 from rewrite_core.check.overlap import condition_of
 from rewrite_core.check.places import Gate
 from rewrite_core.check.recording import Recording
-from rewrite_core.check.records import Demand, Failure, Match, Problem, Unmodelled
+from rewrite_core.check.records import Demand, Match, Problem, Unmet, Unmodelled
 from rewrite_core.check.relation import Relation
 from rewrite_core.check.units import Unit
 from rewrite_core.check.walk import Walk
@@ -67,7 +67,7 @@ class Following(Walk):
         if len(self.problems) >= MOST_PROBLEMS:
             return None
         refusal = self.relation.relate(match.before, match.after, match.place)
-        return refusal and Failure(match, refusal)
+        return refusal and Unmet(match, refusal)
 
     def expect(self, problem: Problem | None) -> None:
         if problem:
@@ -79,7 +79,7 @@ class Following(Walk):
     def demand(self, demand: Demand) -> None:
         for part in conjuncts(demand.condition) if len(self.problems) < MOST_PROBLEMS else ():
             if refusal := self.relation.claim(part, demand.place):
-                self.problems.append(Failure(demand, refusal))
+                self.problems.append(Unmet(demand, refusal))
                 return
 
     def _first_does(self, event: Hashable) -> bool:
@@ -97,7 +97,7 @@ class Following(Walk):
         if not self.holds(any_of((*self.ledger.paths(footprint.cells, self.place), footprint.within))):
             self.expect(f"it is not proved that {self.describe(statement)} stays inside its buffer")
 
-    def keep_apart(self, statement: Statement, pattern: Pattern, is_proved: bool) -> None:
+    def keep_apart(self, statement: Statement, pattern: MeetingPattern, is_proved: bool) -> None:
         if is_proved:
             return
         self.promises.setdefault(pattern, statement)
@@ -107,14 +107,14 @@ class Following(Walk):
                 f"{condition_of(pattern)}, which the first program does not rule out"
             )
 
-    def is_promised(self, pattern: Pattern) -> bool:
+    def is_promised(self, pattern: MeetingPattern) -> bool:
         counterparts = self.counterparts
         if self.ledger.knows(pattern, self.place):
             counterparts.add(pattern)
             return True
         alike = self.first.patterns[pattern.buffers]
 
-        def fits(other: Pattern) -> bool:
+        def fits(other: MeetingPattern) -> bool:
             return pattern.equals(other) is not False
 
         for other in (*counterparts.fresh(alike, fits), *counterparts.recent(alike, fits)):

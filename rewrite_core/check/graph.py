@@ -184,7 +184,7 @@ class Graph:
     def name(self, element: Read) -> Numbered:
         """A symbol for an element that has no formula. No two unspecified elements need be equal."""
         holder, at = element
-        if element in self._named and not isinstance(holder, Empty | Poison):
+        if element in self._named and not isinstance(holder, (Empty, Poison)):
             return self._named[element]
         if holder.type == MEMORY:
             source, at = self.buffers[evaluate(at[0], {})], at[1:]

@@ -10,7 +10,7 @@ from rewrite_core.check.places import Frame, Gate, Place
 from rewrite_core.limits import check_time
 
 
-class Entry(NamedTuple):
+class Arrival(NamedTuple):
     """The first program gets to `place` once it has passed `gates`. `slack` is the constant of an inequality."""
 
     place: Place
@@ -42,10 +42,10 @@ class Ledger:
 
     def __init__(self) -> None:
         self.passed: dict[Gate, None] = {}
-        self._entries: defaultdict[tuple[Hashable, Frame], list[Entry]] = defaultdict(list)
+        self._entries: defaultdict[tuple[Hashable, Frame], list[Arrival]] = defaultdict(list)
         self._about: defaultdict[tuple[Symbol, Frame], dict[Condition | _Bound, None]] = defaultdict(dict)
 
-    def note(self, event: Hashable, entry: Entry) -> None:
+    def note(self, event: Hashable, entry: Arrival) -> None:
         """Records something that the first program does, such as touching a buffer."""
         key, slack = _split(event)
         entries = self._entries[key, entry.place.frame]
@@ -57,7 +57,7 @@ class Ledger:
                 entries.pop()
         entries.append(entry._replace(slack=slack))
 
-    def add(self, condition: Condition, entry: Entry) -> None:
+    def add(self, condition: Condition, entry: Arrival) -> None:
         for part in conjuncts(condition):
             self.note(part, entry)
             key = _Bound.of(part) if isinstance(part, NonNegative) else part

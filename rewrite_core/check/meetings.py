@@ -43,7 +43,7 @@ class Stride(NamedTuple):
     other: Index
 
 
-class Pattern(NamedTuple):
+class MeetingPattern(NamedTuple):
     """All that decides whether two iterations meet. Unit loops, the loops' order and their grouping do not count."""
 
     buffers: tuple[Value, Value]
@@ -51,7 +51,7 @@ class Pattern(NamedTuple):
     loops: tuple[Stride, ...]
     rest: Shape
 
-    def equals(self, other: "Pattern") -> Condition:
+    def equals(self, other: "MeetingPattern") -> Condition:
         if (self.form, len(self.loops), len(self.rest)) != (other.form, len(other.loops), len(other.rest)):
             return False
         ours, theirs = (itertools.chain(*pattern.loops, pattern.rest) for pattern in (self, other))
@@ -110,17 +110,17 @@ class Meeting(NamedTuple):
 
 
 @remembered(256)
-def pattern_of(meeting: Meeting) -> Pattern:
+def pattern_of(meeting: Meeting) -> MeetingPattern:
     buffers = meeting.written.footprint.buffer, meeting.other.footprint.buffer
     locations = meeting.written.location, meeting.other.location
     ours, theirs = (as_strides(at[0], len(meeting.sizes)) if len(at) == 1 else None for at in locations)
     may_be_empty = tuple(size for size in meeting.idle if not isinstance(size, int) or size < 1)
     if not (ours and theirs):
-        return Pattern(buffers, "no strides", (), (*meeting.sizes, *locations[0], *locations[1], *may_be_empty))
+        return MeetingPattern(buffers, "no strides", (), (*meeting.sizes, *locations[0], *locations[1], *may_be_empty))
     loops = _merged([Stride(*loop) for loop in zip(meeting.sizes, ours.strides, theirs.strides, strict=True)])
     if buffers[0] is buffers[1] and ours == theirs:
-        return Pattern(buffers, "one operand", loops, may_be_empty)
-    return Pattern(buffers, "two operands", loops, (ours.offset - theirs.offset,))
+        return MeetingPattern(buffers, "one operand", loops, may_be_empty)
+    return MeetingPattern(buffers, "two operands", loops, (ours.offset - theirs.offset,))
 
 
 def _merged(loops: Sequence[Stride]) -> tuple[Stride, ...]:

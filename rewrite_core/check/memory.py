@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator
 from rewrite_core.algebra.conditions import all_of, equal
 from rewrite_core.algebra.geometry import Shape
 from rewrite_core.check.nodes import Either, Store
-from rewrite_core.check.records import Refusal
+from rewrite_core.check.records import FailedClaim
 from rewrite_core.ir.primitives import Choice, Empty, Read, Value
 from rewrite_core.proof.cases import Case, Lemma, Obligation
 from rewrite_core.proof.elements import Claims, same_element
@@ -13,7 +13,7 @@ from rewrite_core.proof.positions import any_position, every_position, lane_coun
 from rewrite_core.proof.values import same_lanes_written
 
 # It asks for lemmas, is sent why each one fails, and returns why it fails itself.
-Attempt = Generator[Lemma, Refusal | None, Refusal | None]
+Attempt = Generator[Lemma, FailedClaim | None, FailedClaim | None]
 Discharge = Callable[[Claims], Attempt]
 FEW_STORES = 4
 MOST_STORES = 64

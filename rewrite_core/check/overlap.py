@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from rewrite_core.check.graph import Graph
 from rewrite_core.check.loops import SHARED
-from rewrite_core.check.meetings import Meeting, Pattern, Trail, pattern_of
-from rewrite_core.check.records import Spelling, Unmodelled
+from rewrite_core.check.meetings import Meeting, MeetingPattern, Trail, pattern_of
+from rewrite_core.check.records import Unmodelled, WrittenType
 from rewrite_core.check.unmodelled import settle
 from rewrite_core.ir.control import Statement
 from rewrite_core.ir.primitives import Allocation, Tabulate, Value, Write
@@ -107,7 +107,7 @@ def _write_unknown_values(walk: Walk, sweep: Sweep, statement: Statement) -> Non
     operands += ((result, "that gives the body") for result in results)
     buffers = [trail.footprint.buffer for trail in trails]
     text = f"{OVERLAP}{sweep.kind} {list(map(buffers.index, buffers))} {list(map(bool, loads))}"
-    values, spellings = tuple(value for value, _ in operands), tuple(Spelling(name, None) for _, name in operands)
+    values, spellings = tuple(value for value, _ in operands), tuple(WrittenType(name, None) for _, name in operands)
     settle(walk, op := Unmodelled(statement, text, "pure", values, spellings, walk.memory[SHARED], (), walk.place))
     for number, (write, result) in enumerate(zip(writes, results, strict=True)):
         environment.bind(write, _any_elements(graph, (op.key, number), result))
@@ -123,7 +123,7 @@ def describe_overlap(op: str) -> str:
     return f"the output of {op} may repeat an address, or overlap another operand other than element by element"
 
 
-def condition_of(pattern: Pattern) -> str:
+def condition_of(pattern: MeetingPattern) -> str:
     """What the caller must do to make the iterations meet."""
     written, other = pattern.buffers
     return f"{written.name} repeats an address" if written is other else f"{other.name} and {written.name} alias"

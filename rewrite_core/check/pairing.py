@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rewrite_core.check.following import Following
-from rewrite_core.check.ledger import Entry
+from rewrite_core.check.ledger import Arrival
 from rewrite_core.check.recording import Recording
 from rewrite_core.check.report import UnsureError
 from rewrite_core.check.results import paired_memory, paired_results
@@ -21,7 +21,7 @@ class Pairing:
         self.first = first = Recording(before, assumptions, most_trips)
         self.graph, self.undefined = first.graph, always_undefined(first)
         if self.undefined:
-            first.ledger.add(False, Entry(first.place, frozenset()))
+            first.ledger.add(False, Arrival(first.place, frozenset()))
         self.second = second = Following(after, first)
         self.results = paired_results(first, second, second.run())
         self.memories = list(paired_memory(first, second, self.results))

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from rewrite_core.algebra.conditions import Condition
 from rewrite_core.check.accesses import Accesses, Footprint
 from rewrite_core.check.graph import Graph
-from rewrite_core.check.ledger import Entry, Ledger
+from rewrite_core.check.ledger import Arrival, Ledger
 from rewrite_core.check.loops import Fold, State
-from rewrite_core.check.meetings import Pattern
+from rewrite_core.check.meetings import MeetingPattern
 from rewrite_core.check.places import Frame, Gate, Place
 from rewrite_core.check.records import Demand, Unmodelled
 from rewrite_core.check.units import Unit
@@ -37,7 +37,9 @@ class Recording(Walk):
         self.makers: dict[Hashable, Unmodelled | Fold] = {}  # by the key of their leaves
         self.numbered: dict[Value, Numbered] = {}  # the integers without a formula that are used as indices
         self.scalars: defaultdict[str, list[Value]] = defaultdict(list)  # the same, by type
-        self.patterns: defaultdict[tuple[Value, Value], list[Pattern]] = defaultdict(list)  # kept apart, by buffers
+        self.patterns: defaultdict[tuple[Value, Value], list[MeetingPattern]] = defaultdict(
+            list
+        )  # kept apart, by buffers
         self._assumed: dict[int, list[Place]] = {number: [] for number in range(len(assumptions))}
         self._within: list[tuple[Place, Condition]] = []
         self._assumptions = assumptions
@@ -56,7 +58,7 @@ class Recording(Walk):
 
     def demand(self, demand: Demand) -> None:
         self.demands.append(demand)
-        self.ledger.add(demand.condition, Entry(demand.place, frozenset() if demand.text else self.gates))
+        self.ledger.add(demand.condition, Arrival(demand.place, frozenset() if demand.text else self.gates))
 
     def requirements(self) -> Iterator[tuple[Place, Condition]]:
         """All that must hold for the program to be defined."""
@@ -64,20 +66,20 @@ class Recording(Walk):
         yield from self._within
 
     def touch(self, statement: Statement, footprint: Footprint, is_freed: bool) -> None:
-        entry = Entry(self.place, self.gates)
+        entry = Arrival(self.place, self.gates)
         if footprint.within is not True:
             self._within.append((self.place, footprint.within))
         self.ledger.add(footprint.implied, entry)
         self.ledger.note(footprint.cells, entry)
         self.ledger.note((footprint.buffer, self.gates), entry)
 
-    def keep_apart(self, statement: Statement, pattern: Pattern, is_proved: bool) -> None:
-        self.ledger.note(pattern, Entry(self.place, self.gates))
+    def keep_apart(self, statement: Statement, pattern: MeetingPattern, is_proved: bool) -> None:
+        self.ledger.note(pattern, Arrival(self.place, self.gates))
         self.patterns[pattern.buffers].append(pattern)
         if not is_proved:
             self.promises.setdefault(pattern, statement)
 
-    def is_promised(self, pattern: Pattern) -> bool:
+    def is_promised(self, pattern: MeetingPattern) -> bool:
         return False
 
     def number_of(self, scalar: Value) -> Numbered:

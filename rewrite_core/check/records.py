@@ -17,7 +17,7 @@ from rewrite_core.ir.types import Type
 from rewrite_core.proof.cases import Obligation
 
 
-class Spelling(NamedTuple):
+class WrittenType(NamedTuple):
     """The graph does not keep the type that the text gives a value."""
 
     name: str
@@ -67,17 +67,17 @@ class Match(NamedTuple):
     site: Site | None = None  # of the second
 
 
-class Refusal(NamedTuple):
+class FailedClaim(NamedTuple):
     obligation: Obligation
     decision: Decision
 
 
-class Failure(NamedTuple):
+class Unmet(NamedTuple):
     about: Demand | Match
-    refusal: Refusal
+    refusal: FailedClaim
 
 
-Problem = Failure | str
+Problem = Unmet | str
 
 
 @dataclass(eq=False)
@@ -91,7 +91,7 @@ class Unmodelled:
     text: str
     conduct: Literal["pure", "reads", "event"]
     operands: tuple[Value, ...]
-    spellings: tuple[Spelling, ...]  # of the operands
+    spellings: tuple[WrittenType, ...]  # of the operands
     memory: Value
     regions: tuple[tuple[Body, ...], ...]
     place: Place

@@ -6,7 +6,7 @@ from rewrite_core.algebra.conditions import Condition, all_of, at_least, equal, 
 from rewrite_core.algebra.decide import decide
 from rewrite_core.algebra.index import Index
 from rewrite_core.check.pairing import Pairing
-from rewrite_core.check.records import Demand, Failure, Unmodelled
+from rewrite_core.check.records import Demand, Unmet, Unmodelled
 from rewrite_core.check.replay import Witness, replay
 from rewrite_core.ir.control import Free, Opaque
 from rewrite_core.ir.graph import cone
@@ -23,27 +23,27 @@ def obstacle(pairing: Pairing) -> Unmodelled | None:
     return None
 
 
-def refutable(pairing: Pairing) -> list[Failure]:
+def refutable(pairing: Pairing) -> list[Unmet]:
     """The failures that a replay could show. After a loop or an op that differs, the second may not get to an op."""
     failures, is_in_step = [], True
     for problem in pairing.problems:
-        if isinstance(problem, Failure) and isinstance(problem.about, Demand):
+        if isinstance(problem, Unmet) and isinstance(problem.about, Demand):
             failures += [problem] if is_in_step else []
-        elif isinstance(problem, Failure) and any(problem.about is m for m in (*pairing.results, pairing.memories[0])):
+        elif isinstance(problem, Unmet) and any(problem.about is m for m in (*pairing.results, pairing.memories[0])):
             failures.append(problem)
         else:
             is_in_step = False
     return [failure for failure in failures if not _rests_on_leaves(pairing, failure)]
 
 
-def _rests_on_leaves(pairing: Pairing, failure: Failure) -> bool:
+def _rests_on_leaves(pairing: Pairing, failure: Unmet) -> bool:
     """What a loop or an opaque op gave is not known on any input."""
     graph, (obligation, _) = pairing.graph, failure.refusal
     ends = [end.value for end in obligation.ends or ()] if obligation.subject == "element" else []
     return any(map(graph.is_unmodelled, ends))
 
 
-def smallest_witness(pairing: Pairing, failures: list[Failure]) -> Witness | None:
+def smallest_witness(pairing: Pairing, failures: list[Unmet]) -> Witness | None:
     """The one with the smallest numbers, among those of the most ordinary kind that exists."""
     for rank, preference in enumerate(_preferences(pairing) if failures else ()):
         found = []

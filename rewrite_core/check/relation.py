@@ -10,7 +10,7 @@ from rewrite_core.check.graph import Graph, parts_of
 from rewrite_core.check.ledger import Ledger
 from rewrite_core.check.memory import Attempt, same_memory
 from rewrite_core.check.places import Place
-from rewrite_core.check.records import Refusal
+from rewrite_core.check.records import FailedClaim
 from rewrite_core.ir.graph import cone
 from rewrite_core.ir.primitives import Constant, Read, Value
 from rewrite_core.ir.types import MEMORY
@@ -30,7 +30,7 @@ class Relation:
         self.graph, self._ledger = graph, ledger
         self._proved: defaultdict[Lemma | Condition, list[Place]] = defaultdict(list)
 
-    def claim(self, condition: Condition, place: Place) -> Refusal | None:
+    def claim(self, condition: Condition, place: Place) -> FailedClaim | None:
         if self._was_proved(condition, place):
             return None
         refusal = self.refusal(Obligation("defined", condition, place.case.facts, self.graph.memory), place)
@@ -45,7 +45,7 @@ class Relation:
     def _was_proved(self, claim: Lemma | Condition, place: Place) -> bool:
         return any(place.lies_in(earlier) for earlier in self._proved.get(claim, ()))
 
-    def refusal(self, obligation: Obligation, place: Place) -> Refusal | None:
+    def refusal(self, obligation: Obligation, place: Place) -> FailedClaim | None:
         claim, facts = obligation.claim, obligation.facts
         is_known = all(self._ledger.knows(part, place) for part in conjuncts(claim)) or self._ledger.knows(False, place)
         if is_known or facts.proves(claim):
@@ -55,14 +55,14 @@ class Relation:
         decision = decide(claim, facts := facts.assuming(*known) if known else facts)
         if decision.status != "proved" and (more := list(itertools.islice(connected, 8 * FEW_FACTS))):
             decision = decide(claim, facts := facts.assuming(*more))
-        return None if decision.status == "proved" else Refusal(obligation._replace(facts=facts), decision)
+        return None if decision.status == "proved" else FailedClaim(obligation._replace(facts=facts), decision)
 
-    def relate(self, before: Value, after: Value, place: Place) -> Refusal | None:
+    def relate(self, before: Value, after: Value, place: Place) -> FailedClaim | None:
         """Lemmas are proved on a stack of their own, since a chain may be thousands of ops long."""
         root = Lemma(before, after)
         if self._is_known(root, place):
             return None
-        refused: dict[Lemma, Refusal] = {}
+        refused: dict[Lemma, FailedClaim] = {}
         stack, answer, last = [(root, self._attempt(root, place))], None, None
         failures = 0
         while stack:

@@ -21,7 +21,7 @@ from rewrite_core.algebra.index import Compound, Index, Symbol, as_symbol, atoms
 from rewrite_core.algebra.notation import show_condition
 from rewrite_core.algebra.search import Model
 from rewrite_core.check.pairing import Pairing
-from rewrite_core.check.records import Failure
+from rewrite_core.check.records import Unmet
 from rewrite_core.check.replay import Witness
 from rewrite_core.check.report import UnsureError
 from rewrite_core.check.vacuity import certain_demands
@@ -37,7 +37,7 @@ LONGEST_TEXT = 100
 
 
 def find_assumption(
-    pairing: Pairing, assumed: Sequence[Assumption], failures: Sequence[Failure], witness: Witness
+    pairing: Pairing, assumed: Sequence[Assumption], failures: Sequence[Unmet], witness: Witness
 ) -> str | None:
     """The text is read back and the pair proved again under it. It leaves inputs on which the first is defined."""
     with suppress(LimitError), Limits(seconds=SECONDS).running():
@@ -64,7 +64,7 @@ def _unique(conditions: Iterator[Condition]) -> Iterator[Condition]:
             yield condition
 
 
-def _candidates(pairing: Pairing, failures: Sequence[Failure], nameable: set[Symbol]) -> Iterator[Condition]:
+def _candidates(pairing: Pairing, failures: Sequence[Unmet], nameable: set[Symbol]) -> Iterator[Condition]:
     """Weak ones first: what the proof lacked, then bounds, alignment, equal values, and fixed values."""
     claims = [failure.refusal.obligation.claim for failure in failures]
     lacking = [part for claim in claims for part in _plain_parts(claim)]
@@ -112,7 +112,7 @@ def _suffices(pairing: Pairing, assumed: Sequence[Assumption], text: str, refuti
         return False
     ours = {symbol.name: symbol for symbol in pairing.graph.free}
     for problem in again.problems[:1]:
-        if isinstance(problem, Failure) and problem.refusal.decision.status == "refuted":
+        if isinstance(problem, Unmet) and problem.refusal.decision.status == "refuted":
             model = problem.refusal.decision.model
             refuting.append({ours[s.name]: n for s, n in model.items() if s in again.graph.free and s.name in ours})
     return not again.problems

@@ -10,12 +10,12 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import as_integers
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.check.concrete import POISON, Position, Valuation, is_static
-from rewrite_core.check.meetings import Pattern
+from rewrite_core.check.meetings import MeetingPattern
 from rewrite_core.check.nodes import Fetch
 from rewrite_core.check.overlap import is_given
 from rewrite_core.check.pairing import Pairing
 from rewrite_core.check.places import Place
-from rewrite_core.check.records import Demand, Failure, Match
+from rewrite_core.check.records import Demand, Match, Unmet
 from rewrite_core.ir.graph import cone, strict_cone
 from rewrite_core.ir.primitives import Insert, Poison, Value, address_of, position
 from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS, repeats_no_address
@@ -37,7 +37,7 @@ def is_reached(place: Place) -> Condition:
     return all_of((*(counter.runs for counter in place.counters), *place.path))
 
 
-def replay(pairing: Pairing, failure: Failure, model: Mapping[Symbol, int]) -> Witness | None:
+def replay(pairing: Pairing, failure: Unmet, model: Mapping[Symbol, int]) -> Witness | None:
     """What goes wrong on the model's inputs, in the model's iteration of the loops around the failure."""
     about, graph = failure.about, pairing.graph
     inputs = {symbol: model.get(symbol, default) for symbol, default in graph.free.items()}
@@ -65,7 +65,7 @@ def _always(run: Valuation, place: Place, condition: Condition) -> bool:
     return claim if isinstance(claim, bool) else decide(claim, Facts()).status == "proved"
 
 
-def _stays_apart(run: Valuation, pattern: Pattern) -> bool:
+def _stays_apart(run: Valuation, pattern: MeetingPattern) -> bool:
     """Whether the iterations of an op surely do not meet on these inputs."""
     written, other = pattern.buffers
     if written is not other:

@@ -9,22 +9,22 @@ from rewrite_core.check.report import Argument, Counterexample, Grid, Observatio
 from rewrite_core.ir.control import Statement
 from rewrite_core.run.arrays import Array, Sizes
 from rewrite_core.run.comparison import Output, OutputPair
-from rewrite_core.run.execution import Outcome
+from rewrite_core.run.execution import RunOutcome
 from rewrite_core.run.inputs import Sample, placement
-from rewrite_core.run.marks import POISON, InputElement, Origin
+from rewrite_core.run.marks import POISON, InputElement, Provenance
 from rewrite_core.run.numbers import Data, show_number
-from rewrite_core.run.program import Program
+from rewrite_core.run.program import RunnableProgram
 from rewrite_core.run.trial import Difference
 
 GRID_ROWS, GRID_COLUMNS = 16, 16
 MOST_INPUTS_NAMED = 2
 
 
-def on_line(program: Program, statement: Statement | None) -> str:
+def on_line(program: RunnableProgram, statement: Statement | None) -> str:
     return f" (line {program.line(statement)})" if statement else ""
 
 
-def _op_on_line(program: Program, statement: Statement | None) -> str:
+def _op_on_line(program: RunnableProgram, statement: Statement | None) -> str:
     return f"{statement.op.name} on line {program.line(statement)}" if statement else "the function"
 
 
@@ -32,7 +32,7 @@ def _subscripted(name: str, index: Sequence[int]) -> str:
     return f"{name}{list(index)}" if index else name
 
 
-def named_numbers(program: Program, sample: Sample) -> dict[str, int]:
+def named_numbers(program: RunnableProgram, sample: Sample) -> dict[str, int]:
     """The sample's sizes and integers, by the names that an assumption would use."""
     named: dict[str, int] = {}
     for value, shape in zip(program.arguments, sample.shapes, strict=True):
@@ -40,7 +40,7 @@ def named_numbers(program: Program, sample: Sample) -> dict[str, int]:
     return named | {program.arguments[key].name if isinstance(key, int) else key: n for key, n in sample.numbers}
 
 
-def _arguments(before: Program, after: Program, sample: Sample) -> list[Argument]:
+def _arguments(before: RunnableProgram, after: RunnableProgram, sample: Sample) -> list[Argument]:
     arguments = []
     for position, (value, shape) in enumerate(zip(before.arguments, sample.shapes, strict=True)):
         argument = Argument(value.name, str(value.type), dict(sample.numbers).get(position))
@@ -53,7 +53,7 @@ def _arguments(before: Program, after: Program, sample: Sample) -> list[Argument
     return arguments
 
 
-def _value_at(program: Program, place: Output) -> tuple[str, int | None]:
+def _value_at(program: RunnableProgram, place: Output) -> tuple[str, int | None]:
     """The name of what is shown, and the line that defines it."""
     if isinstance(place.key, str):
         return place.key, program.line(program.statement)
@@ -61,7 +61,7 @@ def _value_at(program: Program, place: Output) -> tuple[str, int | None]:
     return value.name, program.document.source.line(value.site.position) if value.site else None
 
 
-def _place_name(program: Program, place: Output) -> str:
+def _place_name(program: RunnableProgram, place: Output) -> str:
     name, _ = _value_at(program, place)
     if place.kind == "result":
         return f"result {place.key}" if len(program.plan().body.results) > 1 else "the result"
@@ -78,17 +78,17 @@ def _cell(array: Array, index: Sizes, element: str) -> str:
     return show_number(array.data[index], element)
 
 
-def _origin(outcome: Outcome, array: Array, index: Sizes) -> Origin:
+def _origin(outcome: RunOutcome, array: Array, index: Sizes) -> Provenance:
     assert outcome.history
     return outcome.history.origin(_mark(array, index))
 
 
-def _read(program: Program, origin: Origin, element: InputElement) -> str:
+def _read(program: RunnableProgram, origin: Provenance, element: InputElement) -> str:
     reader = origin.inputs[element]
     return _subscripted(*element) + (f" (read on line {program.line(reader)})" if reader else "")
 
 
-def _history(program: Program, origin: Origin, other: Origin) -> str:
+def _history(program: RunnableProgram, origin: Provenance, other: Provenance) -> str:
     """Where an element came from, in words. The inputs that the other side does not use come first."""
     inputs = sorted(origin.inputs, key=lambda element: (element in other.inputs, element))
     source: Statement | None
@@ -111,20 +111,26 @@ def _history(program: Program, origin: Origin, other: Origin) -> str:
     return text
 
 
-def _without_value(program: Program, outcome: Outcome, mark: int) -> Observation:
+def _without_value(program: RunnableProgram, outcome: RunOutcome, mark: int) -> Observation:
     statement, text = outcome.causes.of(mark)
     cause = _op_on_line(program, statement)
     text = f"is poison, from {cause}: {text}" if mark < POISON else f"{text} after {cause} made room for it"
     return _undefined(program, statement, text)
 
 
-def _undefined(program: Program, statement: Statement | None, text: str) -> Observation:
+def _undefined(program: RunnableProgram, statement: Statement | None, text: str) -> Observation:
     name = statement.op.results[0].name if statement and statement.op.results else None
     return Observation(text, name, program.line(statement), defined=False)
 
 
 def _element(
-    program: Program, outcome: Outcome, place: Output, array: Array, element: str, index: Sizes, other: Origin
+    program: RunnableProgram,
+    outcome: RunOutcome,
+    place: Output,
+    array: Array,
+    element: str,
+    index: Sizes,
+    other: Provenance,
 ) -> Observation:
     if (mark := _mark(array, index)) < 0:
         return _without_value(program, outcome, mark)
@@ -164,7 +170,7 @@ def grid(pair: OutputPair, wrong: Data) -> Grid:
     return Grid(list(shape), fixed, rows, columns, marked, before, after, int(wrong.sum()))
 
 
-def counterexample(before: Program, after: Program, difference: Difference) -> Counterexample:
+def counterexample(before: RunnableProgram, after: RunnableProgram, difference: Difference) -> Counterexample:
     sample, first, second, pair, wrong = difference
     values = named_numbers(before, sample)
     given = f"with {', '.join(f'{name} = {number}' for name, number in values.items())}, " if values else ""

@@ -11,15 +11,15 @@ from rewrite_core.ir.control import Call
 from rewrite_core.limits import LimitError
 from rewrite_core.run.errors import NotRunnableError, OverBudgetError, UndefinedError
 from rewrite_core.run.inputs import Sample
-from rewrite_core.run.program import Program
+from rewrite_core.run.program import RunnableProgram
 from rewrite_core.run.trial import STYLES, Agreement, Difference, Undecided, try_both, try_sample
 from rewrite_core.syntax.assumptions import Assumption
 
 
-def program_of(unit: Unit) -> Program:
+def program_of(unit: Unit) -> RunnableProgram:
     assert unit.statement
     assert unit.function
-    return Program(unit.document, unit.statement, unit.function)
+    return RunnableProgram(unit.document, unit.statement, unit.function)
 
 
 def _assumed(unit: Unit, assumptions: Sequence[Assumption]) -> list[Condition]:
@@ -53,7 +53,7 @@ def run_pair(first: Unit, second: Unit, assumptions: Sequence[Assumption], unpro
             return Report("unknown", f"{unproved}; {_why_undecided(undecided, before)}")
 
 
-def sample_of(program: Program, example: Counterexample, seeding: Seeding) -> Sample:
+def sample_of(program: RunnableProgram, example: Counterexample, seeding: Seeding) -> Sample:
     """The input that a counterexample describes."""
     if len(example.arguments) != len(program.arguments):
         raise NotRunnableError("the counterexample is not about the arguments alone")
@@ -73,7 +73,7 @@ def sample_of(program: Program, example: Counterexample, seeding: Seeding) -> Sa
     return Sample(tuple(shapes), tuple(given), False, seeding.style, seeding.seed, tuple(placements.items()))
 
 
-def replay(before: Program, after: Program, example: Counterexample) -> Difference | None:
+def replay(before: RunnableProgram, after: RunnableProgram, example: Counterexample) -> Difference | None:
     """Runs a counterexample, which the prover may have found. None if no seeded data shows it."""
     seedings = [example.seeding] if example.seeding else [Seeding(style, seed) for seed in (0, 1) for style in STYLES]
     for seeding in seedings:
@@ -97,7 +97,7 @@ def add_grid(comparison: Comparison) -> None:
             example.grid = grid(found.pair, found.wrong)
 
 
-def _why_undecided(undecided: Undecided, before: Program) -> str:
+def _why_undecided(undecided: Undecided, before: RunnableProgram) -> str:
     error, program = undecided.error, undecided.program
     if program is None:
         return f"running decides nothing, because {error}"

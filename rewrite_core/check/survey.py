@@ -92,7 +92,7 @@ class Survey:
 
     def _note(self, action: Action, statement: Statement, body: Body) -> None:
         conduct = self.conduct[body]
-        conduct.may_fail |= isinstance(action, Require | Load | Write | Loop | Branch)
+        conduct.may_fail |= isinstance(action, (Require, Load, Write, Loop, Branch))
         match action:
             case Load(view=view):
                 conduct.read.add(view)

@@ -10,7 +10,7 @@ from rewrite_core.algebra.site import Site
 from rewrite_core.check.graph import UNTYPED
 from rewrite_core.check.loops import SHARED
 from rewrite_core.check.places import Frame, Gate
-from rewrite_core.check.records import Ending, Spelling, Unmodelled
+from rewrite_core.check.records import Ending, Unmodelled, WrittenType
 from rewrite_core.check.report import UnsureError
 from rewrite_core.check.survey import is_event
 from rewrite_core.check.units import spelled_attributes
@@ -39,7 +39,7 @@ def text_of(walk: Walk, statement: Statement) -> str:
     return " ".join(words).replace("elided_large_const", ELIDED)
 
 
-def operands_of(walk: Walk, statement: Statement) -> tuple[tuple[Value, ...], tuple[Spelling, ...]]:
+def operands_of(walk: Walk, statement: Statement) -> tuple[tuple[Value, ...], tuple[WrittenType, ...]]:
     """The op's operands, and how the text spells them. A name that it binds for its regions is none."""
     op, nodes, names = statement.op, [], []
     bound = {parameter.site.position for region in op.regions for b in region.blocks for parameter in b.parameters}
@@ -49,7 +49,7 @@ def operands_of(walk: Walk, statement: Statement) -> tuple[tuple[Value, ...], tu
             continue
         nodes.append(node or walk.graph.leaf(("free", use.site.name), UNTYPED, use.site))
         source = walk.unit.document.values.get(use.site)
-        names.append(Spelling(use.site.name, source.type if source else None))
+        names.append(WrittenType(use.site.name, source.type if source else None))
     return tuple(nodes), tuple(names)
 
 

@@ -11,7 +11,7 @@ from rewrite_core.check.alignment import added_promise
 from rewrite_core.check.doubts import doubt
 from rewrite_core.check.overlap import condition_of
 from rewrite_core.check.pairing import Pairing, require_same_signature
-from rewrite_core.check.records import Failure
+from rewrite_core.check.records import Unmet
 from rewrite_core.check.refute import obstacle, refutable, smallest_witness
 from rewrite_core.check.repair import find_assumption
 from rewrite_core.check.report import Comparison, Report, UnsureError
@@ -47,7 +47,7 @@ def compare(before: Unit, after: Unit, assumptions: Sequence[Assumption]) -> Com
     if before.function and not pairing.first.ending.statement and example.result is not None:
         return Comparison(Report("unknown", f"nothing is returned, but the unused values differ: {example.summary}"))
     report = Report("different", example.summary, counterexample=example)
-    if all(isinstance(problem, Failure) for problem in pairing.problems):
+    if all(isinstance(problem, Unmet) for problem in pairing.problems):
         report.assumption = find_assumption(pairing, assumptions, failures, witness)
     return Comparison(report, *wording.shown_results(pairing, witness))
 

@@ -20,10 +20,10 @@ from rewrite_core.check.environment import Environment
 from rewrite_core.check.graph import UNTYPED, Graph
 from rewrite_core.check.ledger import Ledger
 from rewrite_core.check.loops import SHARED, Fold, State
-from rewrite_core.check.meetings import Pattern
+from rewrite_core.check.meetings import MeetingPattern
 from rewrite_core.check.overlap import walk_sweep
 from rewrite_core.check.places import Gate, Place
-from rewrite_core.check.records import Demand, Ending, Made, Spelling, Unmodelled
+from rewrite_core.check.records import Demand, Ending, Made, Unmodelled, WrittenType
 from rewrite_core.check.report import UnsureError
 from rewrite_core.check.survey import Survey
 from rewrite_core.check.units import Unit, loose_statements
@@ -49,7 +49,7 @@ class Walk(ABC):
         self.gates: frozenset[Gate] = frozenset()
         self.allocations: Counter[Hashable] = Counter()
         self.made: list[Made] = []
-        self.promises: dict[Pattern, Statement] = {}  # where iterations meet only if the caller makes them
+        self.promises: dict[MeetingPattern, Statement] = {}  # where iterations meet only if the caller makes them
         self.dead: set[Value] = set()
         self.freed = graph.leaf("freed", MEMORY, None)
         self.labels: dict[str, str] = {}
@@ -64,11 +64,11 @@ class Walk(ABC):
     def touch(self, statement: Statement, footprint: Footprint, is_freed: bool) -> None: ...
 
     @abstractmethod
-    def keep_apart(self, statement: Statement, pattern: Pattern, is_proved: bool) -> None:
+    def keep_apart(self, statement: Statement, pattern: MeetingPattern, is_proved: bool) -> None:
         """The op's loads and writes are taken for what it does, so its iterations must not meet in this pattern."""
 
     @abstractmethod
-    def is_promised(self, pattern: Pattern) -> bool:
+    def is_promised(self, pattern: MeetingPattern) -> bool:
         """Whether the program that this one replaces rules out that iterations meet in this pattern."""
 
     @abstractmethod
@@ -156,7 +156,8 @@ class Walk(ABC):
         """A graph region or a later block may define what an earlier op uses, as a name that seemed free."""
         text, memory = f"the definition of {site.name}, after its use", self.memory[SHARED]
         settle(
-            self, Unmodelled(statement, text, "event", (result,), (Spelling(site.name, None),), memory, (), self.place)
+            self,
+            Unmodelled(statement, text, "event", (result,), (WrittenType(site.name, None),), memory, (), self.place),
         )
 
     def require(self, statement: Statement, condition: Condition, explain: Callable[[IndexMap], str]) -> None:
@@ -190,7 +191,7 @@ class Walk(ABC):
             case Global(name, type_, initial, constant):
                 given = (environment.value(initial),) if initial else ()
                 text = f"{name} {replace(type_, spelling='')} {constant} {statement.op.fields.get('sym_visibility')}"
-                spellings = tuple(Spelling("that it starts as", None) for _ in given)
+                spellings = tuple(WrittenType("that it starts as", None) for _ in given)
                 settle(
                     self, Unmodelled(statement, text, "event", given, spellings, self.memory[SHARED], (), self.place)
                 )

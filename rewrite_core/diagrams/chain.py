@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewrite_core.diagrams.canvas import LINE_HEIGHT, Canvas, Diagram, shorten, text_width, wrap
-from rewrite_core.diagrams.flatten import Shown
+from rewrite_core.diagrams.flatten import DrawnValue
 from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, ops_of
 
 LONGEST_NAME, LONGEST_LINE, LONGEST_TYPE = 40, 44, 300
@@ -21,7 +21,7 @@ class Node(NamedTuple):
     marked: bool
 
 
-def draw_chain(side: Sequence[Shown], title: str) -> Diagram:
+def draw_chain(side: Sequence[DrawnValue], title: str) -> Diagram:
     half, ops = LONGEST_DRAWN_CHAIN // 2, set(ops_of(side))
     hidden = max(len(side) - 2 * half, 0)
     kept = [*side[:half], *side[half + hidden :]]

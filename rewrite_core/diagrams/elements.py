@@ -11,7 +11,7 @@ from rewrite_core.algebra.geometry import linearize
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.notation import show_shape
 from rewrite_core.diagrams.canvas import Canvas, Diagram, group_class
-from rewrite_core.diagrams.flatten import Computed, Shown
+from rewrite_core.diagrams.flatten import Computed, DrawnValue
 from rewrite_core.diagrams.grid import LARGEST_PITCH, LEGIBLE_PITCH, NUMBERED_PITCH, GridPainter, fitting_pitch
 from rewrite_core.diagrams.index_maps import index_map
 from rewrite_core.diagrams.inverse import cases_of
@@ -25,10 +25,10 @@ MOST_NUMBERED, MOST_NUMBERED_IN_ALL = 64, 400
 
 
 @dataclass(frozen=True)
-class Grid:
+class ElementGrid:
     """`op` is None for an input. `pointer` is what the browser needs to find and follow an element."""
 
-    shown: Shown
+    shown: DrawnValue
     static: Value
     op: str | None
     numbered: bool
@@ -41,8 +41,8 @@ class Grid:
 
 
 def draw_elements(
-    scene: Scene, side: Sequence[Shown], static: Mapping[Value, Value], marked: Element | None = None
-) -> list[Grid]:
+    scene: Scene, side: Sequence[DrawnValue], static: Mapping[Value, Value], marked: Element | None = None
+) -> list[ElementGrid]:
     """`marked` is an element of the result, to be ringed in every value that it passes through."""
     ops, result = ops_of(side), static[side[-1].value]
     primitives = [static[value] for op in ops for value in meaning_of(op)]
@@ -73,7 +73,7 @@ def draw_elements(
             across, down = _placed(painter.across, painter.lefts), _placed(painter.down, painter.tops)
             pointer |= {"pitch": painter.pitch, "across": across, "down": down}
         diagram = canvas.finish(_describe(shown.name, value, result))
-        grids.append(Grid(shown, value, shown.op if is_op else None, bool(first_numbers), diagram, pointer))
+        grids.append(ElementGrid(shown, value, shown.op if is_op else None, bool(first_numbers), diagram, pointer))
     return grids
 
 
@@ -97,7 +97,7 @@ def _first_numbers(scene: Scene, static: Mapping[Value, Value]) -> dict[Value, i
     inputs = sorted((value for value in sizes if isinstance(value, Unknown)), key=lambda value: not value.shape)
     starts = list(itertools.accumulate((sizes[value] for value in inputs), initial=0))
     fits = max(starts[-1], *sizes.values()) <= MOST_NUMBERED and sum(sizes.values()) <= MOST_NUMBERED_IN_ALL
-    only_moves = not any(isinstance(value, Computed | View) for value in static)
+    only_moves = not any(isinstance(value, (Computed, View)) for value in static)
     return dict(zip(inputs, starts, strict=False)) if fits and only_moves else {}
 
 
@@ -124,7 +124,7 @@ def _landmarks(primitives: list[Value], result: Value, value: Value) -> list[Ele
     return landmarks
 
 
-def _group_colours(scene: Scene, shown: Shown) -> dict[int, str]:
+def _group_colours(scene: Scene, shown: DrawnValue) -> dict[int, str]:
     """Of a value that has the shape of either side of the scene's groups, or is a slice of one."""
     is_new_result = shown in scene.after[-1:] and shown not in scene.before
     return _colours(scene, (scene.before[-1] if is_new_result else shown).value)

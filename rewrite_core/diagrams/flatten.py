@@ -57,7 +57,7 @@ class Computed(Value):
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class DrawnValue:
     """A value with a name. Between `value` and its operands' lie the primitives of the op's meaning.
 
     `op` is None for an input, whatever made it. `position` is that of the value's site.
@@ -68,7 +68,7 @@ class Shown:
     type: str
     dims: tuple[Static, ...]
     op: str | None
-    operands: tuple["Shown", ...]
+    operands: tuple["DrawnValue", ...]
     position: int | None
 
 
@@ -94,17 +94,17 @@ class Flattener:
     def __init__(self, names: dict[Value, str]) -> None:
         self._names = names
         self._copies: dict[Value, Value] = {}
-        self._shown: dict[Value, Shown] = {}
+        self._shown: dict[Value, DrawnValue] = {}
 
-    def side(self, ops: Iterable[Value]) -> list[Shown]:
+    def side(self, ops: Iterable[Value]) -> list[DrawnValue]:
         """The ops, which come operands first, each after its inputs."""
         return list(dict.fromkeys(shown for op in ops for shown in self._with_inputs(op)))
 
-    def _with_inputs(self, op: Value) -> Iterator[Shown]:
+    def _with_inputs(self, op: Value) -> Iterator[DrawnValue]:
         shown = self._shown.get(op) or self._op(op)
         yield from (*shown.operands, shown)
 
-    def _op(self, op: Value) -> Shown:
+    def _op(self, op: Value) -> DrawnValue:
         outside = set(op.operands)
         inner = cone([op], lambda value: value is op or (value.site is None and value not in outside), data_operands)
         reached = (operand for value in inner for operand in data_operands(value))
@@ -116,20 +116,20 @@ class Flattener:
             self._copies[op] = Cast(self._copies[op].type, self._copies[op])
         return self._show(op, op_name(op), operands)
 
-    def input(self, value: Value) -> Shown:
+    def input(self, value: Value) -> DrawnValue:
         if value in self._shown:
             return self._shown[value]
         self._copies[value] = _leaf(value)
         return self._show(value, None, ())
 
-    def _show(self, value: Value, op: str | None, operands: tuple[Shown, ...]) -> Shown:
+    def _show(self, value: Value, op: str | None, operands: tuple[DrawnValue, ...]) -> DrawnValue:
         copy, name = self._copies[value], self._names.get(value, value.name)
         if value.type == MEMORY:
             name, type_, dims = "written", "memory", copy.type.dims
         else:
             type_, dims = str(value.type), value.type.dims
         place = value.site.position if value.site else None
-        shown = self._shown[value] = Shown(copy, name, type_, dims, op, operands, place)
+        shown = self._shown[value] = DrawnValue(copy, name, type_, dims, op, operands, place)
         return shown
 
     def _copy(self, value: Value) -> Value:
@@ -153,7 +153,7 @@ class Flattener:
 
 def _leaf(value: Value) -> Value:
     """An `Unknown` holds elements that can be followed. An `Empty` stands for any other value without operands."""
-    if isinstance(value, Constant | Empty | Poison | Tabulate):
+    if isinstance(value, (Constant, Empty, Poison, Tabulate)):
         return Empty(value.type, value.shape)
     return Unknown(value.type, value.shape, value.addressing)
 

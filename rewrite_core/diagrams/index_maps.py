@@ -65,6 +65,6 @@ def _factor(atom: Atom, dims: Mapping[Symbol, int]) -> Any:
 def _condition(condition: Condition, dims: Mapping[Symbol, int]) -> list[Any]:
     if isinstance(condition, bool):
         return ["all" if condition else "any"]
-    if isinstance(condition, AllOf | AnyOf):
+    if isinstance(condition, (AllOf, AnyOf)):
         return ["all" if isinstance(condition, AllOf) else "any", *(_condition(p, dims) for p in condition.parts)]
     return ["zero" if isinstance(condition, Zero) else "non-negative", _sum(condition.index, dims)]

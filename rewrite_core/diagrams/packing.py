@@ -13,19 +13,19 @@ from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.index import Compound, Poly, Symbol, symbols_in
 from rewrite_core.algebra.outlook import Outlook
 from rewrite_core.algebra.site import Site
-from rewrite_core.diagrams.flatten import Computed, Shown
+from rewrite_core.diagrams.flatten import Computed, DrawnValue
 from rewrite_core.diagrams.scene import Scene
 from rewrite_core.ir import primitives
 from rewrite_core.ir.primitives import Addressing, Value
 from rewrite_core.ir.primitives.maps import POSITION_SYMBOLS
 from rewrite_core.ir.types import Layout, Type
 from rewrite_core.limits import LimitError
-from rewrite_core.rewrite.group_slice import GroupSlice, Need, Runs
+from rewrite_core.rewrite.group_slice import GroupRuns, GroupSlice, Need
 
 MOST_SYMBOLS, MOST_PRIMITIVES = 100, 400
 _PRIMITIVES = [kind for kind in vars(primitives).values() if isinstance(kind, type) and issubclass(kind, Value)]
-_RECORDS = [AllOf, AnyOf, NonNegative, Zero, Range, Addressing, Layout, Outlook, Need, Runs, GroupSlice]
-_CLASSES: dict[str, Any] = {kind.__name__: kind for kind in (*_PRIMITIVES, *_RECORDS, Computed, Shown, Type)}
+_RECORDS = [AllOf, AnyOf, NonNegative, Zero, Range, Addressing, Layout, Outlook, Need, GroupRuns, GroupSlice]
+_CLASSES: dict[str, Any] = {kind.__name__: kind for kind in (*_PRIMITIVES, *_RECORDS, Computed, DrawnValue, Type)}
 _SHARED_SYMBOLS = {symbol.name: symbol for symbol in (*symbols_in([VSCALE]), *POSITION_SYMBOLS)}
 _PLAIN = (int, str, bool, type(None))
 
@@ -74,7 +74,7 @@ class _Packer:
             return ["poly", self.pack(part.terms)]
         if kind is Compound:
             return ["compound", part.kind, self.pack(part.left), self.pack(part.right)]
-        if not isinstance(part, Symbol | Value | Shown | Type):
+        if not isinstance(part, (Symbol, Value, DrawnValue, Type)):
             return self._record(part)
         if id(part) not in self._references:
             self._references[id(part)] = self._symbol(part) if isinstance(part, Symbol) else self._entry(part)

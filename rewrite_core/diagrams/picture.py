@@ -7,11 +7,11 @@ from rewrite_core.check import Comparison
 from rewrite_core.diagrams.addresses import draw_addresses
 from rewrite_core.diagrams.canvas import Diagram
 from rewrite_core.diagrams.chain import draw_chain
-from rewrite_core.diagrams.elements import Element, Grid, draw_elements
-from rewrite_core.diagrams.flatten import Shown
+from rewrite_core.diagrams.elements import Element, ElementGrid, draw_elements
+from rewrite_core.diagrams.flatten import DrawnValue
 from rewrite_core.diagrams.groups import GroupPicture, draw_group
 from rewrite_core.diagrams.reassociation import draw_reshape, draw_sliced_groups
-from rewrite_core.diagrams.sample import Sample, Slider, choose_sample
+from rewrite_core.diagrams.sample import DrawnSample, Slider, choose_sample
 from rewrite_core.diagrams.scene import (
     LONGEST_DRAWN_CHAIN,
     Scene,
@@ -36,7 +36,7 @@ class Picture:
     sliders: list[Slider] = field(default_factory=list)
     groups: list[GroupPicture] = field(default_factory=list)
     addresses: list[Diagram] = field(default_factory=list)
-    grids: dict[str, list[Grid]] = field(default_factory=dict)
+    grids: dict[str, list[ElementGrid]] = field(default_factory=dict)
     omission: str | None = None
 
     def named(self) -> dict[str, Diagram]:
@@ -95,7 +95,7 @@ def _reassociations(scene: Scene) -> list[Diagram]:
 
 
 def _draw_sample(
-    picture: Picture, scene: Scene, sides: dict[str, list[Shown]], sample: Sample, marked: Element | None
+    picture: Picture, scene: Scene, sides: dict[str, list[DrawnValue]], sample: DrawnSample, marked: Element | None
 ) -> None:
     static = static_values(scene, sample)
     for op in ops_of(scene.before):

@@ -7,7 +7,7 @@ from rewrite_core.algebra.geometry import Range, Shape, Window
 from rewrite_core.algebra.index import Symbol
 from rewrite_core.algebra.notation import show, show_shape
 from rewrite_core.diagrams.canvas import Canvas, Diagram, group_class, shorten, text_width, wrap
-from rewrite_core.diagrams.flatten import Shown
+from rewrite_core.diagrams.flatten import DrawnValue
 from rewrite_core.diagrams.scene import Scene
 from rewrite_core.ir.primitives import Collapse, Reshape
 from rewrite_core.ir.types import Static
@@ -44,7 +44,7 @@ def draw_sliced_groups(scene: Scene) -> Diagram:
     return _draw(rows, "; ".join(group.summary for group in groups), names)
 
 
-def draw_reshape(reshape: Reshape, op: Shown, scene: Scene) -> Diagram | None:
+def draw_reshape(reshape: Reshape, op: DrawnValue, scene: Scene) -> Diagram | None:
     """`reshape` is the op, or a part of its meaning, as the tiles of a pack are."""
     title = op.op or ""
     if scene.after:

@@ -34,7 +34,7 @@ class Slider:
 
 
 @dataclass(frozen=True)
-class Sample:
+class DrawnSample:
     model: dict[Symbol, int]
     sliders: list[Slider]
 
@@ -46,14 +46,14 @@ class Sample:
 
 def choose_sample(
     values: Sequence[Value], facts: Facts, wanted: Mapping[str, int], direction: int = 0
-) -> Sample | None:
+) -> DrawnSample | None:
     """Of wanted numbers that conflict, the earlier wins. None where no numbers were found that define the ops.
 
     If the first is not allowed, the nearest that is takes its place, looking first in `direction` (1 or -1) if given.
     """
     indices = [index for value in values for index in _indices_of(value) if not isinstance(index, int)]
     if not indices:
-        return Sample({}, [])
+        return DrawnSample({}, [])
     inputs = _inputs(indices)
     numbers = [(inputs[name][0], number) for name, number in wanted.items() if name in inputs][:MOST_SLIDERS]
     if numbers:
@@ -63,9 +63,9 @@ def choose_sample(
     model = _best_model(facts, [*wishes, *dict.fromkeys(_legible(values))])
     if model is None:
         return None
-    number, labels = Sample(model, []).number, _labels(indices)
+    number, labels = DrawnSample(model, []).number, _labels(indices)
     shown = list(inputs.values())[:MOST_SLIDERS]
-    return Sample(model, [_slider(s, labels.get(s, s.name), step, number(s.value), facts) for s, step in shown])
+    return DrawnSample(model, [_slider(s, labels.get(s, s.name), step, number(s.value), facts) for s, step in shown])
 
 
 def _nearest_allowed(symbol: Symbol, number: int, direction: int, facts: Facts) -> int:
@@ -83,7 +83,7 @@ def _first_allowed(symbol: Symbol, start: int, way: int, facts: Facts) -> int | 
     beyond = facts.assuming(at_least(distance, 1))
     if (model := _model(beyond)) is None:
         return None
-    excluded, allowed = 0, Sample(model, []).number(distance)
+    excluded, allowed = 0, DrawnSample(model, []).number(distance)
     while allowed - excluded > 1:
         middle = (excluded + allowed) // 2
         if _model(beyond.assuming(at_most(distance, middle))) is None:

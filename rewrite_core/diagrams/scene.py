@@ -7,8 +7,8 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.index import Index
 from rewrite_core.algebra.notation import show
-from rewrite_core.diagrams.flatten import Flattener, Shown, data_operands
-from rewrite_core.diagrams.sample import Sample
+from rewrite_core.diagrams.flatten import DrawnValue, Flattener, data_operands
+from rewrite_core.diagrams.sample import DrawnSample
 from rewrite_core.ir.composite import Composite, unwrapped
 from rewrite_core.ir.graph import cone, nearby, new_ops, with_numbers
 from rewrite_core.ir.primitives import Derived, Dim, Number, Value
@@ -24,15 +24,15 @@ LONGEST_DRAWN_CHAIN = 20
 class Scene:
     """`before` and `after` list values, operands first. `moves_elements` is false where the result is an index."""
 
-    before: list[Shown]
-    after: list[Shown]
+    before: list[DrawnValue]
+    after: list[DrawnValue]
     facts: Facts
     moves_elements: bool = True
     groups: list[GroupSlice] = field(default_factory=list)
     counterexample: dict[str, int] = field(default_factory=dict)
 
     @property
-    def shown(self) -> list[Shown]:
+    def shown(self) -> list[DrawnValue]:
         return list(dict.fromkeys([*self.before, *self.after]))
 
     @property
@@ -41,13 +41,13 @@ class Scene:
         return cone(shown.value for shown in self.shown)
 
 
-def ops_of(side: Sequence[Shown]) -> list[Shown]:
+def ops_of(side: Sequence[DrawnValue]) -> list[DrawnValue]:
     """The others are the side's inputs, even where the other side has the op that makes them."""
     present = set(side)
     return [shown for shown in side if shown.op and present.issuperset(shown.operands)]
 
 
-def meaning_of(op: Shown) -> list[Value]:
+def meaning_of(op: DrawnValue) -> list[Value]:
     """The primitives between an op and its operands, operands first."""
     outside = {operand.value for operand in op.operands}
     return cone([op.value], lambda value: value not in outside, data_operands)
@@ -64,13 +64,13 @@ def scene_of_outcome(outcome: Outcome) -> Scene:
     scene = Scene(flattener.side(cone(found.ops, involved.__contains__)), [], found.facts)
     if outcome.replacement and found.after:
         scene.after = _leading_to_last(flattener.side(new)) or [flattener.input(found.after)]
-    scene.moves_elements = not any(isinstance(unwrapped(op), Dim | Number) for op in (found.op, *new[-1:]))
+    scene.moves_elements = not any(isinstance(unwrapped(op), (Dim, Number)) for op in (found.op, *new[-1:]))
     scene.groups = found.derivation.groups
     scene.counterexample = {symbol.name: number for symbol, number in found.derivation.counterexample.items()}
     return scene
 
 
-def _leading_to_last(side: list[Shown]) -> list[Shown]:
+def _leading_to_last(side: list[DrawnValue]) -> list[DrawnValue]:
     """Leaves out what gives no elements, such as the `tensor.empty` that an op takes its shape from."""
     needed = set(side[-1:])
     for shown in reversed(side):
@@ -80,7 +80,7 @@ def _leading_to_last(side: list[Shown]) -> list[Shown]:
 
 
 def is_drawable(value: Value) -> bool:
-    return isinstance(value, Derived | Composite) and not isinstance(unwrapped(value), Dim | Number)
+    return isinstance(value, (Derived, Composite)) and not isinstance(unwrapped(value), (Dim, Number))
 
 
 def scene_of_pair(before: Value, after: Value | None = None) -> Scene:
@@ -103,7 +103,7 @@ def number(index: Index) -> int:
     return index
 
 
-def static_values(scene: Scene, sample: Sample) -> Mapping[Value, Value]:
+def static_values(scene: Scene, sample: DrawnSample) -> Mapping[Value, Value]:
     """Each primitive with the sample's numbers put in."""
     copies: dict[Value, Value] = {}
     for value in scene.primitives:
@@ -111,7 +111,7 @@ def static_values(scene: Scene, sample: Sample) -> Mapping[Value, Value]:
     return copies
 
 
-def static_group(group: GroupSlice, sample: Sample) -> GroupSlice:
+def static_group(group: GroupSlice, sample: DrawnSample) -> GroupSlice:
     """What the slice takes of the group at the sample's numbers."""
     source_extents, extents = (tuple(map(sample.number, side)) for side in (group.source_extents, group.extents))
     window = tuple(Range(*map(sample.number, part)) for part in group.window)

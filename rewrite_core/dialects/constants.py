@@ -40,7 +40,7 @@ def _read_value(reader: OpReader) -> None:
 
 def _typed_value(op: Instance, printer: Printer) -> str:
     value = op.fields["value"]
-    if isinstance(value, bool | Dense):
+    if isinstance(value, (bool, Dense)):
         return printer.attribute(value)
     return f"{printer.attribute(value).partition(':')[0]} : {printer.type(op.type)}"
 

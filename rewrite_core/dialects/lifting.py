@@ -89,7 +89,7 @@ class _Lifter:
         if op.name == "linalg.index":
             require(self.argument, "its region holds linalg.index, which must stand directly in a linalg op")
             self.formulas[result] = self.loops[op.get("dim", int)]
-        elif isinstance(primitive, Constant | Poison):
+        elif isinstance(primitive, (Constant, Poison)):
             self.tensors[result] = spread(primitive.named(None), self.sizes)
             if formula is not None:
                 self.formulas[result] = formula

@@ -8,7 +8,7 @@ from rewrite_core.ir.primitives import position
 from rewrite_core.ir.types import BOOL, INDEX
 from rewrite_core.syntax.cursor import ParseError
 from rewrite_core.syntax.format import Stored
-from rewrite_core.syntax.op_reader import Argument, OpReader, Typed
+from rewrite_core.syntax.op_reader import OpReader, RegionArgument, Typed
 
 _INDEX = Typed(INDEX, None)
 _BOUNDS = {"lowerBound": "=", "upperBound": "to", "step": "step"}  # each with the word before it
@@ -21,8 +21,8 @@ def _read_carried(reader: OpReader, keyword: str, name: str) -> None:
     if not cursor.accept(keyword):
         return
 
-    def assignment() -> tuple[Argument, object]:
-        argument = Argument(cursor.reference())
+    def assignment() -> tuple[RegionArgument, object]:
+        argument = RegionArgument(cursor.reference())
         cursor.skip_location()
         cursor.expect("=")
         return argument, reader.use()
@@ -48,7 +48,7 @@ def _read_trailing_attributes(reader: OpReader) -> None:
 
 
 def _read_variable(reader: OpReader) -> None:
-    reader.arguments.append(Argument(reader.cursor.reference(), _INDEX))
+    reader.arguments.append(RegionArgument(reader.cursor.reference(), _INDEX))
     reader.cursor.skip_location()
 
 

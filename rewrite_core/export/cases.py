@@ -33,7 +33,7 @@ class Subject:
 
 
 @dataclass
-class Case:
+class LitCase:
     """`ops` are those of `text`, read again. `review` is of the pattern that the verdict names."""
 
     name: str
@@ -70,7 +70,7 @@ def named_findings(exploration: Exploration) -> Iterator[tuple[str, Outcome]]:
 
 
 def export_cases(
-    exploration: Exploration, limits: Limits, write: Callable[[list[Case], list[str]], File | None]
+    exploration: Exploration, limits: Limits, write: Callable[[list[LitCase], list[str]], File | None]
 ) -> Export:
     """`write` makes the file, and adds a note for each case that it leaves out."""
     trace = exploration.trace
@@ -112,8 +112,8 @@ def _ends_of_chains(program: Program) -> Iterator[Subject]:
         yield Subject(f"ops_{number}", "", [op.source, op] if isinstance(op.source, Derived) else [op])
 
 
-def _cases(exploration: Exploration, limits: Limits, notes: list[str]) -> list[Case]:
-    cases: dict[tuple[str, str], Case] = {}
+def _cases(exploration: Exploration, limits: Limits, notes: list[str]) -> list[LitCase]:
+    cases: dict[tuple[str, str], LitCase] = {}
     subjects = _subjects(exploration)
     for subject in itertools.islice(subjects, MOST_FINDINGS):
         try:
@@ -131,7 +131,7 @@ def _gist(verdict: LlvmVerdict) -> tuple[object, ...]:
     return verdict.pattern, [check.status for check in verdict.conditions]
 
 
-def _case(subject: Subject, limits: Limits) -> Case:
+def _case(subject: Subject, limits: Limits) -> LitCase:
     if not LLVM_22.covers(subject.rule, subject.ops):
         raise UnexportableError("Reslice has no model of what LLVM 22 does with its ops")
     for text, stand_ins in _functions(subject):
@@ -148,7 +148,7 @@ def _case(subject: Subject, limits: Limits) -> Case:
         verdict = describe(subject.rule, review, ops)
         if not subject.verdict or _gist(verdict) == _gist(subject.verdict):
             comments = [verdict.summary, *stand_ins] if subject.verdict else stand_ins
-            return Case(subject.name, subject.rule, text, ops, uses, review, comments)
+            return LitCase(subject.name, subject.rule, text, ops, uses, review, comments)
     raise UnexportableError("LLVM's verdict depends on ops around it")
 
 

@@ -9,7 +9,7 @@ from rewrite_core.algebra.index import Symbol, evaluate
 from rewrite_core.algebra.notation import show
 from rewrite_core.algebra.site import Site
 from rewrite_core.dialects import op_name, print_op
-from rewrite_core.export.cases import Case
+from rewrite_core.export.cases import LitCase
 from rewrite_core.ir.graph import new_ops, with_operands
 from rewrite_core.ir.primitives import Cast, Collapse, Constant, Expand, Number, Slice, Value
 from rewrite_core.llvm.pattern import Review
@@ -52,12 +52,12 @@ class Captures:
         return f"%[[{capture}:{_PRINTED_NAME}]]{rest}"
 
 
-def arguments(case: Case, captures: Captures) -> list[Directive]:
+def arguments(case: LitCase, captures: Captures) -> list[Directive]:
     listed = case.text.partition("(")[2].partition(") ->")[0]
     return [("-SAME", captures.definition(argument)) for argument in re.split(r", (?=%)", listed) if argument]
 
 
-def unchanged(case: Case, captures: Captures) -> list[Directive]:
+def unchanged(case: LitCase, captures: Captures) -> list[Directive]:
     """Constants may move, but all else must stay as it is."""
     *lines, returned = (line.strip() for line in case.text.splitlines()[1:-1])
     constants = [line for line in lines if " = arith.constant " in line]
@@ -70,7 +70,7 @@ def gone(op: Value, captures: Captures) -> list[Directive]:
     return [("-NOT", captures.pattern(print_op(op).partition(" = ")[2])), ("", "return")]
 
 
-def still_linked(case: Case) -> list[Directive]:
+def still_linked(case: LitCase) -> list[Directive]:
     """The last op still uses its producer."""
     *producers, consumer = map(op_name, case.ops)
     if not producers:
@@ -78,7 +78,7 @@ def still_linked(case: Case) -> list[Directive]:
     return [("", f"%[[PRODUCER:{_PRINTED_NAME}]] = {producers[-1]}"), ("", f"{consumer} {ANY}%[[PRODUCER]]")]
 
 
-def unlinked(case: Case) -> list[Directive]:
+def unlinked(case: LitCase) -> list[Directive]:
     """No op like the last follows one like its producer."""
     *producers, op = case.ops
     pattern = f"{op_name(op)} {ANY}: {op.source.type} to" if isinstance(op, Slice) else f"{op_name(op)}{{{{ }}}}"
@@ -87,7 +87,7 @@ def unlinked(case: Case) -> list[Directive]:
     return [("-NOT", pattern), ("", "return")]
 
 
-def rewritten(case: Case, review: Review, captures: Captures) -> list[Directive] | None:
+def rewritten(case: LitCase, review: Review, captures: Captures) -> list[Directive] | None:
     """The ops that the rule builds; None unless LLVM is known to end with the same."""
     op = case.ops[-1]
     found = attempt(RULES_BY_NAME[case.rule], op, facts_at(op))
@@ -111,7 +111,7 @@ def rewritten(case: Case, review: Review, captures: Captures) -> list[Directive]
 class _Result:
     """New ops get names with a capital, which no name of a case has."""
 
-    def __init__(self, case: Case, review: Review) -> None:
+    def __init__(self, case: LitCase, review: Review) -> None:
         self.case, self.review = case, review
         self.static = all(isinstance(index, int) for op in case.ops for index in (*op.indices, *op.shape))
         self.named: dict[Value, Value] = {}
@@ -149,6 +149,6 @@ class _Result:
         """LLVM may spell dynamic sizes another way, and treat a unit dim as part of the neighbouring group."""
         if isinstance(op, Constant) or self.case.rule == "fold-constant-operands":
             return True
-        if isinstance(op, Expand | Collapse) and 1 in (*op.type.dims, *op.source.type.dims):
+        if isinstance(op, (Expand, Collapse)) and 1 in (*op.type.dims, *op.source.type.dims):
             return False
         return self.static and not (isinstance(op, Slice) and any(part.size == 1 != part.stride for part in op.window))

@@ -1,6 +1,6 @@
 """A shell script that runs mlir-opt on each finding, with the transform scripts that it needs."""
 
-from rewrite_core.export.cases import Case
+from rewrite_core.export.cases import LitCase
 from rewrite_core.export.lit import comment
 from rewrite_core.export.result import File
 
@@ -19,7 +19,7 @@ def _saved(name: str, text: str) -> str:
     return f"cat > {name} <<'MLIR'\n{text}MLIR\n"
 
 
-def shell_script(cases: list[Case], _notes: list[str]) -> File:
+def shell_script(cases: list[LitCase], _notes: list[str]) -> File:
     scripts = {case.trigger.script_file: script for case in cases if (script := case.trigger.script)}
     parts = [_HEAD, *(_saved(name, script) for name, script in scripts.items())]
     for case in cases:

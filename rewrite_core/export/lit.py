@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from rewrite_core.explorer.exploration import Options, explore
 from rewrite_core.export import checks
-from rewrite_core.export.cases import Case, left_out
+from rewrite_core.export.cases import LitCase, left_out
 from rewrite_core.export.result import File
 from rewrite_core.ir.primitives import Insert, Slice, Value
 from rewrite_core.limits import Limits, check_time
@@ -23,7 +23,7 @@ def comment(lines: Iterable[str], mark: str) -> str:
     return "".join(f"{mark} {part}\n" for part in wrapped)
 
 
-def lit_test(cases: list[Case], notes: list[str], limits: Limits) -> File | None:
+def lit_test(cases: list[LitCase], notes: list[str], limits: Limits) -> File | None:
     wanted = {case.trigger for case in cases}
     kept = []
     for case in cases:
@@ -46,7 +46,7 @@ def lit_test(cases: list[Case], notes: list[str], limits: Limits) -> File | None
     return File("reslice-test.mlir", "text/plain", "\n".join(parts))
 
 
-def _fatal(case: Case, triggers: set[Trigger], limits: Limits) -> Review | None:
+def _fatal(case: LitCase, triggers: set[Trigger], limits: Limits) -> Review | None:
     """Every RUN line sees every function, and a pattern may go on to a faulty one."""
     exploration = explore(case.text, Options(limits=limits))
     check_time()
@@ -55,7 +55,7 @@ def _fatal(case: Case, triggers: set[Trigger], limits: Limits) -> Review | None:
     return next((r for r in reviews if r.harm not in (None, "wrong") and any(map(r.runs_under, triggers))), None)
 
 
-def _in_the_way(case: Case) -> Review | None:
+def _in_the_way(case: LitCase) -> Review | None:
     """Another pattern that fires, where the test can only say whether the ops stay."""
     if case.has_exact_checks or (case.review and case.review.fires):
         return None
@@ -73,7 +73,7 @@ def _run_line(trigger: Trigger, single: bool) -> str:
     return f"// RUN: mlir-opt %s {flag} | FileCheck %s --check-prefixes=CHECK,{_prefix(trigger)}\n"
 
 
-def _function(case: Case, prefix: str) -> str:
+def _function(case: LitCase, prefix: str) -> str:
     captures = checks.Captures()
     head = [("-LABEL", f"func.func @{case.name}("), *checks.arguments(case, captures)]
     remark, body = _expectation(case, captures)
@@ -82,7 +82,7 @@ def _function(case: Case, prefix: str) -> str:
     return comment([*case.comments, *remark], "//") + "".join(f"// {line}\n" for line in lines) + case.text
 
 
-def _expectation(case: Case, captures: checks.Captures) -> tuple[list[str], list[checks.Directive]]:
+def _expectation(case: LitCase, captures: checks.Captures) -> tuple[list[str], list[checks.Directive]]:
     firing = LLVM_22.firing_under(case.trigger, case.ops, case.uses)
     own = case.review if case.review and case.review.fires else None
     if not case.has_exact_checks:
@@ -105,7 +105,7 @@ def _remarks_on_faults(reviews: list[Review]) -> list[str]:
     return []
 
 
-def _replaced(case: Case, firing: list[tuple[Value, Review]]) -> Value:
+def _replaced(case: LitCase, firing: list[tuple[Value, Review]]) -> Value:
     """An op whose text is sure to go. A consumer may come back on another operand of its producer's type."""
     op, review = next((pair for pair in firing if pair[1].producer is pair[0]), firing[0])
     producer = review.producer

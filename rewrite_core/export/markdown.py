@@ -5,16 +5,15 @@ from collections.abc import Iterable, Iterator
 
 from rewrite_core.export.result import Export, File
 from rewrite_core.rewrite.trace import Check, Finding, LlvmVerdict, Trace
-from rewrite_core.syntax.diagnostic import Diagnostic
+from rewrite_core.syntax.diagnostic import Diagnostic, with_controls_escaped
 
 _MARKS = {"holds": "Holds", "fails": "**Fails**", "depends": "**Depends**"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 # Besides Markdown's own: mentions, issue links, maths, and what would make a bare address a link.
 _ACTIVE = re.compile(r"[\\`*_\[\]<>&|~#$@!]|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", re.IGNORECASE)
 
 
 def _visible(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    return with_controls_escaped(text.replace("\r\n", "\n"))
 
 
 def _prose(text: str) -> str:

@@ -18,7 +18,7 @@ from rewrite_core.run.errors import NotRunnableError
 from rewrite_core.run.execution import arguments_for
 from rewrite_core.run.inputs import Sample
 from rewrite_core.run.marks import POISON
-from rewrite_core.run.program import Program
+from rewrite_core.run.program import RunnableProgram
 from rewrite_core.run.trial import Difference
 from rewrite_core.syntax.canonical import with_symbols_renamed
 
@@ -30,7 +30,7 @@ _UNDEFINED = (
 _NOT_SHOWN = "Running both on seeded data did not show this difference, so the file may print equal results."
 
 
-def _definitions(program: Program, side: str) -> tuple[str, list[Operation]]:
+def _definitions(program: RunnableProgram, side: str) -> tuple[str, list[Operation]]:
     """The function and all that it uses, with `side` in front of each symbol's name; and the ops in that text."""
     document, texts, wanted = program.document, [], [program.function.name]
 
@@ -57,14 +57,14 @@ def _is_wide_access(op: Operation) -> bool:
     return op.name in _PLAIN_ACCESSES and any(type_.kind == "vector" and type_.rank > 1 for type_ in types)
 
 
-def _without_aliases(program: Program, type_: Type) -> Type:
+def _without_aliases(program: RunnableProgram, type_: Type) -> Type:
     spelled = program.document.parsed.types_at(program.statement.op.start).resolved(str(type_))
     return replace(type_, spelling=spelled, attribute_spelling="")
 
 
 def _call(
     harness: Harness,
-    program: Program,
+    program: RunnableProgram,
     side: str,
     sample: Sample,
     place: Output | None,
@@ -117,7 +117,7 @@ def _header(example: Counterexample, notes: list[str], command: list[str]) -> st
     return "\n".join(f"// {line}".rstrip() for line in lines)
 
 
-def two_runs(before: Program, after: Program, example: Counterexample, name: str) -> Export:
+def two_runs(before: RunnableProgram, after: RunnableProgram, example: Counterexample, name: str) -> Export:
     # The header's command names the file, so the name must be one plain word there.
     if not re.fullmatch(r"\w[\w.-]*", name):
         name = re.sub(r"[^\w.]+", "_", name)

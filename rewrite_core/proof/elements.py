@@ -238,7 +238,7 @@ def _is_one_element(left: Read, right: Read, case: Case) -> bool:
 
 
 def _are_numbers(left: Value, right: Value) -> bool:
-    if isinstance(left, Empty) or isinstance(right, Empty | Poison):
+    if isinstance(left, Empty) or isinstance(right, (Empty, Poison)):
         return False
     return any(isinstance(value, Tabulate) or value.formula is not None for value in (left, right))
 

@@ -31,7 +31,7 @@ def sizes_read(values: list[Value], hops: int) -> Iterator[Condition]:
     """An op reads the dynamic sizes even of an operand whose elements it may not use, so those must be consistent."""
     seen, level = set(values), values
     for _ in range(hops):
-        readers = (value for value in level if isinstance(value, Insert | Composite) or value.strict_operands)
+        readers = (value for value in level if isinstance(value, (Insert, Composite)) or value.strict_operands)
         level = [o for value in readers for o in value.operands if o not in seen and None in o.type.dims]
         seen.update(level)
         for operand in level:

@@ -38,7 +38,7 @@ def paired_arguments(first: Apply, second: Apply, ours_at: Shape, theirs_at: Sha
 
 def _look(element: Read) -> tuple[object, ...]:
     holder, at = origin(*element)
-    return type(holder), holder.function if isinstance(holder, Apply | Reduce) else None, holder, at
+    return type(holder), holder.function if isinstance(holder, (Apply, Reduce)) else None, holder, at
 
 
 def _likeness(ours: tuple[object, ...], theirs: tuple[object, ...]) -> int:

@@ -30,7 +30,7 @@ from rewrite_core.algebra.notation import (
 )
 from rewrite_core.algebra.outlook import FAILS, HOLDS, Outlook, outlook
 from rewrite_core.ir.primitives import in_bounds
-from rewrite_core.rewrite.group_slice import BlamedSide, GroupSlice, Need, Runs
+from rewrite_core.rewrite.group_slice import BlamedSide, GroupRuns, GroupSlice, Need
 from rewrite_core.rewrite.reassociation import Block
 
 
@@ -97,11 +97,11 @@ def _flatten(group: GroupSlice, facts: Facts) -> None:
             group.arithmetic.append(f"stride = {show_working(factors, group.flat.stride)}")
 
 
-def _runs(flat: Range, number: Index, length: Index, jump: Index, facts: Facts) -> Runs:
+def _runs(flat: Range, number: Index, length: Index, jump: Index, facts: Facts) -> GroupRuns:
     second_start = facts.simplify(flat.offset + jump)
     end, following = (flat.offset + length, second_start) if flat.stride == 1 else (flat.offset + 1, flat.at(1))
     gap = (facts.simplify(end), facts.simplify(following - 1))
-    return Runs(number, length, flat.stride, second_start, None if facts.proves(less(gap[1], gap[0])) else gap)
+    return GroupRuns(number, length, flat.stride, second_start, None if facts.proves(less(gap[1], gap[0])) else gap)
 
 
 def _ways(flat: Range, row: Index, may_end_early: bool) -> Iterator[tuple[Condition, Range, Range]]:

@@ -30,7 +30,7 @@ class Need(NamedTuple):
     outlook: Outlook
 
 
-class Runs(NamedTuple):
+class GroupRuns(NamedTuple):
     number: Index
     length: Index
     stride: Index  # within a run
@@ -49,7 +49,7 @@ class GroupSlice:
     flat: Range = Range(0, 1)  # noqa: RUF009 - immutable
     source_window: Window = ()
     needs: list[Need] = field(default_factory=list)
-    runs: Runs | None = None
+    runs: GroupRuns | None = None
     arithmetic: list[str] = field(default_factory=list)
     may_end_early: bool = False
 

@@ -10,11 +10,11 @@ import numpy as np
 from rewrite_core.ir.float_formats import FLOATS
 from rewrite_core.run.arrays import Array
 from rewrite_core.run.errors import NotRunnableError
-from rewrite_core.run.execution import Outcome, Shown
+from rewrite_core.run.execution import RunOutcome, Shown
 from rewrite_core.run.inputs import Sample, seeded
 from rewrite_core.run.marks import POISON
 from rewrite_core.run.numbers import Data
-from rewrite_core.run.program import Program
+from rewrite_core.run.program import RunnableProgram
 
 # Beyond the bounds on rounding, inexact results get this room for library functions that are only approximations.
 ERROR_FACTOR, RELATIVE_ROOM, ROOM_OF_LARGEST = 4, 1e-4, 1e-6
@@ -36,7 +36,7 @@ class OutputPair(NamedTuple):
     after: Array
 
 
-def _result_pairs(first: Outcome, second: Outcome, arguments: int) -> Iterator[tuple[int, Output, Shown]]:
+def _result_pairs(first: RunOutcome, second: RunOutcome, arguments: int) -> Iterator[tuple[int, Output, Shown]]:
     """A pass may drop a result that is an argument, or turn memref results into arguments."""
     results = iter(enumerate(second.results))
     added = [key for key in second.memory if isinstance(key, int) and key >= arguments]
@@ -67,7 +67,9 @@ def _untouched_up_to(shown: Shown | None, like: Shown, name: str, sample: Sample
     return longer
 
 
-def pairs(before: Program, after: Program, first: Outcome, second: Outcome, sample: Sample) -> Iterator[OutputPair]:
+def pairs(
+    before: RunnableProgram, after: RunnableProgram, first: RunOutcome, second: RunOutcome, sample: Sample
+) -> Iterator[OutputPair]:
     """What must be the same. A tensor argument that became a memref may be overwritten."""
     for position, place, theirs in _result_pairs(first, second, len(sample.shapes)):
         ours = first.results[position]
@@ -92,7 +94,7 @@ def pairs(before: Program, after: Program, first: Outcome, second: Outcome, samp
             )
 
 
-def _is_variable(name: str, *programs: Program) -> bool:
+def _is_variable(name: str, *programs: RunnableProgram) -> bool:
     """Passes rename constant globals freely, so only what is read from them counts."""
     return all((found := program.global_named(name)) and not found.constant for program in programs)
 
@@ -113,7 +115,7 @@ def are_identical(pair: OutputPair) -> bool:
     return not (_has_value(pair.before) & (_unequal(pair) | ~_has_value(pair.after))).any()
 
 
-def share_not_finite(outcome: Outcome) -> float:
+def share_not_finite(outcome: RunOutcome) -> float:
     """The largest share of infinities and NaNs in anything that a run shows. To agree on those says little."""
     arrays = [shown.array for shown in (*outcome.results, *outcome.memory.values()) if shown.element in FLOATS]
     return max(

@@ -17,7 +17,7 @@ from rewrite_core.run.arrays import Array, Lanes
 from rewrite_core.run.errors import NotRunnableError, OverBudgetError, RunError, UndefinedError
 from rewrite_core.run.machine import MOST_ELEMENTS_TOGETHER, CallFrame, Machine
 from rewrite_core.run.memory import require_value
-from rewrite_core.run.steps import Step, run_steps
+from rewrite_core.run.steps import RunStep, run_steps
 from rewrite_core.run.together import NotTogetherError
 
 MOST_CALLS_DEEP = 32
@@ -46,7 +46,7 @@ class Prepared:
     """A body, ready to run."""
 
     arguments: Sequence[Receiver]
-    steps: Sequence[Step]
+    steps: Sequence[RunStep]
     results: Sequence[Value]
     constants: dict[Symbol, int]
 

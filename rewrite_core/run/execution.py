@@ -19,7 +19,7 @@ from rewrite_core.run.machine import Machine, Mode, without_values
 from rewrite_core.run.marks import Causes, History
 from rewrite_core.run.memory import Buffer, addresses_of, contents, span_of
 from rewrite_core.run.numbers import constant_data, fitted
-from rewrite_core.run.program import Program
+from rewrite_core.run.program import RunnableProgram
 
 INPUT_WORK = 8  # for each element that is seeded
 ENDLESS = 2**40  # the size of a buffer whose end is not known
@@ -36,7 +36,7 @@ class Shown(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class RunOutcome:
     """`memory` has each memref argument under its position, and each external buffer under its name.
 
     `buffers` has the whole buffer of each argument whose layout has gaps. With an `error` there is none of these.
@@ -152,7 +152,7 @@ def _result(machine: Machine, array: Array, type_: Type, arguments: list[Handed]
     return Shown(contents(machine, array), type_.element, True, next(same, None))
 
 
-def _run(machine: Machine, inputs: Inputs, outcome: Outcome) -> None:
+def _run(machine: Machine, inputs: Inputs, outcome: RunOutcome) -> None:
     body = machine.program.plan(machine.mode.strict).body
     arguments = [inputs.argument(position, value.type) for position, (value, _) in enumerate(body.arguments)]
     returned = run_function(machine, body, arguments)
@@ -170,9 +170,9 @@ def _run(machine: Machine, inputs: Inputs, outcome: Outcome) -> None:
                 outcome.buffers[key] = _whole(machine, buffer)
 
 
-def execute(program: Program, sample: Sample, mode: Mode, names: list[str]) -> Outcome:
+def execute(program: RunnableProgram, sample: Sample, mode: Mode, names: list[str]) -> RunOutcome:
     machine = Machine(program, mode)
-    inputs, outcome = Inputs(machine, sample, names), Outcome(machine.causes, machine.history)
+    inputs, outcome = Inputs(machine, sample, names), RunOutcome(machine.causes, machine.history)
     machine.external, machine.vscale = inputs.external, dict(sample.numbers).get("vscale", 1)
     try:
         with np.errstate(all="ignore"):
@@ -189,7 +189,7 @@ def execute(program: Program, sample: Sample, mode: Mode, names: list[str]) -> O
     return outcome
 
 
-def arguments_for(program: Program, sample: Sample) -> list[Handed]:
+def arguments_for(program: RunnableProgram, sample: Sample) -> list[Handed]:
     """What a run on this sample starts with."""
     inputs = Inputs(Machine(program, Mode()), sample, [value.name for value in program.arguments])
     return [inputs.argument(position, value.type) for position, value in enumerate(program.arguments)]

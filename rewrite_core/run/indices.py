@@ -44,7 +44,7 @@ def _compound(kind: str, left: Lanes, right: Lanes) -> Lanes:
 
 def holds(condition: Condition, numbers: Numbers) -> Lanes:
     """A bool, or an array of them if the lanes may disagree."""
-    if isinstance(condition, NonNegative | Zero):
+    if isinstance(condition, (NonNegative, Zero)):
         number = evaluate(condition.index, numbers)
         answer = number == 0 if isinstance(condition, Zero) else number >= 0
         return answer if isinstance(answer, bool) or not answer.all() else True

@@ -22,7 +22,7 @@ from rewrite_core.run.together import Together
 
 if TYPE_CHECKING:
     from rewrite_core.run.control import Handed
-    from rewrite_core.run.program import Program
+    from rewrite_core.run.program import RunnableProgram
 
 # Work counts elements. One operation costs as much as STEP_WORK of them, however few it has.
 STEP_WORK = 2000
@@ -43,7 +43,7 @@ class Machine:
 
     external: Callable[[str, Value], Handed]
 
-    def __init__(self, program: Program, mode: Mode) -> None:
+    def __init__(self, program: RunnableProgram, mode: Mode) -> None:
         self.program, self.mode = program, mode
         self.history = History() if mode.explaining else None
         self.causes = Causes()

@@ -55,7 +55,7 @@ class Event(NamedTuple):
     computes: bool
 
 
-class Origin(NamedTuple):
+class Provenance(NamedTuple):
     """`inputs` are the elements that one element was made of, each with the op that read it."""
 
     last: Statement | None  # the last op that wrote, moved or computed it
@@ -94,7 +94,7 @@ class History:
             marks = np.where(parent < 0, np.minimum(parent, marks), marks)
         return marks
 
-    def origin(self, mark: int) -> Origin:
+    def origin(self, mark: int) -> Provenance:
         last = first = computed_by = None
         inputs: dict[InputElement, Statement | None] = {}
         waiting: deque[tuple[int, Statement | None]] = deque([(mark, None)])
@@ -115,4 +115,4 @@ class History:
                 if (parent := int(np.broadcast_to(marks, event.shape)[index])) not in seen:
                     seen.add(parent)
                     waiting.append((parent, event.statement))
-        return Origin(last, first, computed_by, inputs, not waiting and not self._is_full)
+        return Provenance(last, first, computed_by, inputs, not waiting and not self._is_full)

@@ -32,7 +32,7 @@ from rewrite_core.run.arrays import Array
 from rewrite_core.run.control import VSCALE_SYMBOL, Prepared, Receiver
 from rewrite_core.run.machine import CallFrame
 from rewrite_core.run.overlap import require_apart
-from rewrite_core.run.steps import Item, Step, bind_number, defer_terms, evaluator_of, require_all, run_primitive
+from rewrite_core.run.steps import Item, RunStep, bind_number, defer_terms, evaluator_of, require_all, run_primitive
 
 
 def _open(requirements: Iterable[Requirement]) -> list[Requirement]:
@@ -51,7 +51,7 @@ def _defined_by(receivers: Sequence[Receiver]) -> list[Item]:
     return [*(value for value, _ in receivers), *(symbol for _, symbols in receivers for symbol, _ in symbols)]
 
 
-def _without_dead_steps(steps: Sequence[Step], live: set[Item]) -> list[Step]:
+def _without_dead_steps(steps: Sequence[RunStep], live: set[Item]) -> list[RunStep]:
     """`live` starts as what is needed after the steps, and ends as what they need from outside."""
     kept, own = [], {item for step in steps for item in step.defines}
     for step in reversed(steps):
@@ -68,14 +68,14 @@ class Planner:
     """`unknown` says why the value at a site cannot be had. `strict` adds what the stricter reading of MLIR asks."""
 
     def __init__(self, strict: bool, unknown: Callable[[Site | None], str]) -> None:
-        self.externals: dict[Step, External] = {}
+        self.externals: dict[RunStep, External] = {}
         self.stands_for: dict[Symbol, Shape] = {}  # what bounds a loop's variable, or first gives a carried size
         self.loops: list[Loop] = []
         self._strict, self._unknown = strict, unknown
         self._constants: dict[Symbol, int] = {}
         self._counters: dict[Symbol, Index] = {}
         self._known: set[Item] = {VSCALE_SYMBOL}
-        self._steps: list[Step] = []
+        self._steps: list[RunStep] = []
         self._statement: Statement | None = None
 
     def prepare(self, body: Body, arguments: Sequence[Value], results: Sequence[Value]) -> tuple[Prepared, list[Item]]:
@@ -107,17 +107,17 @@ class Planner:
     def _is_new(self, symbol: Symbol) -> bool:
         return symbol not in self._known and symbol.holder is None and symbol.definition is None
 
-    def _add(self, step: Step) -> None:
+    def _add(self, step: RunStep) -> None:
         self._need(step.uses)
         self._known.update(step.defines)
         self._steps.append(step)
 
     def _need(self, items: Iterable[Item]) -> None:
         """Adds steps for the items, each after those that it uses. It does not recurse, since chains can be long."""
-        waiting: list[Item | Step] = [item for item in items if item not in self._known]
+        waiting: list[Item | RunStep] = [item for item in items if item not in self._known]
         while waiting:
             item = waiting.pop()
-            if isinstance(item, Step):
+            if isinstance(item, RunStep):
                 self._known.update(item.defines)
                 self._steps.append(item)
             elif isinstance(item, Symbol) and isinstance(item.inlined, int) and item.validity is True:
@@ -126,21 +126,21 @@ class Planner:
                 step = self._number_step(item) if isinstance(item, Symbol) else self._value_step(item)
                 waiting += step, *(used for used in step.uses if used not in self._known)
 
-    def _obstacle(self, defines: Sequence[Item], reason: str) -> Step:
-        return Step(self._statement, lambda _: None, defines, (), has_effect=not defines, obstacle=reason)
+    def _obstacle(self, defines: Sequence[Item], reason: str) -> RunStep:
+        return RunStep(self._statement, lambda _: None, defines, (), has_effect=not defines, obstacle=reason)
 
-    def _number_step(self, symbol: Symbol) -> Step:
+    def _number_step(self, symbol: Symbol) -> RunStep:
         if symbol.holder is not None:
-            return Step(self._statement, partial(bind_number, symbol=symbol), [symbol], [symbol.holder])
+            return RunStep(self._statement, partial(bind_number, symbol=symbol), [symbol], [symbol.holder])
         if (definition := self._counters.get(symbol, symbol.definition)) is None:
             return self._obstacle([symbol], self._unknown(symbol.site))
 
         def run(frame: CallFrame) -> None:
             frame.numbers[symbol] = frame.index(definition)
 
-        return Step(self._statement, run, [symbol], symbols_in([definition]))
+        return RunStep(self._statement, run, [symbol], symbols_in([definition]))
 
-    def _value_step(self, value: Value) -> Step:
+    def _value_step(self, value: Value) -> RunStep:
         if not (evaluate := evaluator_of(value)):
             return self._obstacle([value], self._unknown(value.site))
         operands: Sequence[Value] = value.operands
@@ -149,13 +149,13 @@ class Planner:
             requirements, operands, indices = _open(value.own_requirements), [value.expansion], ()
         else:
             requirements, indices = list(value.open_requirements), () if isinstance(value, Select) else value.indices
-        if isinstance(value, Number | Dim):
+        if isinstance(value, (Number, Dim)):
             operands, indices = (), (*indices, value.formula)
         if self._strict and value.site:
             requirements += _open([Requirement(value.strictly_defined, "bounds", lambda _: "MLIR may not allow it")])
         uses: list[Item] = [*operands, *symbols_in([*indices, *value.shape]), *_mentioned(requirements)]
         run = partial(run_primitive, value, evaluate, requirements)
-        return Step(self._statement, run, [value], uses, requirements=requirements, primitive=value)
+        return RunStep(self._statement, run, [value], uses, requirements=requirements, primitive=value)
 
     def _add_statement(self, statement: Statement) -> None:
         self._statement = statement
@@ -175,7 +175,7 @@ class Planner:
                 memory.require_value(frame.machine, frame.taint(symbols), "index")
             require_all(frame, requirements)
 
-        self._add(Step(self._statement, run, (), symbols, True, requirements))
+        self._add(RunStep(self._statement, run, (), symbols, True, requirements))
 
     def _add_action(self, action: Action, statement: Statement) -> None:
         match action:
@@ -186,14 +186,14 @@ class Planner:
             case Sweep():
                 views = [visit.access.view for visit in (*action.inputs, *action.outputs)]
                 run = partial(require_apart, sweep=action)
-                self._add(Step(statement, run, (), [*views, *symbols_in(action.sizes)], True))
+                self._add(RunStep(statement, run, (), [*views, *symbols_in(action.sizes)], True))
             case Allocation():
                 self._add_requirements(action.requirements())
                 uses = symbols_in([*action.sizes, *action.layout_numbers])
-                self._add(Step(statement, partial(_store, action, memory.allocate), [action], uses))
+                self._add(RunStep(statement, partial(_store, action, memory.allocate), [action], uses))
             case Free(view):
                 self._add(
-                    Step(statement, lambda frame: memory.free(frame.machine, frame.arrays[view]), (), [view], True)
+                    RunStep(statement, lambda frame: memory.free(frame.machine, frame.arrays[view]), (), [view], True)
                 )
             case Loop():
                 self._add_loop(action)
@@ -202,10 +202,10 @@ class Planner:
             case Call():
                 results = self._receivers(action.results)
                 run = partial(control.run_call, action, results)
-                self._add(Step(statement, run, _defined_by(results), _handed(action.arguments), True))
+                self._add(RunStep(statement, run, _defined_by(results), _handed(action.arguments), True))
             case External() if action.value not in self._known:
                 receivers = self._receivers([action.value])
-                self._add(step := Step(statement, partial(_fetch, action, receivers), _defined_by(receivers), ()))
+                self._add(step := RunStep(statement, partial(_fetch, action, receivers), _defined_by(receivers), ()))
                 self.externals[step] = action
             case Opaque(effects) if effects not in ("pure", "ends"):
                 why = f": {action.reason}" if action.reason else ""
@@ -216,9 +216,9 @@ class Planner:
         self._need(operands)
         self._add_requirements(access.requirements())
         if isinstance(access, Load):
-            self._add(Step(self._statement, partial(_store, access, memory.load), [access], operands, True))
+            self._add(RunStep(self._statement, partial(_store, access, memory.load), [access], operands, True))
         else:
-            self._add(Step(self._statement, partial(memory.write, access=access), (), operands, True))
+            self._add(RunStep(self._statement, partial(memory.write, access=access), (), operands, True))
 
     def _add_loop(self, loop: Loop) -> None:
         self.loops.append(loop)
@@ -235,7 +235,7 @@ class Planner:
                     symbol: initial.shape[dim : dim + 1] for symbol, dim in symbols if dim < len(value.shape)
                 }
         run, uses = partial(control.run_loop, loop, body, results), [*bounds, *_handed(loop.initial), *free]
-        self._add(Step(self._statement, run, _defined_by(results), uses, True, inner=body.steps))
+        self._add(RunStep(self._statement, run, _defined_by(results), uses, True, inner=body.steps))
 
     def _note_variable(self, variable: Value, bounds: LoopRange) -> None:
         """A variable may be defined by a count of the iterations, which formulas then mention in its place."""
@@ -250,7 +250,7 @@ class Planner:
         arms, results = [arm for arm, _ in prepared], self._receivers(branch.results)
         uses = [branch.condition, *(item for _, free in prepared for item in free)]
         run, steps = partial(control.run_branch, branch, arms, results), [step for arm in arms for step in arm.steps]
-        self._add(Step(self._statement, run, _defined_by(results), uses, True, branches=steps))
+        self._add(RunStep(self._statement, run, _defined_by(results), uses, True, branches=steps))
 
 
 def _store(value: Value, evaluate: Callable[..., Array], frame: CallFrame) -> None:

@@ -19,7 +19,7 @@ from rewrite_core.run.steps import walk
 from rewrite_core.syntax.document import Document
 
 
-class Plan(NamedTuple):
+class RunPlan(NamedTuple):
     """`externals` leaves out those that nothing uses."""
 
     body: Prepared
@@ -28,11 +28,11 @@ class Plan(NamedTuple):
     stands_for: dict[Symbol, Shape]
 
 
-class Program:
+class RunnableProgram:
     def __init__(self, document: Document, statement: Statement, function: Function) -> None:
         self.document, self.statement, self.function = document, statement, function
         self.constants: dict[Value, Data] = {}
-        self._plans: dict[tuple[str, bool], Plan] = {}
+        self._plans: dict[tuple[str, bool], RunPlan] = {}
 
     @property
     def arguments(self) -> list[Value]:
@@ -55,7 +55,7 @@ class Program:
         return {
             action.name.removeprefix("@"): (sibling, action)
             for sibling, action in actions
-            if isinstance(action, Function | Global)
+            if isinstance(action, (Function, Global))
         }
 
     def global_named(self, name: str) -> Global | None:
@@ -68,15 +68,15 @@ class Program:
             raise NotRunnableError(f"@{name} is not in the text")
         return self._plan(self.symbols[name][0], found, strict).body
 
-    def plan(self, strict: bool = False) -> Plan:
+    def plan(self, strict: bool = False) -> RunPlan:
         return self._plan(self.statement, self.function, strict)
 
-    def _plan(self, statement: Statement, function: Function, strict: bool) -> Plan:
+    def _plan(self, statement: Statement, function: Function, strict: bool) -> RunPlan:
         if (function.name, strict) not in self._plans:
             self._plans[function.name, strict] = self._new_plan(statement, function, strict)
         return self._plans[function.name, strict]
 
-    def _new_plan(self, statement: Statement, function: Function, strict: bool) -> Plan:
+    def _new_plan(self, statement: Statement, function: Function, strict: bool) -> RunPlan:
         if not function.blocks:
             raise NotRunnableError(f"@{function.name} has no body")
         block = function.blocks[0]
@@ -92,7 +92,7 @@ class Program:
             if step.obstacle:
                 raise NotRunnableError(step.obstacle, step.statement)
         externals = [planner.externals[step] for step in steps if step in planner.externals]
-        return Plan(body, externals, planner.loops, planner.stands_for)
+        return RunPlan(body, externals, planner.loops, planner.stands_for)
 
     def _why_unknown(self, site: Site | None) -> str:
         if site is None:

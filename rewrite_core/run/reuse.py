@@ -10,13 +10,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rewrite_core.run.execution import Outcome
+    from rewrite_core.run.execution import RunOutcome
     from rewrite_core.run.inputs import Sample
-    from rewrite_core.run.program import Program
+    from rewrite_core.run.program import RunnableProgram
 
 MOST_RUNS = 24
 MOST_ELEMENTS = 2**16  # in one run that is kept
-Runs = OrderedDict[object, "Outcome"]
+Runs = OrderedDict[object, "RunOutcome"]
 _runs: ContextVar[Runs | None] = ContextVar("runs", default=None)
 
 
@@ -30,7 +30,7 @@ def keeping(runs: Runs) -> Iterator[None]:
         _runs.reset(token)
 
 
-def reused(program: Program, sample: Sample, budget: int, run: Callable[[], Outcome]) -> Outcome:
+def reused(program: RunnableProgram, sample: Sample, budget: int, run: Callable[[], RunOutcome]) -> RunOutcome:
     runs = _runs.get()
     if runs is None:
         return run()

@@ -22,8 +22,8 @@ from rewrite_core.ir.primitives import Value
 from rewrite_core.run.control import VSCALE_SYMBOL
 from rewrite_core.run.errors import NotRunnableError
 from rewrite_core.run.inputs import Sample, Style
-from rewrite_core.run.program import Program
-from rewrite_core.run.search import Search
+from rewrite_core.run.program import RunnableProgram
+from rewrite_core.run.search import SizeSearch
 from rewrite_core.run.steps import walk
 
 LEAST_TILE, MOST_TILE = 4, 128
@@ -45,7 +45,7 @@ class Wish(NamedTuple):
         return self.size + group * self.spread + (0, -1, 1)[group % 3] * self.stagger
 
 
-def _tile(programs: Sequence[Program]) -> int:
+def _tile(programs: Sequence[RunnableProgram]) -> int:
     """The largest step, or divisor in a bound, of any loop."""
     ranges = [part for program in programs for loop in program.plan().loops for part in loop.ranges]
     atoms = atoms_in(inline(upper) for part in ranges for upper in part.uppers)
@@ -54,7 +54,7 @@ def _tile(programs: Sequence[Program]) -> int:
     return min(max([LEAST_TILE, *steps]), MOST_TILE)
 
 
-def _required(program: Program) -> list[Condition]:
+def _required(program: RunnableProgram) -> list[Condition]:
     """What its ops ask outside any branch."""
     steps = walk(program.plan().body.steps, into_branches=False)
     found = [requirement.condition for step in steps for requirement in step.requirements]
@@ -67,7 +67,7 @@ def _only_about(condition: Condition, symbols: Collection[Symbol]) -> bool:
     return all(symbol in symbols for symbol in mentioned([condition]))
 
 
-def _uses_vscale(program: Program) -> bool:
+def _uses_vscale(program: RunnableProgram) -> bool:
     in_steps = any(VSCALE_SYMBOL in step.uses for step in walk(program.plan().body.steps, into_branches=True))
     return in_steps or any(value.type.scalable for value in program.arguments)
 
@@ -75,7 +75,7 @@ def _uses_vscale(program: Program) -> bool:
 class Sampler:
     """`assumed` are conditions on the first program's arguments that every sample meets."""
 
-    def __init__(self, before: Program, after: Program, assumed: Sequence[Condition]) -> None:
+    def __init__(self, before: RunnableProgram, after: RunnableProgram, assumed: Sequence[Condition]) -> None:
         self._arguments, self._tile = before.arguments, _tile([before, after])
         self._has_layouts = any(value.type.layout for value in (*before.arguments, *after.arguments))
         sizes = symbols_in(size for value in self._arguments for size in value.shape)
@@ -97,7 +97,7 @@ class Sampler:
         self._groups = self._related_dims(required, before)
         conditions += (condition for condition in required if _only_about(condition, self._symbols))
         conditions += (*self._static_sizes(after), *self._on_the_arguments(assumed))
-        self._search = Search(self._symbols, set(self._dims), list(dict.fromkeys(conditions)))
+        self._search = SizeSearch(self._symbols, set(self._dims), list(dict.fromkeys(conditions)))
 
     def _add_numbers(self, given: Sequence[tuple[int | str, Value]]) -> list[Condition]:
         """Notes the integer scalars among the values, and says which numbers they can be."""
@@ -109,7 +109,7 @@ class Sampler:
                 conditions += equal(twin.value, symbol.value), at_most(twin.value, 2 ** max(bits - 1, 1) - 1)
         return conditions
 
-    def _static_sizes(self, after: Program) -> Iterator[Condition]:
+    def _static_sizes(self, after: RunnableProgram) -> Iterator[Condition]:
         """That each argument has the sizes that the second program's types make static."""
         for ours, theirs in zip(self._arguments, after.arguments, strict=False):
             yield from (equal(size, n) for size, n in zip(ours.shape, theirs.shape, strict=True) if isinstance(n, int))
@@ -120,7 +120,7 @@ class Sampler:
             raise NotRunnableError("an assumption is about more than the sizes and integers among the arguments")
         return inlined
 
-    def _related_dims(self, required: Sequence[Condition], program: Program) -> dict[Symbol, int]:
+    def _related_dims(self, required: Sequence[Condition], program: RunnableProgram) -> dict[Symbol, int]:
         """Two dims that one requirement ties together, even through a loop, are probably meant to be equal."""
         stands_for, behind = program.plan().stands_for, {dim: {dim} for dim in self._dims}
 

@@ -23,7 +23,7 @@ class Turn(NamedTuple):
     due: list[Condition]
 
 
-class Search:
+class SizeSearch:
     """Symbols get their numbers in the given order. `sizes` are those that should stay close to what is wanted."""
 
     def __init__(self, symbols: Sequence[Symbol], sizes: Collection[Symbol], conditions: Sequence[Condition]) -> None:

@@ -52,7 +52,7 @@ def evaluator_of(value: Value) -> Evaluator | None:
 
 
 @dataclass(slots=True, eq=False)
-class Step:
+class RunStep:
     """One that has no effect is dropped unless something uses what it defines."""
 
     statement: Statement | None
@@ -61,14 +61,14 @@ class Step:
     uses: Sequence[Item]
     has_effect: bool = False
     requirements: Sequence[Requirement] = ()
-    inner: Sequence[Step] = ()  # of a loop's body
-    branches: Sequence[Step] = ()
+    inner: Sequence[RunStep] = ()  # of a loop's body
+    branches: Sequence[RunStep] = ()
     obstacle: str | None = None  # why it cannot be run
     primitive: Value | None = None  # the one that it evaluates
     last_uses: Sequence[Value] = ()  # the arrays that may be forgotten after it
 
 
-def run_steps(frame: CallFrame, steps: Sequence[Step]) -> None:
+def run_steps(frame: CallFrame, steps: Sequence[RunStep]) -> None:
     machine = frame.machine
     machine.work += STEP_WORK * (len(steps) + 1)
     machine.charge(0)
@@ -79,13 +79,13 @@ def run_steps(frame: CallFrame, steps: Sequence[Step]) -> None:
             del frame.arrays[value]
 
 
-def walk(steps: Sequence[Step], into_branches: bool) -> Iterator[Step]:
+def walk(steps: Sequence[RunStep], into_branches: bool) -> Iterator[RunStep]:
     for step in steps:
         yield step
         yield from walk([*step.inner, *step.branches] if into_branches else step.inner, into_branches)
 
 
-def defer_terms(steps: Sequence[Step], results: Sequence[Value]) -> None:
+def defer_terms(steps: Sequence[RunStep], results: Sequence[Value]) -> None:
     """Leaves to a reduction the functions inside its op whose results nothing else needs."""
     needed: set[Item] = set(results)
     levels: dict[Value, int] = {}  # how far below a reduction
@@ -131,7 +131,7 @@ def require_all(frame: CallFrame, requirements: Sequence[Requirement]) -> None:
 def _own_failure(frame: CallFrame, value: Value, requirements: Sequence[Requirement]) -> int:
     """The mark that the value has as a whole because of its own indices or requirements, or 0."""
     machine = frame.machine
-    may_be_tainted = frame.tainted and not isinstance(value, primitives.Select | Composite)
+    may_be_tainted = frame.tainted and not isinstance(value, (primitives.Select, Composite))
     if may_be_tainted and (mark := frame.taint(symbols_in(value.indices))):
         return mark
     text = None
@@ -165,7 +165,7 @@ def run_primitive(value: Value, evaluate: Evaluator, requirements: Sequence[Requ
         frame.failed[value] = mark
     elif frame.machine.has_voids:
         frame.failed.pop(value, None)
-        if not isinstance(value, Composite | primitives.Dim):
+        if not isinstance(value, (Composite, primitives.Dim)):
             mark = min([frame.arrays[operand].void for operand in value.strict_operands], default=0)
     if not mark:
         frame.arrays[value] = evaluate(frame, value)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from rewrite_core.algebra.conditions import Condition
 from rewrite_core.run.comparison import OutputPair, are_identical, judge, pairs, share_not_finite
 from rewrite_core.run.errors import NotRunnableError, OverBudgetError, RunError, UndefinedError
-from rewrite_core.run.execution import Outcome, execute
+from rewrite_core.run.execution import RunOutcome, execute
 from rewrite_core.run.inputs import Sample, Style, has_few_values
 from rewrite_core.run.machine import MOST_WORK, Mode
 from rewrite_core.run.numbers import Data
-from rewrite_core.run.program import Program
+from rewrite_core.run.program import RunnableProgram
 from rewrite_core.run.reuse import reused
 from rewrite_core.run.sampling import Sampler, Wish
 
@@ -36,8 +36,8 @@ class Difference(NamedTuple):
     """Without a `pair`, the second run was undefined. Without `wrong`, the shapes differ."""
 
     sample: Sample
-    first: Outcome
-    second: Outcome
+    first: RunOutcome
+    second: RunOutcome
     pair: OutputPair | None = None
     wrong: Data | None = None
 
@@ -47,13 +47,13 @@ class Undecided:
     """`program` is the one that `error` is about, if it is about one."""
 
     error: RunError
-    program: Program | None = None
+    program: RunnableProgram | None = None
 
 
 Finding = Agreement | Difference | Undecided
 
 
-def _require_same_arguments(before: Program, after: Program) -> None:
+def _require_same_arguments(before: RunnableProgram, after: RunnableProgram) -> None:
     """The arguments must have the same types, but a tensor may become a memref, and result buffers may be added."""
     ours, theirs = ([value.type for value in program.arguments] for program in (before, after))
     if len(theirs) < len(ours) or any(type_.kind != "memref" or None in type_.dims for type_ in theirs[len(ours) :]):
@@ -66,7 +66,7 @@ def _require_same_arguments(before: Program, after: Program) -> None:
             raise NotRunnableError(f"argument {position} has the types {old} and {new}")
 
 
-def try_both(before: Program, after: Program, assumed: Sequence[Condition] = ()) -> Finding:
+def try_both(before: RunnableProgram, after: RunnableProgram, assumed: Sequence[Condition] = ()) -> Finding:
     for program in (before, after):
         try:
             program.plan()
@@ -78,12 +78,12 @@ def try_both(before: Program, after: Program, assumed: Sequence[Condition] = ())
         return Undecided(error)
 
 
-def try_sample(before: Program, after: Program, sample: Sample) -> Finding:
+def try_sample(before: RunnableProgram, after: RunnableProgram, sample: Sample) -> Finding:
     return Trial(before, after, ()).compare(sample, MOST_WORK)
 
 
 class Trial:
-    def __init__(self, before: Program, after: Program, assumed: Sequence[Condition]) -> None:
+    def __init__(self, before: RunnableProgram, after: RunnableProgram, assumed: Sequence[Condition]) -> None:
         _require_same_arguments(before, after)
         self._before, self._after, self._sampler = before, after, Sampler(before, after, assumed)
         self._names = [value.name for value in before.arguments]
@@ -123,7 +123,7 @@ class Trial:
         runs = RUNS_WITH_FEW_VALUES if any(has_few_values(value.type.element) for value in values) else 1
         return ([Wish(1, 0, 0, 0, padded, seed) for padded in (True, False)] for seed in range(runs))
 
-    def _run(self, program: Program, sample: Sample, budget: int) -> Outcome:
+    def _run(self, program: RunnableProgram, sample: Sample, budget: int) -> RunOutcome:
         outcome = reused(program, sample, budget, lambda: execute(program, sample, Mode(budget=budget), self._names))
         self._work += outcome.work
         return outcome
@@ -195,12 +195,14 @@ class Trial:
             return Undecided(NotRunnableError("the first program's result depends on the order of a parallel loop"))
         return found
 
-    def _depends_on_order(self, first: Outcome, sample: Sample) -> bool:
+    def _depends_on_order(self, first: RunOutcome, sample: Sample) -> bool:
         again = execute(self._before, sample, Mode(explaining=True, backwards=True), self._names)
         return bool(again.error) or isinstance(_judged(self._before, self._before, first, again, sample), Difference)
 
 
-def _judged(before: Program, after: Program, first: Outcome, second: Outcome, sample: Sample) -> Finding:
+def _judged(
+    before: RunnableProgram, after: RunnableProgram, first: RunOutcome, second: RunOutcome, sample: Sample
+) -> Finding:
     found: Finding = Agreement([sample], rounding=True)
     for pair in pairs(before, after, first, second, sample):
         if pair.before.shape != pair.after.shape:

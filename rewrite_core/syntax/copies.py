@@ -102,7 +102,7 @@ def _count_names(op: Operation) -> int:
     return len(_parameters(op)) + sum(len(inner.results) + len(inner.operands) for inner in walk([op]))
 
 
-class Copy:
+class Copier:
     """Makes what reading `passage` would make, and binds its names as reading would."""
 
     def __init__(self, places: list[tuple[int, int, int]], passage: Passage, names: NameTable) -> None:

@@ -1,7 +1,10 @@
 """What is wrong with an input, and how to mend it, as plain data."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 @dataclass
@@ -38,3 +41,8 @@ class Diagnostic:
 
 def option_error(message: str) -> Diagnostic:
     return Diagnostic("error", 0, 0, message)
+
+
+def with_controls_escaped(text: str) -> str:
+    """Messages quote the input, which must not steer a terminal or break a line of a report."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

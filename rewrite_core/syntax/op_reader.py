@@ -28,7 +28,7 @@ class Typed(NamedTuple):
     span: Span | None
 
 
-class Argument(NamedTuple):
+class RegionArgument(NamedTuple):
     """A name that an op's header gives to an argument of its region."""
 
     reference: Reference
@@ -44,7 +44,7 @@ class OpReader:
         self.types: dict[str, Sequence[Typed]] = {}
         self.result_types: tuple[Type, ...] | None = None
         self.regions: list[Region] = []
-        self.arguments: list[Argument] = []  # for the next region
+        self.arguments: list[RegionArgument] = []  # for the next region
         self.other_uses: list[Use] = []  # in a part of the op that was only skimmed
         self.spans: dict[str, Span] = {}
         self.inherent: frozenset[str] | None = None  # the attributes that become fields; None for all

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rewrite_core.limits import check_time
 from rewrite_core.syntax.cursor import NAME, OP_NAME, REFERENCE, RESULTS, STATEMENT, Reference
-from rewrite_core.syntax.op_reader import Argument, OpReader
+from rewrite_core.syntax.op_reader import OpReader, RegionArgument
 from rewrite_core.syntax.source import STRING
 
 _TOKEN = re.compile(
@@ -126,7 +126,7 @@ class Skimmer:
                 parser.parsed.pinned.add(use.site)
             elif not may_bind:
                 reader.other_uses.append(parser.names.doubtful_use(reference))
-            reader.arguments.append(Argument(reference))
+            reader.arguments.append(RegionArgument(reference))
         self.mentions = []
         self.cursor.move_to(position)
         arguments = reader.arguments

@@ -11,13 +11,13 @@ from rewrite_core.ir.scope import Binding, Scope
 from rewrite_core.ir.types import INDEX
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError, check_time
 from rewrite_core.syntax.attribute_reader import AttributeReader
-from rewrite_core.syntax.copies import Copy, Original, passage_at
+from rewrite_core.syntax.copies import Copier, Original, passage_at
 from rewrite_core.syntax.cursor import NAME, OP_NAME, STATEMENT, Cursor, ParseError
 from rewrite_core.syntax.format import Format
 from rewrite_core.syntax.generic import read_generic, sort_into_fields
 from rewrite_core.syntax.habits import note_printing_version
 from rewrite_core.syntax.name_table import NameTable
-from rewrite_core.syntax.op_reader import Argument, OpReader, Typed, UnknownFormError
+from rewrite_core.syntax.op_reader import OpReader, RegionArgument, Typed, UnknownFormError
 from rewrite_core.syntax.opaque import Skimmer
 from rewrite_core.syntax.parsed import Parsed, Problem, Severity
 from rewrite_core.syntax.source import STRING, Source
@@ -130,11 +130,11 @@ class Parser:
             self.types.term(self.cursor, "a type")
             return Typed(None, (start, self.cursor.consumed))
 
-    def argument(self) -> Argument:
+    def argument(self) -> RegionArgument:
         """`%x: type`"""
         reference = self.cursor.reference()
         self.cursor.expect(":")
-        return Argument(reference, self.tolerant_type())
+        return RegionArgument(reference, self.tolerant_type())
 
     def _alias(self, name: str) -> None:
         cursor, start = self.cursor, None
@@ -163,7 +163,7 @@ class Parser:
             self.cursor.accept("}")
         return Region(tuple(blocks), (start, end), self.names.scope)
 
-    def region(self, arguments: Sequence[Argument], function: str | None) -> Region:
+    def region(self, arguments: Sequence[RegionArgument], function: str | None) -> Region:
         cursor, outer, owner, current = self.cursor, self.names.scope, self._owner, self._current
         start = cursor.position
         cursor.expect("{")
@@ -179,11 +179,11 @@ class Parser:
         finally:
             self.names.scope, self._depth, self._owner, self._current = outer, self._depth - 1, owner, current
 
-    def _parameter(self, argument: Argument, in_label: bool) -> Parameter:
+    def _parameter(self, argument: RegionArgument, in_label: bool) -> Parameter:
         name, start = argument.reference
         return Parameter(self.names.parameter(name.partition("#")[0], start, in_label).site(), *argument.typed)
 
-    def _block_argument(self) -> Argument:
+    def _block_argument(self) -> RegionArgument:
         argument = self.argument()
         self.cursor.skip_location()
         return argument
@@ -192,7 +192,7 @@ class Parser:
         cursor = self.cursor
         blocks = [] if cursor.sees("^") else [Block("", parameters, tuple(self._operations()))]
         while label := cursor.match(_LABEL):
-            arguments: Sequence[Argument] = ()
+            arguments: Sequence[RegionArgument] = ()
             try:
                 arguments = cursor.listed("()", self._block_argument) if cursor.sees("(") else ()
                 cursor.expect(":")
@@ -232,7 +232,7 @@ class Parser:
         original = self._originals.get(key)
         if original and original.places:
             self.cursor.move_to(passage.end)
-            return Copy(original.places, passage, self.names).operation(original.op)
+            return Copier(original.places, passage, self.names).operation(original.op)
         problems = len(self.parsed.problems)
         op = self._operation()
         is_clean = len(self.parsed.problems) == problems and op not in self.parsed.unfinished

@@ -41,7 +41,7 @@ def combine(op: ast.operator, left: object, right: object, limits: Limits) -> ob
         raise UnsupportedError("arithmetic on arrays is not read; it always makes a new array")
     if type(op) not in _OPERATORS:
         raise UnsupportedError("sizes are whole numbers, so they take only +, -, *, //, % and **")
-    if right == 0 and isinstance(op, ast.FloorDiv | ast.Mod):
+    if right == 0 and isinstance(op, (ast.FloorDiv, ast.Mod)):
         raise UnsupportedError("it divides by 0")
     result = Facts().normal(_OPERATORS[type(op)](integer(left), integer(right)))
     if is_too_large(result):

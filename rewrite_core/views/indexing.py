@@ -30,7 +30,7 @@ def index(step: ArrayStep, *parts: object) -> Value:
 
 
 def _one_part_for_each_dim(step: ArrayStep, parts: tuple[object, ...]) -> list[object]:
-    if any(isinstance(part, tuple | bool | ArrayStep) for part in parts):
+    if any(isinstance(part, (tuple, bool, ArrayStep)) for part in parts):
         raise UnsupportedError("only basic indexing is read; an index that is a list, an array or a mask always copies")
     if parts.count(Ellipsis) > 1:
         raise RaisesError("an index can have only one ...")

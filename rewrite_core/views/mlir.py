@@ -50,7 +50,7 @@ def _write(op: Value, function: FunctionWriter) -> Value:
         return buffer
     if isinstance(op, Allocation) and None in op.type.dims:
         return _allocate(op, function)
-    if isinstance(op, Allocation | Unknown):
+    if isinstance(op, (Allocation, Unknown)):
         return function.argument(op.type, "v")
     if isinstance(op, View):
         strides, offset = op.placement

@@ -83,7 +83,7 @@ class Reader:
     def _assign(self, target: ast.expr, value: object) -> None:
         if isinstance(target, ast.Name):
             self._names[target.id] = value
-        elif not isinstance(target, ast.Tuple | ast.List):
+        elif not isinstance(target, (ast.Tuple, ast.List)):
             raise UnsupportedError("only names can be assigned to")
         elif not isinstance(value, tuple) or len(value) != len(target.elts):
             raise UnsupportedError(f"the right side does not have {len(target.elts)} parts")
@@ -117,7 +117,7 @@ class Reader:
         match node:
             case ast.Constant(value=int(number)) if abs(number) >= 2**63:
                 raise LimitError("the number does not fit in 64 bits")
-            case ast.Constant(value=value) if isinstance(value, int | str) or value in (None, Ellipsis):
+            case ast.Constant(value=value) if isinstance(value, (int, str)) or value in (None, Ellipsis):
                 return value
             case ast.Name(id=name):
                 return self._name(name, 1)

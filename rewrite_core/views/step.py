@@ -100,7 +100,7 @@ class ArrayStep:
 
 
 def integer(given: object) -> Index:
-    if not isinstance(given, int | Poly) or isinstance(given, bool):
+    if not isinstance(given, (int, Poly)) or isinstance(given, bool):
         raise UnsupportedError("expected a whole number or a name")
     return given
 

@@ -6,7 +6,7 @@ from rewrite_core.dialects import read
 from rewrite_core.limits import Limits
 from rewrite_core.run.execution import arguments_for, execute
 from rewrite_core.run.machine import Mode
-from rewrite_core.run.program import Program
+from rewrite_core.run.program import RunnableProgram
 from rewrite_core.run.sampling import Sampler
 from tests.support import native
 
@@ -15,7 +15,7 @@ def program(text, name=None):
     document = read(text, Limits())
     assert not [problem.message for problem in document.problems if problem.severity == "error"], text
     entry = next(entry for entry in document.functions if name in (None, entry.function.name))
-    return Program(document, entry.statement, entry.function)
+    return RunnableProgram(document, entry.statement, entry.function)
 
 
 def run(runnable, sample, **mode):

@@ -61,7 +61,7 @@ def _has_more_values(data: object, most: int) -> bool:
     count, unseen = 0, [data]
     while unseen and count <= most:
         value = unseen.pop()
-        if isinstance(value, dict | list):
+        if isinstance(value, (dict, list)):
             count += len(value)
             unseen += value.values() if isinstance(value, dict) else value
     return count > most

@@ -89,7 +89,7 @@ def save_reproducer(comparison: Comparison, path: str, limits: Limits) -> None:
 
 def counterexample_lines(example: Counterexample) -> Iterator[str]:
     for argument in example.arguments:
-        numbers = {key: value for key, value in vars(argument).items() if isinstance(value, int | list)}
+        numbers = {key: value for key, value in vars(argument).items() if isinstance(value, (int, list))}
         yield ", ".join([f"  {argument.name}: {argument.type}", *(f"{key} {n}" for key, n in numbers.items())])
     yield f"  before: {example.before.text}"
     yield f"  after:  {example.after.text}"

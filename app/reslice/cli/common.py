@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import codecs
 import json
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 BAD_INPUT = 2
 _BYTECODE = b"ML\xefR"
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class InputError(Exception):
@@ -82,8 +80,9 @@ def write_json(result: object) -> None:
 
 
 def plain(text: str) -> str:
-    """Messages quote the input, which must not steer the terminal."""
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+    from rewrite_core.syntax.diagnostic import with_controls_escaped  # here, so that `--help` starts fast
+
+    return with_controls_escaped(text)
 
 
 def display_name(path: str) -> str:

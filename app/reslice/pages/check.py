@@ -7,7 +7,7 @@ from reslice.examples import Example
 from reslice.pages.curl import curl_sheet
 from reslice.pages.editors import Editor
 from reslice.pages.forms import EditorText, GoneError
-from reslice.pages.tool import Action, Hosting, Sheet, Tool, ToolState, View, lines_of, with_lines
+from reslice.pages.tool import Action, Hosting, PageView, Sheet, Tool, ToolState, lines_of, with_lines
 from rewrite_core import Limits
 from rewrite_core.check import Report
 from rewrite_core.check.report import FunctionVerdict
@@ -68,7 +68,7 @@ def _listed_functions(report: Report) -> list[FunctionVerdict]:
     return parts if len(parts) > 1 else []
 
 
-def _respond(state: CheckState, action: Action, hosting: Hosting) -> View[CheckState]:
+def _respond(state: CheckState, action: Action, hosting: Hosting) -> PageView[CheckState]:
     with hosting.limits.running():
         _act(state, action, hosting.limits)
         comparison = state.request.compare(hosting.limits)
@@ -82,7 +82,7 @@ def _respond(state: CheckState, action: Action, hosting: Hosting) -> View[CheckS
             if seen.line:
                 editors[side].lines = sorted({*editors[side].lines, seen.line})
     context = {"report": report, "picture": picture, "functions": _listed_functions(report), "second": second}
-    view = View(state, context, editors, failed=not report.valid, picture=picture)
+    view = PageView(state, context, editors, failed=not report.valid, picture=picture)
     if action.verb == "curl":
         view.sheet = curl_sheet(action.argument, hosting, "check", state.request)
     elif action.verb == "reproducer":

@@ -12,7 +12,7 @@ from reslice.pages.links import LinkError, decode_link
 from reslice.pages.parcels import unseal
 from reslice.pages.templating import compile_templates, render
 from reslice.pages.tiles import TILES
-from reslice.pages.tool import Action, Hosting, State, Tool, View
+from reslice.pages.tool import Action, Hosting, PageView, State, Tool
 from reslice.pages.track import TRACK
 from reslice.workers import RefusedError
 
@@ -97,7 +97,7 @@ def _example(tool: Tool[State], name: str) -> Example | None:
 
 
 def _render(
-    template: str, tool: Tool[State], view: View[State], hosting: Hosting, posted: dict[str, str], stale: bool
+    template: str, tool: Tool[State], view: PageView[State], hosting: Hosting, posted: dict[str, str], stale: bool
 ) -> str:
     whole = view.regions is None
     reply = {

@@ -8,7 +8,7 @@ from reslice.pages.curl import curl_sheet
 from reslice.pages.explore.cards import OpForm, SourceForm, entries_text, spaced
 from reslice.pages.explore.state import ExploreState
 from reslice.pages.links import encode_link
-from reslice.pages.tool import Action, Hosting, Tool, ToolState, View
+from reslice.pages.tool import Action, Hosting, PageView, Tool, ToolState
 from reslice.reassociation import read_reassociation
 from rewrite_core.advice.shapes import ReshapeStep, route
 from rewrite_core.advice.tiles import TileTable, tile_table
@@ -44,7 +44,7 @@ def _draw(source: list[Static], steps: list[ReshapeStep]) -> list[tuple[ReshapeS
     return [(step, draw_groups_between(*pair, step.reassociation)) for step, pair in zip(steps, shapes, strict=True)]
 
 
-def _respond(state: TilesState, action: Action, hosting: Hosting) -> View[TilesState]:
+def _respond(state: TilesState, action: Action, hosting: Hosting) -> PageView[TilesState]:
     limits, is_inferred = hosting.limits, not state.reassociation.strip()
     groups = read_reassociation(state.reassociation)
     table = TileTable(False, _NOT_GROUPS)
@@ -63,7 +63,7 @@ def _respond(state: TilesState, action: Action, hosting: Hosting) -> View[TilesS
         "steps": steps and _draw([*parse_shape(state.source, limits)], steps),
         "explorer_link": steps and _explorer_link(state.source, steps, hosting),
     }
-    view = View(state, context, failed=steps is None)
+    view = PageView(state, context, failed=steps is None)
     if action.verb == "curl":
         request = TilesRequest(source=state.source, result=state.result, reassociation=groups)
         view.sheet = curl_sheet(action.argument, hosting, "tiles", request)

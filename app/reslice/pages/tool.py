@@ -104,7 +104,7 @@ State = TypeVar("State", bound=ToolState)
 
 
 @dataclass
-class View(Generic[State]):
+class PageView(Generic[State]):
     """`failed` says that there is nothing new to draw, so the page should keep its last picture."""
 
     state: State
@@ -138,6 +138,6 @@ class Tool(Generic[State]):
     endpoint: str  # of the gallery's examples that it opens
     state: type[State]
     start: Callable[[Example | None], State]
-    respond: Callable[[State, Action, Hosting], View[State]]
+    respond: Callable[[State, Action, Hosting], PageView[State]]
     regions: tuple[str, ...] = ("status", "fields", "results")
-    open_parcel: Callable[[State, Action, Hosting, Any], View[State]] | None = None
+    open_parcel: Callable[[State, Action, Hosting, Any], PageView[State]] | None = None

@@ -5,7 +5,7 @@ from reslice.examples import Example
 from reslice.pages.curl import curl_sheet
 from reslice.pages.editors import Editor
 from reslice.pages.forms import EditorText
-from reslice.pages.tool import Action, Hosting, Tool, ToolState, View, lines_of
+from reslice.pages.tool import Action, Hosting, PageView, Tool, ToolState, lines_of
 from rewrite_core import Limits
 from rewrite_core.tracking import Search, track
 
@@ -26,14 +26,14 @@ def _start(example: Example | None) -> TrackState:
     return TrackState(mlir=request.mlir, replaced=replaced, replacements=replacements)
 
 
-def _respond(state: TrackState, action: Action, hosting: Hosting) -> View[TrackState]:
+def _respond(state: TrackState, action: Action, hosting: Hosting) -> PageView[TrackState]:
     with hosting.limits.running():
         if action.verb == "fix":
             editor = Editor(state.mlir, state.search(hosting.limits).diagnostics)
             state.mlir = editor.fixed(action.argument.removeprefix("mlir:"))
         search = state.search(hosting.limits)
     editor = Editor(state.mlir, search.diagnostics, sorted({hop.op.line for hop in search.hops if hop.op}))
-    view = View(state, {"search": search}, {"mlir": editor}, failed=not search.hops)
+    view = PageView(state, {"search": search}, {"mlir": editor}, failed=not search.hops)
     if action.verb == "curl":
         view.sheet = curl_sheet(action.argument, hosting, "track", TrackRequest(**state.model_dump()))
     return view

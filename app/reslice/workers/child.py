@@ -22,7 +22,7 @@ LENGTH = struct.Struct("!Q")
 PRELOADED_MODULES = ["reslice.main", "rewrite_core.check.running", "numpy.random", "z3"]
 
 
-class Outcome(Enum):
+class JobOutcome(Enum):
     STARTED = auto()
     YIELDED = auto()
     RETURNED = auto()
@@ -34,7 +34,7 @@ class Outcome(Enum):
 class Message(NamedTuple):
     """What a worker sends. `collects` says that it will collect its garbage before it reads another job."""
 
-    outcome: Outcome
+    outcome: JobOutcome
     value: Any = None
     collects: bool = False
 
@@ -44,7 +44,7 @@ def frame(message: object) -> bytes:
     return LENGTH.pack(len(payload)) + payload
 
 
-_OUT_OF_MEMORY = frame(Message(Outcome.OUT_OF_MEMORY))  # made while there is memory to make it
+_OUT_OF_MEMORY = frame(Message(JobOutcome.OUT_OF_MEMORY))  # made while there is memory to make it
 
 
 def fork_workers(memory_bytes: int) -> None:
@@ -71,7 +71,7 @@ def _serve_jobs(channel: socket.socket, memory_bytes: int) -> None:
     if memory_bytes:
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
     with suppress(ConnectionError), channel.makefile("rb") as incoming:
-        channel.sendall(frame(Message(Outcome.STARTED, os.getpid())))
+        channel.sendall(frame(Message(JobOutcome.STARTED, os.getpid())))
         while header := incoming.read(LENGTH.size):
             _answer(incoming.read(*LENGTH.unpack(header)), channel)
 
@@ -84,21 +84,21 @@ def _answer(job: bytes, channel: socket.socket) -> None:
     except MemoryError:
         last, collects = _OUT_OF_MEMORY, False
     except BaseException as error:  # noqa: BLE001 - uncaught, its message would be printed
-        last, collects = frame(Message(Outcome.RAISED, describe_failure(error))), False
+        last, collects = frame(Message(JobOutcome.RAISED, describe_failure(error))), False
     channel.sendall(last)
     if collects:
         gc.collect()
 
 
-def _run(job: bytes, channel: socket.socket) -> tuple[Outcome, object]:
+def _run(job: bytes, channel: socket.socket) -> tuple[JobOutcome, object]:
     """What a generator yields is sent at once."""
     function, arguments = pickle.loads(job)
     try:
         result = function(*arguments)
         if not isinstance(result, Generator):
-            return Outcome.RETURNED, result
+            return JobOutcome.RETURNED, result
         for item in result:
-            channel.sendall(frame(Message(Outcome.YIELDED, item)))
+            channel.sendall(frame(Message(JobOutcome.YIELDED, item)))
     except RefusedError as refusal:
-        return Outcome.REFUSED, refusal
-    return Outcome.RETURNED, None
+        return JobOutcome.REFUSED, refusal
+    return JobOutcome.RETURNED, None

@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import Any, Self, TypeVar, cast
 
 from reslice.settings import Settings
-from reslice.workers.child import Message, Outcome, frame
+from reslice.workers.child import JobOutcome, Message, frame
 from reslice.workers.errors import JobFailedError, NoWorkerError, OutOfMemoryError, OverranError, WorkerDiedError
 from reslice.workers.fork_server import ForkServer
 from reslice.workers.lane import Lane
@@ -134,7 +134,7 @@ class WorkerPool:
         except asyncio.CancelledError as cancellation:
             self._retire(worker, _PREEMPTED if _PREEMPTED in cancellation.args else "abandoned")
             raise
-        if reply.outcome is Outcome.OUT_OF_MEMORY:
+        if reply.outcome is JobOutcome.OUT_OF_MEMORY:
             self._retire(worker, "out_of_memory")
         elif worker.jobs_done >= self._settings.worker_requests:  # Bounds whatever the solver leaks.
             self._retire(worker, "recycled")
@@ -164,11 +164,11 @@ class WorkerPool:
 
 
 def _value_of(reply: Message) -> object:
-    if reply.outcome is Outcome.REFUSED:
+    if reply.outcome is JobOutcome.REFUSED:
         raise reply.value
-    if reply.outcome is Outcome.OUT_OF_MEMORY:
+    if reply.outcome is JobOutcome.OUT_OF_MEMORY:
         raise OutOfMemoryError
-    if reply.outcome is Outcome.RAISED:
+    if reply.outcome is JobOutcome.RAISED:
         logger.error("A job raised %s", reply.value)
         raise JobFailedError
     return reply.value

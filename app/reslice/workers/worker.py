@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
-from reslice.workers.child import LENGTH, Message, Outcome
+from reslice.workers.child import LENGTH, JobOutcome, Message
 from reslice.workers.errors import WorkerDiedError
 
 
@@ -48,7 +48,7 @@ class Worker:
 
     async def call(self, job: Job) -> Message:
         self.writer.write(job.message)
-        while (message := await _receive(self.reader)).outcome is Outcome.YIELDED:
+        while (message := await _receive(self.reader)).outcome is JobOutcome.YIELDED:
             job.on_yield(message.value)
         self.jobs_done += 1
         return message

@@ -12,7 +12,7 @@ from rewrite_core.check.audit.outline import UnreadableError, outline
 from rewrite_core.check.audit.report import WORST_FIRST, Audit, Change, PassVerdict, Status, Totals
 from rewrite_core.check.audit.restarts import Restarts, in_the_program
 from rewrite_core.check.audit.state import KnownState, SymbolPair
-from rewrite_core.check.audit.symbol import Symbol
+from rewrite_core.check.audit.symbol import DumpSymbol
 from rewrite_core.limits import LimitError, Limits, OutOfTimeError
 from rewrite_core.syntax.pass_log import Banner, Dump, PassLog
 
@@ -129,10 +129,10 @@ class Auditor:
         self._restarts.note_shown(dump, top)
         return step
 
-    def _place(self, top: Symbol, dump: Dump) -> Judged:
+    def _place(self, top: DumpSymbol, dump: Dump) -> Judged:
         """Compares a dump with its earlier state. Of several namesakes, that is the one that gives the best status."""
         candidates = _likeliest(self._known.candidates(top), top)
-        steps: dict[Symbol | None, Judged] = {old: self._compare(old, top, dump.banner) for old in candidates}
+        steps: dict[DumpSymbol | None, Judged] = {old: self._compare(old, top, dump.banner) for old in candidates}
         steps = steps or {None: self._compare(None, top, dump.banner)}
         old = max(steps, key=lambda candidate: WORST_FIRST.index(steps[candidate][0].status))
         if len(candidates) > 1 and steps[old][0].status == "unknown":
@@ -161,7 +161,7 @@ class Auditor:
         line = min((banner.line for banner in last_seen if banner), default=verdict.line)
         return self._restarts.ended_since(line) or in_the_program(pairs)
 
-    def _outline(self, text: str, first_line: int) -> Symbol:
+    def _outline(self, text: str, first_line: int) -> DumpSymbol:
         if self._judge.seconds_left <= 0:
             raise OutOfTimeError(self._judge.out_of_time)
         with replace(self._judge.limits, seconds=self._judge.seconds_left).running():
@@ -171,7 +171,7 @@ class Auditor:
         self._unreadable = banner
         return _verdict(banner, None, "unknown", reason), []
 
-    def _compare(self, old: Symbol | None, top: Symbol, banner: Banner) -> Judged:
+    def _compare(self, old: DumpSymbol | None, top: DumpSymbol, banner: Banner) -> Judged:
         pairs = self._known.pair(old, top)
         changes = list(self._judge.changes(pairs, module_was_known=old is not None))
         if not changes:
@@ -184,14 +184,14 @@ class Auditor:
             verdict.reason += f"; the fault may also be that of the dump at line {missed.line}"
         return verdict, sorted(changes, key=lambda change: WORST_FIRST.index(change.status))
 
-    def _missed_dump(self, symbol: Symbol) -> Banner | None:
+    def _missed_dump(self, symbol: DumpSymbol) -> Banner | None:
         """A dump that may have changed the symbol since it was last seen, but is not part of the known state."""
         last_seen = _last_banner(symbol)
         missed = [self._unreadable, *(ancestor.missed for ancestor in symbol.ancestors())]
         return next((banner for banner in missed if banner and (not last_seen or last_seen.line < banner.line)), None)
 
 
-def _likeliest(candidates: list[Symbol], top: Symbol) -> list[Symbol]:
+def _likeliest(candidates: list[DumpSymbol], top: DumpSymbol) -> list[DumpSymbol]:
     if len(candidates) <= 1:
         return candidates
     if top.kind == "code":  # It is never checked, so a wrong guess cannot blame a pass.
@@ -200,7 +200,7 @@ def _likeliest(candidates: list[Symbol], top: Symbol) -> list[Symbol]:
     return [known for known in candidates if _is_same(known, top)][:1] or candidates
 
 
-def _is_same(known: Symbol, top: Symbol) -> bool:
+def _is_same(known: DumpSymbol, top: DumpSymbol) -> bool:
     ours, theirs = dict(known.walk()), dict(top.walk())
     return ours.keys() == theirs.keys() and all(ours[path].reads_as(theirs[path]) for path in ours)
 
@@ -216,13 +216,13 @@ def _without_changes(pairs: list[SymbolPair]) -> tuple[Status, str]:
     return "unchanged", _UNCHANGED
 
 
-def _last_banner(symbol: Symbol) -> Banner | None:
+def _last_banner(symbol: DumpSymbol) -> Banner | None:
     """The banner of the last dump that showed the symbol, or a part of it."""
     related = [*symbol.ancestors(), *(inner for _, inner in symbol.walk())]
     return max((each.banner for each in related if each.banner), key=lambda banner: banner.line, default=None)
 
 
-def _verdict(banner: Banner, earlier: Symbol | None, status: Status, reason: str) -> PassVerdict:
+def _verdict(banner: Banner, earlier: DumpSymbol | None, status: Status, reason: str) -> PassVerdict:
     """A dump from before a pass shows the work of the pass that last started on the same IR."""
     author = banner
     if banner.when == "before" and earlier:

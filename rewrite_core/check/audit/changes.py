@@ -10,7 +10,7 @@ from typing import Any
 from rewrite_core.check.audit.readings import Readings
 from rewrite_core.check.audit.report import WORST_FIRST, Change, Excerpt, Status
 from rewrite_core.check.audit.state import SymbolPair
-from rewrite_core.check.audit.symbol import Symbol
+from rewrite_core.check.audit.symbol import DumpSymbol
 from rewrite_core.check.checker import check
 from rewrite_core.limits import Limits
 from rewrite_core.run.reuse import Runs, keeping
@@ -55,7 +55,7 @@ class Judge:
             elif old and not new and old not in renamed.values():
                 yield _removed(old)
 
-    def _changed(self, old: Symbol, new: Symbol, earlier: dict[Symbol, Symbol]) -> Change:
+    def _changed(self, old: DumpSymbol, new: DumpSymbol, earlier: dict[DumpSymbol, DumpSymbol]) -> Change:
         if "schedule" in (old.kind, new.kind):
             return _change(old, new, "proved", "it is part of the transform script, and not of the program")
         if old.kind == new.kind == "data":
@@ -70,7 +70,7 @@ class Judge:
             return self._judged_by_users(change, new, earlier)
         return change
 
-    def _judged_by_users(self, change: Change, new: Symbol, earlier: dict[Symbol, Symbol]) -> Change:
+    def _judged_by_users(self, change: Change, new: DumpSymbol, earlier: dict[DumpSymbol, DumpSymbol]) -> Change:
         """A pass that sees every use of a symbol may change the symbol, as long as its users behave as before."""
         siblings = [symbol for symbol in earlier if symbol.parent is new.parent and symbol is not new]
         used = {name for symbol in siblings for name in symbol.references if name != symbol.name}
@@ -84,7 +84,7 @@ class Judge:
         reason = f"as {decisive.symbol} uses it, {decisive.reason}"
         return replace(decisive, symbol=new.name, reason=reason)
 
-    def _renamed(self, old: Symbol, new: Symbol) -> Change:
+    def _renamed(self, old: DumpSymbol, new: DumpSymbol) -> Change:
         self.readings.forget(before := old.excerpt())
         before.text = before.text.replace(f"{old.name}(", f"{new.name}(")
         change = self._checked(before, new.excerpt(), new.name)
@@ -115,7 +115,7 @@ class Judge:
         return Change(function, status, reason, before, after, counterexample, function)
 
 
-def _renamed(pairs: list[SymbolPair]) -> dict[Symbol, Symbol]:
+def _renamed(pairs: list[SymbolPair]) -> dict[DumpSymbol, DumpSymbol]:
     """The old function for each new one, where a module lost just one public function and gained just one."""
     renamed = {}
     gone = {old for old, new in pairs if old and not new}
@@ -129,11 +129,11 @@ def _renamed(pairs: list[SymbolPair]) -> dict[Symbol, Symbol]:
     return renamed
 
 
-def _is_public_function(symbol: Symbol) -> bool:
+def _is_public_function(symbol: DumpSymbol) -> bool:
     return symbol.kind == "function" and not symbol.is_private
 
 
-def _why_not_compared(old: Symbol, new: Symbol) -> str:
+def _why_not_compared(old: DumpSymbol, new: DumpSymbol) -> str:
     if old.kind == "function":
         return "it has a body only before this pass, so there is none to compare it with"
     if new.kind == "function":
@@ -141,13 +141,13 @@ def _why_not_compared(old: Symbol, new: Symbol) -> str:
     return "it has changed, and only functions are checked"
 
 
-def _added(new: Symbol) -> Change:
+def _added(new: DumpSymbol) -> Change:
     if new.kind == "code":
         return _change(None, new, "unknown", "it is new, and may run without being called")
     return _change(None, new, "proved", "it is new, so it matters only to the functions that use it")
 
 
-def _removed(old: Symbol) -> Change:
+def _removed(old: DumpSymbol) -> Change:
     if old.kind == "schedule":
         return _change(old, None, "proved", "it is removed, and was part of the transform script")
     if old.is_private:
@@ -155,7 +155,7 @@ def _removed(old: Symbol) -> Change:
     return _change(old, None, "unknown", "it is removed, but was not private")
 
 
-def _change(old: Symbol | None, new: Symbol | None, status: Status, reason: str) -> Change:
+def _change(old: DumpSymbol | None, new: DumpSymbol | None, status: Status, reason: str) -> Change:
     name = next(symbol.name for symbol in (new, old) if symbol)
     return Change(name, status, reason, old.excerpt() if old else Excerpt(), new.excerpt() if new else Excerpt())
 

@@ -4,7 +4,7 @@ import bisect
 import functools
 import re
 
-from rewrite_core.check.audit.symbol import Kind, Symbol
+from rewrite_core.check.audit.symbol import DumpSymbol, Kind
 from rewrite_core.dialects import parse
 from rewrite_core.ir.operation import Operation, Span
 from rewrite_core.limits import Limits, check_time
@@ -22,7 +22,7 @@ class UnreadableError(Exception):
     """It is not clear where the symbols of a text start and end."""
 
 
-def outline(text: str, first_line: int, limits: Limits) -> Symbol:
+def outline(text: str, first_line: int, limits: Limits) -> DumpSymbol:
     """An error inside a function is left for its check to report, so that it costs only that function."""
     parsed = parse(text, limits)
     check_time()
@@ -34,7 +34,7 @@ def outline(text: str, first_line: int, limits: Limits) -> Symbol:
             raise reader.unreadable(problem.position, problem.message)
     if len(tops) == 1:
         return tops[0]
-    module = Symbol(_MODULE, "module", first_line, " ".join([_MODULE, "{", *(top.name for top in tops), "}"]))
+    module = DumpSymbol(_MODULE, "module", first_line, " ".join([_MODULE, "{", *(top.name for top in tops), "}"]))
     for top in tops:
         module.add(top)
     return module
@@ -45,12 +45,12 @@ class _Outliner:
         self._parsed, self._first_line = parsed, first_line
         self._leaves: list[Span] = []
 
-    def symbol(self, op: Operation) -> Symbol:
+    def symbol(self, op: Operation) -> DumpSymbol:
         for start, end in (region.span for region in op.regions):
             if self._parsed.source.code[end - 1] != "}":
                 raise self.unreadable(start, "this '{' is never closed")
         name, is_private = declaration_of(op, self._parsed) or (op.name, False)
-        symbol = Symbol(name, _kind(op, name != op.name), self._line(op.start), "", is_private, op.generic)
+        symbol = DumpSymbol(name, _kind(op, name != op.name), self._line(op.start), "", is_private, op.generic)
         if symbol.kind != "module":
             self._leaves.append(op.span)
             symbol.text = self._text(op.span)

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from rewrite_core.check.audit.state import SymbolPair
-from rewrite_core.check.audit.symbol import Symbol
+from rewrite_core.check.audit.symbol import DumpSymbol
 from rewrite_core.syntax.pass_log import Banner, Dump
 
 MOST_DUMPS_AHEAD = 32
@@ -44,7 +44,7 @@ class Restarts:
                 self._opening.append(dump.banner.name)
             previous = dump
 
-    def note_shown(self, dump: Dump, top: Symbol) -> None:
+    def note_shown(self, dump: Dump, top: DumpSymbol) -> None:
         """To be called once the dump is judged."""
         if not self._prints_every_pass:
             self._last[top.name] = self._printed[top.name, dump.banner.name] = _op_names(dump)
@@ -61,7 +61,7 @@ class Restarts:
         end, sign = self._last_end
         return sign if line < end else None
 
-    def in_the_passes(self, dump: Dump, top: Symbol) -> str | None:
+    def in_the_passes(self, dump: Dump, top: DumpSymbol) -> str | None:
         """The sign in the order of the passes, if there is one."""
         if self._first_pass_comes_again(dump):
             return "the log's first pass starts over here"
@@ -72,7 +72,7 @@ class Restarts:
             return f"{repeated} comes again in a log that may show only the passes that change something"
         return None
 
-    def _repeated_pass(self, dump: Dump, top: Symbol) -> str | None:
+    def _repeated_pass(self, dump: Dump, top: DumpSymbol) -> str | None:
         """One run repeats passes too, such as canonicalize. But then its IR has moved on, or its pipeline does."""
         name = dump.banner.name
         if (earlier := self._printed.get((top.name, name))) is not None:
@@ -128,5 +128,5 @@ def in_the_program(pairs: list[SymbolPair]) -> str | None:
     return None
 
 
-def _is_lowered(function: Symbol) -> bool:
+def _is_lowered(function: DumpSymbol) -> bool:
     return "tensor<" not in function.text and "linalg." not in function.text

@@ -16,7 +16,7 @@ Kind = Literal["module", "function", "data", "code", "schedule"]
 
 
 @dataclass(eq=False)
-class Symbol:
+class DumpSymbol:
     """`name` is such as `@main`, or the op's name if it has none.
 
     `text` stands without its dump. A module's text has only the names of its members.
@@ -30,8 +30,8 @@ class Symbol:
     is_generic: bool = False
     location: str = ""  # of a function, where the dump has debug info
     references: tuple[str, ...] = ()
-    members: dict[str, Symbol] = field(default_factory=dict)
-    parent: Symbol | None = None
+    members: dict[str, DumpSymbol] = field(default_factory=dict)
+    parent: DumpSymbol | None = None
     key: str = ""  # in its parent's members
     banner: Banner | None = None  # of the last dump whose top op it was
     missed: Banner | None = None  # of a later dump that may have been this symbol's
@@ -40,13 +40,13 @@ class Symbol:
     def is_named(self) -> bool:
         return self.name.startswith("@")
 
-    def reads_as(self, other: Symbol) -> bool:
+    def reads_as(self, other: DumpSymbol) -> bool:
         """The generic form numbers values through a whole dump, so there the scope and the other functions show."""
         if self.text != other.text and self.is_generic and other.is_generic:
             return renumbered(self.text) == renumbered(other.text)
         return self.text == other.text
 
-    def add(self, member: Symbol) -> None:
+    def add(self, member: DumpSymbol) -> None:
         """Members of one name, such as nameless modules, are numbered."""
         member.parent, member.key = self, member.name
         number = 0
@@ -55,20 +55,20 @@ class Symbol:
             member.key = f"{member.name} {number}"
         self.members[member.key] = member
 
-    def walk(self, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Symbol]]:
+    def walk(self, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], DumpSymbol]]:
         """Itself and everything in it, each with its path from here."""
         yield path, self
         for key, member in self.members.items():
             yield from member.walk((*path, key))
 
-    def ancestors(self) -> Iterator[Symbol]:
+    def ancestors(self) -> Iterator[DumpSymbol]:
         """Itself first."""
-        symbol: Symbol | None = self
+        symbol: DumpSymbol | None = self
         while symbol:
             yield symbol
             symbol = symbol.parent
 
-    def with_what_it_uses(self) -> list[Symbol]:
+    def with_what_it_uses(self) -> list[DumpSymbol]:
         """Itself, then the functions and globals of its module that it reaches."""
         siblings = self.parent.members if self.parent else {}
         found = {self.name: self}

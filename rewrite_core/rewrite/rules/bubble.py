@@ -78,7 +78,7 @@ def bubble_slice_above_collapse(op: Slice, derivation: Derivation) -> Value | No
 @rule(Slice)
 def bubble_slice_above_shape_cast(op: Slice, derivation: Derivation) -> Value | None:
     """A slice of a shape_cast or tensor.reshape reads the source: its position is flattened, then split again."""
-    if not isinstance(op.source, Reshape) or isinstance(op.source, Expand | Collapse):
+    if not isinstance(op.source, Reshape) or isinstance(op.source, (Expand, Collapse)):
         return None
     return _bubble(op, op.source, derivation)
 

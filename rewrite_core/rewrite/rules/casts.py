@@ -50,7 +50,7 @@ def absorb_cast_into_slice(op: Cast, derivation: Derivation) -> Value | None:
 def absorb_cast_into_reshape(op: Cast, derivation: Derivation) -> Value | None:
     """The sizes that a cast asserts of a reshape become static in the reshape, and so in its source."""
     inner = op.source
-    if not isinstance(inner, Expand | Collapse) or not op.type.ranked or not forgets(op.type.dims, inner.type.dims):
+    if not isinstance(inner, (Expand, Collapse)) or not op.type.ranked or not forgets(op.type.dims, inner.type.dims):
         return None
     derivation.matched(inner)
     derivation.passed(f"the cast asserts that {inner.name} is {show_dims(op.type.dims)}")

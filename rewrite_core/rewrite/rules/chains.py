@@ -27,7 +27,7 @@ def _static_chain(op: Slice) -> list[Derived]:
     """From `op` upwards."""
     chain: list[Derived] = []
     value: Value = op
-    while isinstance(value, Slice | Reshape | Cast) and _is_static(value) and len(chain) < LONGEST_CHAIN:
+    while isinstance(value, (Slice, Reshape, Cast)) and _is_static(value) and len(chain) < LONGEST_CHAIN:
         if not all(isinstance(size, int) for size in value.source.shape) or not value.source.type.ranked:
             break
         chain.append(value)
@@ -40,7 +40,7 @@ def merge_chain(op: Slice, derivation: Derivation) -> Value | None:
     """A static chain of slices and reshapes that selects one box of its source becomes one slice and reshapes."""
     chain = _static_chain(op)
     # A pair is decided by its own rule, unless both sides of the reshape can have several dims in a group.
-    regrouped = isinstance(op.source, ShapeCast | TensorReshape) and op_name(op) != "vector.extract"
+    regrouped = isinstance(op.source, (ShapeCast, TensorReshape)) and op_name(op) != "vector.extract"
     shortest = 2 if regrouped else 3
     if len(chain) < shortest or not isinstance(op.source, Reshape) or 0 in op.shape:
         return None

@@ -137,7 +137,7 @@ def drop_write_back(op: Insert, derivation: Derivation) -> Value | None:
 def insert_directly(op: Insert, derivation: Derivation) -> Value | None:
     """A value goes straight into the next window, past a reshape of unit dims or an insert that adds nothing to it."""
     inner, facts = op.source, derivation.facts
-    if op.type.kind != "tensor" or not isinstance(inner, Reshape | Insert):
+    if op.type.kind != "tensor" or not isinstance(inner, (Reshape, Insert)):
         return None
     if isinstance(inner, Reshape) and not differ_by_unit_dims(inner.source.shape, inner.shape, facts):
         return None

@@ -40,7 +40,7 @@ _LISTING = ("vector.shuffle", "vector.from_elements")  # they name each lane
 def _moves_lanes(value: Value) -> bool:
     if isinstance(value, Composite):
         return value.op.name in (*_LISTING, "vector.to_elements")
-    is_move = isinstance(value, Slice | Insert | Transpose | Broadcast | ShapeCast)
+    is_move = isinstance(value, (Slice, Insert, Transpose, Broadcast, ShapeCast))
     return is_move and "vector" in (value.type.kind, value.operands[0].type.kind)
 
 

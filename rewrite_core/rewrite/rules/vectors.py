@@ -67,7 +67,7 @@ def dims_out_of_step(source: Value, broadcast: Value, cast: Value) -> Iterator[t
 def compose_broadcast(op: Derived, derivation: Derivation) -> Value | None:
     """A broadcast next to a shape_cast or broadcast is one broadcast, when each dim with data stays in place."""
     inner = op.source
-    if not isinstance(inner, ShapeCast | Broadcast) or not (isinstance(op, Broadcast) or isinstance(inner, Broadcast)):
+    if not isinstance(inner, (ShapeCast, Broadcast)) or not (isinstance(op, Broadcast) or isinstance(inner, Broadcast)):
         return None
     derivation.matched(inner)
     source = inner.source

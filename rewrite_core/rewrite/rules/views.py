@@ -47,7 +47,7 @@ def _viewed(value: Value) -> Value | None:
     if isinstance(value, Composite):
         is_view = value.op.name in ("memref.reinterpret_cast", "memref.extract_strided_metadata")
         return value.op.value("source") if is_view else None
-    return value.operands[0] if isinstance(value, Slice | Expand | Collapse | Transpose | Cast) else None
+    return value.operands[0] if isinstance(value, (Slice, Expand, Collapse, Transpose, Cast)) else None
 
 
 @rule(Slice, Expand, Collapse, Transpose, Composite)

@@ -13,7 +13,7 @@ from reslice.pages.tool import Action, pick
 from rewrite_core import Limits
 from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.site import Site
-from rewrite_core.diagrams.elements import Grid
+from rewrite_core.diagrams.elements import ElementGrid
 from rewrite_core.diagrams.scene import Scene, ops_of
 from rewrite_core.dialects import op_name, print_op, read
 from rewrite_core.explorer.places import Places
@@ -124,7 +124,7 @@ class InputSlices:
         return found
 
 
-def find_handle(scene: Scene, grid: Grid, draggable: list[Draggable]) -> Handle | None:
+def find_handle(scene: Scene, grid: ElementGrid, draggable: list[Draggable]) -> Handle | None:
     """For the slice that reads the grid's value."""
     by_position: dict[int | None, Draggable] = {each.position: each for each in draggable}
     for op in ops_of(scene.before):

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from reslice.pages.explore.dragging import Draggable
-from reslice.pages.explore.timeline import Entry, Timeline
+from reslice.pages.explore.timeline import Timeline, TimelineEntry
 from reslice.pages.parcels import Parcel, seal
 from rewrite_core.diagrams.packing import pack, unpack
 from rewrite_core.diagrams.scene import Scene
@@ -41,7 +41,9 @@ _DRAGGABLE = TypeAdapter(list[Draggable])
 _SURROUNDINGS = TypeAdapter(Surroundings)
 
 
-def parcels_of(timeline: Timeline, exhibit_of: Callable[[Entry], Exhibit], surroundings: Surroundings) -> list[Parcel]:
+def parcels_of(
+    timeline: Timeline, exhibit_of: Callable[[TimelineEntry], Exhibit], surroundings: Surroundings
+) -> list[Parcel]:
     """The first of each group comes first. Selecting a finding that is past the limits sends the whole input."""
     firsts = [group[0] for group in timeline.groups]
     entries = [*firsts, *(entry for group in timeline.groups for entry in group[1:])][:MOST_EXHIBITS]

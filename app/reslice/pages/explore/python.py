@@ -6,7 +6,7 @@ from reslice.api.views import ViewsRequest
 from reslice.pages.curl import curl_sheet
 from reslice.pages.editors import Editor, Mark
 from reslice.pages.explore.state import ExploreState
-from reslice.pages.tool import Action, Hosting, Sheet, View
+from reslice.pages.tool import Action, Hosting, PageView, Sheet
 from rewrite_core.diagrams.picture import Picture
 from rewrite_core.diagrams.views import draw_steps
 from rewrite_core.export import Export, File
@@ -28,7 +28,7 @@ def tone_of(step: ViewStep) -> str:
     return "maybe" if step.condition else "bad"
 
 
-def respond(state: ExploreState, action: Action, hosting: Hosting, notice: str | None) -> View[ExploreState]:
+def respond(state: ExploreState, action: Action, hosting: Hosting, notice: str | None) -> PageView[ExploreState]:
     found = read_views(state.code, hosting.limits)
     report = found.report
     with hosting.drawing():
@@ -46,7 +46,7 @@ def respond(state: ExploreState, action: Action, hosting: Hosting, notice: str |
         "as_tuple": as_tuple,
     }
     editors = {"mlir": Editor(state.mlir), "code": Editor(state.code, report.diagnostics, marks=marks)}
-    view = View(state, context, editors, failed=not report.valid and action.verb != "mode", folder="explore/python")
+    view = PageView(state, context, editors, failed=not report.valid and action.verb != "mode", folder="explore/python")
     drawn_faults = (drawn for step, drawn in zip(report.steps, pictures, strict=True) if not step.view)
     view.picture = Picture({}, addresses=[drawn.diagram for drawn in drawn_faults if drawn])
     if action.verb == "curl":

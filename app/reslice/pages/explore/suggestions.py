@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reslice.pages.explore.modes import open_in_builder
 from reslice.pages.explore.state import ExploreState
-from reslice.pages.explore.timeline import Entry, timeline_of
+from reslice.pages.explore.timeline import TimelineEntry, timeline_of
 from reslice.pages.forms import GoneError
 from rewrite_core import Exploration, Limits
 from rewrite_core.diagnostics import apply_edits
@@ -46,7 +46,7 @@ def _moves_to_try(state: ExploreState, key: str, limits: Limits) -> Iterator[lis
                 yield [ChosenMove(step.attempt.rule.name, "", exploration.places.of(step.site)) for step in steps]
 
 
-def _steps_to_try(entry: Entry, exploration: Exploration) -> Iterator[list[Outcome]]:
+def _steps_to_try(entry: TimelineEntry, exploration: Exploration) -> Iterator[list[Outcome]]:
     """Those among the finding's own lines; all that lead to it; and all."""
     positions = {value.site.position for value in cone([entry.outcome.attempt.op]) if value.site}
     needed: set[int] = set()

@@ -14,7 +14,7 @@ from rewrite_core.rewrite.trace import Finding, Step
 
 
 @dataclass(frozen=True)
-class Entry:
+class TimelineEntry:
     """`key` is a rule, a count that tells apart its findings at one place, and the place: `fold-no-op 0 @f/%x/0`."""
 
     key: str
@@ -56,22 +56,22 @@ class Entry:
 class Timeline:
     """`entries` are the steps and then the refusals. `groups` are as the page lists them."""
 
-    entries: list[Entry]
-    groups: list[list[Entry]]
+    entries: list[TimelineEntry]
+    groups: list[list[TimelineEntry]]
 
     @property
     def filters(self) -> list[tuple[str, int]]:
         counts = Counter(choice for entry in self.entries for choice in entry.filters)
         return sorted(counts.items())
 
-    def nearest(self, key: str) -> Entry | None:
+    def nearest(self, key: str) -> TimelineEntry | None:
         """The finding with that key; else one at its place, or at the op that its place stems from; else the first.
 
         A key may also be just a rule.
         """
         rule, place = key.partition(" ")[0], _place_in(key)
 
-        def likeness(entry: Entry) -> tuple[bool, ...]:
+        def likeness(entry: TimelineEntry) -> tuple[bool, ...]:
             is_related = not place or entry.stems_from(key)
             return entry.key == key, entry.place == place, is_related, is_related and entry.finding.rule == rule
 
@@ -89,7 +89,7 @@ def timeline_of(exploration: Exploration, chosen_by_hand: bool) -> Timeline:
     entries = []
     for finding, outcome in zip(findings, [*exploration.steps, *exploration.refusals], strict=True):
         place = exploration.places.of(outcome.site)
-        entries.append(Entry(f"{finding.rule} {seen[finding.rule, place]} {place}", finding, outcome))
+        entries.append(TimelineEntry(f"{finding.rule} {seen[finding.rule, place]} {place}", finding, outcome))
         seen[finding.rule, place] += 1
     apart = len(trace.steps) if chosen_by_hand else 0
     grouped = [[entries[apart + index] for index in group] for group in group_findings(findings[apart:])]

@@ -14,10 +14,10 @@ from reslice.pages.explore.dragging import InputSlices
 from reslice.pages.explore.exhibits import Exhibit, Surroundings, opened, parcels_of
 from reslice.pages.explore.exports import export_sheet, rewritten_file
 from reslice.pages.explore.state import ExploreState
-from reslice.pages.explore.timeline import Entry, Timeline, timeline_of
+from reslice.pages.explore.timeline import Timeline, TimelineEntry, timeline_of
 from reslice.pages.explore.values import describe_value, parcels_of_values
 from reslice.pages.parcels import Parcel
-from reslice.pages.tool import Action, Hosting, View
+from reslice.pages.tool import Action, Hosting, PageView
 from rewrite_core import Exploration
 from rewrite_core.diagrams.scene import LONGEST_DRAWN_CHAIN, is_drawable, scene_of_outcome, scene_of_pair
 from rewrite_core.explorer.overview import group_defects
@@ -27,7 +27,7 @@ from rewrite_core.limits import LimitError
 from rewrite_core.rewrite.rules import RULES_BY_NAME
 
 
-def respond(state: ExploreState, action: Action, hosting: Hosting) -> View[ExploreState]:
+def respond(state: ExploreState, action: Action, hosting: Hosting) -> PageView[ExploreState]:
     with hosting.limits.running():
         notice = change_input(state, action, hosting.limits)
         if state.mode == "python":
@@ -58,7 +58,7 @@ class _Results:
         names = dim_names(state, exploration, hosting.limits)
         self.surroundings = Surroundings(self.trace.summary, errors, self.in_builder, names)
 
-    def view(self) -> View[ExploreState]:
+    def view(self) -> PageView[ExploreState]:
         state, exploration, trace = self.state, self.exploration, self.trace
         exhibit = self._exhibit(self.selected) if self.selected else None
         with self.hosting.drawing():
@@ -86,9 +86,9 @@ class _Results:
         editors = {"mlir": self._editor(), "code": Editor(state.code)}
         failed = not trace.valid and (self.in_builder or not self.timeline.entries)
         picture = drawing.picture if drawing else None
-        return View(state, context, editors, failed, picture=picture, parcels=self._parcels())
+        return PageView(state, context, editors, failed, picture=picture, parcels=self._parcels())
 
-    def _exhibit(self, entry: Entry) -> Exhibit:
+    def _exhibit(self, entry: TimelineEntry) -> Exhibit:
         draggable = self.slices.draggable(entry.outcome.attempt.ops)
         return Exhibit(entry.key, entry.finding, scene_of_outcome(entry.outcome), draggable)
 
@@ -118,21 +118,21 @@ class _Results:
         return parcels
 
 
-def open_parcel(state: ExploreState, action: Action, hosting: Hosting, contents: Any) -> View[ExploreState]:
+def open_parcel(state: ExploreState, action: Action, hosting: Hosting, contents: Any) -> PageView[ExploreState]:
     """The detail alone, for an action that changes only what is being looked at."""
     if action.verb == "value":
         line, name = action.named()
-        return View(state, {"value": describe_value(contents, line.numbers(1)[0], name)}, regions=("value",))
+        return PageView(state, {"value": describe_value(contents, line.numbers(1)[0], name)}, regions=("value",))
     direction = change_view(state, action)
     exhibit, surroundings = opened(contents, state.finding)
     with hosting.drawing():
         drawing = draw(exhibit.scene, exhibit.draggable, state, direction)
     context = {"drawing": drawing, "dim_names": surroundings.dim_names, "detail": describe(exhibit, surroundings)}
     editor = Editor("", lines=() if surroundings.in_builder else exhibit.finding.lines)
-    return View(state, context, {"mlir": editor}, picture=drawing.picture, regions=("detail",))
+    return PageView(state, context, {"mlir": editor}, picture=drawing.picture, regions=("detail",))
 
 
-def _select(state: ExploreState, action: Action, exploration: Exploration, timeline: Timeline) -> Entry | None:
+def _select(state: ExploreState, action: Action, exploration: Exploration, timeline: Timeline) -> TimelineEntry | None:
     """While the input has an error, the selected finding may be missing. It is then remembered."""
     if state.selected is not None and 0 <= state.selected < len(timeline.entries):
         state.finding = timeline.entries[state.selected].key

@@ -19,7 +19,7 @@ from rewrite_core.rewrite.windows import is_slice_at
 def _viewed(value: Value) -> Value | None:
     if isinstance(value, Composite) and value.op.name == "linalg.transpose":
         return value.op.value("input")
-    is_view = isinstance(value, Slice | Expand | Collapse | Transpose | Cast)
+    is_view = isinstance(value, (Slice, Expand, Collapse, Transpose, Cast))
     return value.operands[0] if is_view and value.operands[0].type.ranked else None
 
 

@@ -19,7 +19,7 @@ from rewrite_core.rewrite.rules.chains import LONGEST_CHAIN, differing_element
 from rewrite_core.rewrite.rules.rule import Derivation, rule
 from rewrite_core.rewrite.rules.tensors import ops
 from rewrite_core.rewrite.rules.tensors.single_ops import Guess, concat_inputs, guesses
-from rewrite_core.rewrite.rules.tensors.sources import Ascent, Source, ascend, itself, only_moves, pieces
+from rewrite_core.rewrite.rules.tensors.sources import Ascent, ElementSource, ascend, itself, only_moves, pieces
 
 Chain = Sequence[Value]  # from the last op up
 
@@ -66,7 +66,7 @@ def _copies(chain: Chain) -> bool:
     return any(isinstance(value, Composite) for value in chain)
 
 
-def _guesses(op: Value, ascent: Ascent, facts: Facts) -> Iterator[tuple[Guess, Chain, Source | None]]:
+def _guesses(op: Value, ascent: Ascent, facts: Facts) -> Iterator[tuple[Guess, Chain, ElementSource | None]]:
     """Those that replace the most ops come first."""
     top = ascent.sources[-1]
     if ascent.filling:
@@ -99,7 +99,7 @@ def _guesses_from_pieces(op: Value, found: Sequence[Ascent], facts: Facts) -> It
                 yield Guess(joined, f"one concat of {names}, along dim {dim}"), chain, None
 
 
-def _continued(first: Source, second: Source) -> Source:
+def _continued(first: ElementSource, second: ElementSource) -> ElementSource:
     """A piece of size 1 has no stride of its own, so it gets the one that leads to the next piece."""
     followed = {number for dim in range(len(first.at)) for number in first.dims_behind(dim)}
     dim = next((n for n, index in enumerate(first.position) if index != 0 and n not in followed), None)
@@ -110,12 +110,12 @@ def _continued(first: Source, second: Source) -> Source:
     return replace(first, at=at)
 
 
-def _all_ops(sources: Sequence[Source]) -> Chain:
+def _all_ops(sources: Sequence[ElementSource]) -> Chain:
     distinct = dict.fromkeys(value for source in sources for value in source.ops)
     return sorted(distinct, key=lambda value: -value.depth)
 
 
-def _explain(guess: Guess, chain: Chain, source: Source | None, derivation: Derivation) -> None:
+def _explain(guess: Guess, chain: Chain, source: ElementSource | None, derivation: Derivation) -> None:
     op = chain[0]
     derivation.matched(*reversed(chain[1:]))
     if source:

@@ -24,7 +24,7 @@ from rewrite_core.rewrite.reassociation import same_shape, with_unit_dims
 from rewrite_core.rewrite.rules import build
 from rewrite_core.rewrite.rules.casts import is_widening
 from rewrite_core.rewrite.rules.tensors import ops
-from rewrite_core.rewrite.rules.tensors.sources import Ascent, Source
+from rewrite_core.rewrite.rules.tensors.sources import Ascent, ElementSource
 from rewrite_core.rewrite.windows import box_of_steps
 
 
@@ -33,10 +33,10 @@ class Guess(NamedTuple):
     description: str
 
 
-Guesser = Callable[[Value, Source, Facts], Guess | None]
+Guesser = Callable[[Value, ElementSource, Facts], Guess | None]
 
 
-def guesses(op: Value, source: Source, facts: Facts) -> Iterator[Guess]:
+def guesses(op: Value, source: ElementSource, facts: Facts) -> Iterator[Guess]:
     """The cheapest first. One op that copies is exchanged only for a view."""
     views: list[Guesser] = [] if source.padding else [_itself, _reshape, _slice]
     copies: list[Guesser] = [_pad, _pack] if source.padding else [_transpose, _broadcast, _pack, _unpack]
@@ -54,30 +54,30 @@ def _shape(op: Value, facts: Facts) -> Shape:
     return tuple(map(facts.simplify, op.shape))
 
 
-def _steps_agree(source: Source, flat: Callable[[Shape], Index], expected: Sequence[Index]) -> bool:
+def _steps_agree(source: ElementSource, flat: Callable[[Shape], Index], expected: Sequence[Index]) -> bool:
     """Whether one step from the first position, in each dim, moves the flat index as expected."""
     steps = ((dim, step) for dim, step in enumerate(expected) if source.position[dim] != 0)
     found = ((flat(source.probe(one_step(len(expected), dim))), step) for dim, step in steps)
     return all(not (isinstance(got, int) and isinstance(step, int)) or got == step for got, step in found)
 
 
-def _itself(op: Value, source: Source, facts: Facts) -> Guess | None:
+def _itself(op: Value, source: ElementSource, facts: Facts) -> Guess | None:
     if not same_shape(op.shape, source.value.shape, facts) or not _keeps_order(op, source):
         return None
     return Guess(source.value, f"{source.value.name} itself")
 
 
-def _keeps_order(op: Value, source: Source) -> bool:
+def _keeps_order(op: Value, source: ElementSource) -> bool:
     return _steps_agree(source, lambda at: linearize(at, source.value.shape), weights(op.shape))
 
 
-def _reshape(op: Value, source: Source, facts: Facts) -> Guess | None:
+def _reshape(op: Value, source: ElementSource, facts: Facts) -> Guess | None:
     if not _keeps_order(op, source) or not (reshaped := build.one_reshape(source.value, op.shape, facts)):
         return None
     return Guess(reshaped, f"one reshape of {source.value.name}, to {show_shape(reshaped.shape)}")
 
 
-def _slice(op: Value, source: Source, facts: Facts) -> Guess | None:
+def _slice(op: Value, source: ElementSource, facts: Facts) -> Guess | None:
     """A box is fixed by its first element, and by where one step in each dim lands."""
     first = tuple(map(facts.simplify, source.probe((0,) * len(op.shape))))
 
@@ -103,12 +103,12 @@ def _completed(partial: Sequence[int | None], choices: Sequence[int]) -> tuple[i
     return tuple(unused.pop(0) if choice is None else choice for choice in partial)
 
 
-def _result_dims(source: Source) -> list[int | None] | None:
+def _result_dims(source: ElementSource) -> list[int | None] | None:
     """For each dim of the source, the one dim of the result that it follows."""
     return _at_most_one_each([source.dims_behind(dim) for dim in range(len(source.at))])
 
 
-def _source_dims(source: Source) -> list[int | None] | None:
+def _source_dims(source: ElementSource) -> list[int | None] | None:
     """For each dim of the result, the one dim of the source that follows it."""
     behind = [source.dims_behind(dim) for dim in range(len(source.at))]
     found = [[dim for dim, dims in enumerate(behind) if number in dims] for number in range(len(source.position))]
@@ -119,7 +119,7 @@ def _at_most_one_each(found: Sequence[list[int]]) -> list[int | None] | None:
     return None if any(len(dims) > 1 for dims in found) else [dims[0] if dims else None for dims in found]
 
 
-def _transpose(_op: Value, source: Source, _facts: Facts) -> Guess | None:
+def _transpose(_op: Value, source: ElementSource, _facts: Facts) -> Guess | None:
     root, dims = source.value, _source_dims(source)
     permutation = dims and len(dims) == len(root.shape) and _completed(dims, range(len(dims)))
     if not permutation:
@@ -128,7 +128,7 @@ def _transpose(_op: Value, source: Source, _facts: Facts) -> Guess | None:
     return Guess(turned, f"one transpose of {root.name}, by {list(permutation)}")
 
 
-def _broadcast(op: Value, source: Source, facts: Facts) -> Guess | None:
+def _broadcast(op: Value, source: ElementSource, facts: Facts) -> Guess | None:
     root, dims = source.value, _result_dims(source)
     if dims is None or len(dims) >= len(op.shape):
         return None
@@ -143,13 +143,13 @@ def _broadcast(op: Value, source: Source, facts: Facts) -> Guess | None:
     return Guess(repeated, f"one broadcast of {root.name}, which adds the dims {list(added)}")
 
 
-def _shift(source: Source, dim: int) -> Index | None:
+def _shift(source: ElementSource, dim: int) -> Index | None:
     """How far the elements move along a dim, if all move equally far."""
     shift = source.facts.simplify(source.position[dim] - source.at[dim])
     return None if any(symbol.value in source.position for symbol in symbols_in([shift])) else shift
 
 
-def _pad(op: Value, source: Source, facts: Facts) -> Guess | None:
+def _pad(op: Value, source: ElementSource, facts: Facts) -> Guess | None:
     root, shape = source.value, _shape(op, facts)
     if len(root.shape) != len(shape) or not source.padding:
         return None
@@ -175,12 +175,12 @@ def _tiling(dims: Sequence[int | None] | None, packed: Shape, rank: int) -> Tili
     return Tiling(inner, packed[rank:], outer)
 
 
-def _among(source: Source, names: Sequence[str]) -> Composite | None:
+def _among(source: ElementSource, names: Sequence[str]) -> Composite | None:
     """A pack or an unpack is made only from a chain that has one, so that their lowering is not undone."""
     return next(filter(None, (ops.op_among(value, *names) for value in source.ops)), None)
 
 
-def _pack(op: Value, source: Source, facts: Facts) -> Guess | None:
+def _pack(op: Value, source: ElementSource, facts: Facts) -> Guess | None:
     root, like = source.value, _among(source, ops.PACKS)
     if not like or not (tiling := _tiling(_source_dims(source), _shape(op, facts), len(root.shape))):
         return None
@@ -188,7 +188,7 @@ def _pack(op: Value, source: Source, facts: Facts) -> Guess | None:
     return Guess(packed, f"one pack of {root.name}, into {show_shape(packed.shape)}")
 
 
-def _unpack(op: Value, source: Source, facts: Facts) -> Guess | None:
+def _unpack(op: Value, source: ElementSource, facts: Facts) -> Guess | None:
     root, like = source.value, _among(source, ops.UNPACKS)
     if not like or not (tiling := _tiling(_result_dims(source), root.shape, len(op.shape))):
         return None
@@ -196,10 +196,10 @@ def _unpack(op: Value, source: Source, facts: Facts) -> Guess | None:
     return Guess(unpacked, f"one unpack of {root.name}, into {show_shape(unpacked.shape)}")
 
 
-def concat_inputs(op: Value, pieces: Sequence[Ascent], dim: int) -> list[Source] | None:
+def concat_inputs(op: Value, pieces: Sequence[Ascent], dim: int) -> list[ElementSource] | None:
     """For each piece, the farthest source that lies in the result whole, shifted only along `dim`."""
 
-    def fits(source: Source) -> bool:
+    def fits(source: ElementSource) -> bool:
         shape, facts = source.value.shape, source.facts
         if source.padding or len(shape) != len(op.shape) or _shift(source, dim) is None:
             return False

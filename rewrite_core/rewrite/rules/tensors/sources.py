@@ -36,7 +36,7 @@ def only_moves(value: Value) -> bool:
     if value.type.kind != "tensor" or not value.type.ranked:
         return False
     if not isinstance(value, Composite):
-        return isinstance(value, Slice | Reshape | Cast) and value.source.type.ranked
+        return isinstance(value, (Slice, Reshape, Cast)) and value.source.type.ranked
     takes_few_tensors = 0 < len(value.operands) <= MOST_PIECES and value.operands[0].type.kind == "tensor"
     if not takes_few_tensors or value.actions or _steers_bufferization(value.op) or repeated_scalar(value):
         return False
@@ -51,7 +51,7 @@ def _steers_bufferization(op: Instance) -> bool:
 
 
 @dataclass(frozen=True)
-class Source:
+class ElementSource:
     """Wherever `facts` hold, the element at `position` is `value[at]`.
 
     `ops` lie between, from the last one up. Of the other elements, some are `padding`.
@@ -64,10 +64,10 @@ class Source:
     ops: tuple[Value, ...] = ()
     padding: Value | None = None
 
-    def followed(self, read: Read, facts: Facts, padding: Value | None) -> "Source":
+    def followed(self, read: Read, facts: Facts, padding: Value | None) -> "ElementSource":
         """One op further up."""
         at = tuple(self._simplified(index, facts) for index in read.at)
-        return Source(read.value, at, self.position, facts, (*self.ops, self.value), padding)
+        return ElementSource(read.value, at, self.position, facts, (*self.ops, self.value), padding)
 
     def _simplified(self, index: Index, facts: Facts) -> Index:
         """The normal form, unless that counts a loop's iterations, which no value does."""
@@ -92,18 +92,18 @@ class Ascent:
     Above the last, the elements may come from several `branches`, or all be `filling`.
     """
 
-    sources: list[Source]
-    branches: list[Source]
+    sources: list[ElementSource]
+    branches: list[ElementSource]
     filling: Value | None
 
 
-def itself(op: Value, facts: Facts) -> Source:
+def itself(op: Value, facts: Facts) -> ElementSource:
     """Where an ascent starts."""
     position, bounds = symbolic_position(op.shape)
-    return Source(op, position, position, facts.assuming(*bounds))
+    return ElementSource(op, position, position, facts.assuming(*bounds))
 
 
-def ascend(start: Source) -> Ascent:
+def ascend(start: ElementSource) -> Ascent:
     sources = [start]
     while only_moves((here := sources[-1]).value) and len(here.ops) < LONGEST_CHAIN:
         facts = here.facts.assuming(here.value.defined)
@@ -121,7 +121,7 @@ def ascend(start: Source) -> Ascent:
     return Ascent(sources, [], None)
 
 
-def pieces(branches: list[Source]) -> list[Ascent]:
+def pieces(branches: list[ElementSource]) -> list[Ascent]:
     """The ascents that end in one tensor each, in the order of the concats' inputs. No ascents if too many."""
     found: list[Ascent] = []
     waiting = branches[::-1]
