@@ -15,7 +15,7 @@ from rewrite_core.diagrams.scene import Scene
 from rewrite_core.limits import LimitError, check_time
 from rewrite_core.rewrite.trace import Finding, Refusal, Step
 
-MOST_EXHIBITS, EXHIBITS_IN_A_PARCEL = 512, 16
+MOST_EXHIBITS, EXHIBITS_IN_A_PARCEL = 2048, 16
 
 
 @dataclass(frozen=True)
