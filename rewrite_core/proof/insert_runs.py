@@ -3,14 +3,14 @@
 The runs of a chain nest as the digits of a skew binary number do, so any of its n inserts is O(log n) steps away.
 """
 
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from typing import NamedTuple, TypeGuard
 
 from rewrite_core.algebra.conditions import at_least
 from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.index import Index, inline, substitute
 from rewrite_core.ir.primitives import Insert, Read, Value
+from rewrite_core.limits import remembered
 
 
 class Extent(NamedTuple):
@@ -43,7 +43,9 @@ class _Runs(NamedTuple):
     alone: Run
 
 
-_known: WeakKeyDictionary[Insert, _Runs] = WeakKeyDictionary()
+@remembered(1)
+def _runs_of_this_request() -> dict[Insert, _Runs]:
+    return {}
 
 
 def box_around(window: tuple[Range, ...]) -> Box:
@@ -51,12 +53,19 @@ def box_around(window: tuple[Range, ...]) -> Box:
 
 
 def before_inserts(element: Read, goal: Value, facts: Facts) -> Read | None:
-    """The same element under a run of inserts that all miss it. If one of them is poison, anything may replace it."""
-    if not isinstance(element.value, Insert) or not isinstance(element.value.dest, Insert) or isinstance(goal, Insert):
+    """The same element under the runs of inserts that all miss it. If one of them is poison, anything may replace it."""
+    value, at = element
+    if not _ends_a_run(value) or isinstance(goal, Insert):
         return None
-    point = tuple(_extent_of_index(inline(index), facts) for index in element.at)
-    run = longest_missed_run(element.value, point, facts, goal.depth - 1)  # not past where the sides meet
-    return Read(run.base, element.at) if run else None
+    point = tuple(_extent_of_index(inline(index), facts) for index in at)
+    least_depth = goal.depth - 1  # not past where the sides meet
+    while _ends_a_run(value) and (run := longest_missed_run(value, point, facts, least_depth)):
+        value = run.base
+    return None if value is element.value else Read(value, at)
+
+
+def _ends_a_run(value: Value) -> TypeGuard[Insert]:
+    return isinstance(value, Insert) and isinstance(value.dest, Insert)
 
 
 def under_static_inserts(element: Read, least_depth: int) -> Read:
@@ -81,22 +90,22 @@ def longest_missed_run(last: Insert, box: Box, facts: Facts, least_depth: int = 
 
 
 def _runs_ending_in(last: Insert) -> _Runs:
-    waiting: list[Insert] = []
+    known, waiting = _runs_of_this_request(), list[Insert]()
     value: Value = last
-    while isinstance(value, Insert) and value not in _known:
+    while isinstance(value, Insert) and value not in known:
         waiting.append(value)
         value = value.dest
     for insert in reversed(waiting):
-        _known[insert] = _runs_of(insert)
-    return _known[last]
+        known[insert] = _runs_of(insert, known)
+    return known[last]
 
 
-def _runs_of(insert: Insert) -> _Runs:
+def _runs_of(insert: Insert, known: dict[Insert, _Runs]) -> _Runs:
     alone = Run(1, insert.dest, box_around(insert.window))
     if not isinstance(insert.dest, Insert):
         return _Runs(alone, alone, alone)
-    whole, digit, _ = _known[insert.dest]
-    earlier = _known[digit.base].digit if isinstance(digit.base, Insert) else None
+    whole, digit, _ = known[insert.dest]
+    earlier = known[digit.base].digit if isinstance(digit.base, Insert) else None
     if earlier and earlier.length == digit.length:
         return _Runs(_joined(alone, whole), _joined(_joined(alone, digit), earlier), alone)
     return _Runs(_joined(alone, whole), alone, alone)
