@@ -53,7 +53,7 @@ def box_around(window: tuple[Range, ...]) -> Box:
 
 
 def before_inserts(element: Read, goal: Value, facts: Facts) -> Read | None:
-    """The same element under the runs of inserts that all miss it. If one of them is poison, anything may replace it."""
+    """The same element under the runs of inserts that all miss it. If one is poison, anything may replace it."""
     value, at = element
     if not _ends_a_run(value) or isinstance(goal, Insert):
         return None
