@@ -182,3 +182,16 @@ return
     output = explore(text).trace.mlir
     assert output.count("arith.subf %a, %c") == 3
     assert "%e" not in output
+
+
+def test_a_write_into_what_may_be_out_of_bounds_is_no_repeat():
+    text = """func.func @f(%x: tensor<8xf32>, %y: tensor<4xf32>, %i: index, %c: f32) {
+  %s = tensor.extract_slice %x[%i] [4] [1] : tensor<8xf32> to tensor<4xf32>
+  %t = linalg.fill ins(%c : f32) outs(%s : tensor<4xf32>) -> tensor<4xf32>
+  %safe = linalg.fill ins(%c : f32) outs(%y : tensor<4xf32>) -> tensor<4xf32>
+  %risky = linalg.fill ins(%c : f32) outs(%t : tensor<4xf32>) -> tensor<4xf32>
+  return
+}"""
+    values = {site.name: value for site, value in read(text, Limits()).values.items()}
+    assert values["%safe"].defined is True
+    assert values["%risky"].defined is not True

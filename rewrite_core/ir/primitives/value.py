@@ -189,8 +189,8 @@ class Value:
         return type_ if is_float or (type_.kind == "tensor" and not self._is_literal()) else self
 
     def _may_overrun(self) -> bool:
-        """Whether it is a part of another value, and perhaps out of its bounds."""
-        return False
+        """Whether it is a part of another value, or written into one, and perhaps out of its bounds."""
+        return bool(self.destination_bounds)
 
     def _is_literal(self) -> bool:
         return False
