@@ -14,6 +14,7 @@ from rewrite_core.check.records import FailedClaim
 from rewrite_core.ir.graph import cone
 from rewrite_core.ir.primitives import Constant, Read, Value
 from rewrite_core.ir.types import MEMORY
+from rewrite_core.limits import remembered
 from rewrite_core.proof.cases import Lemma, Obligation
 from rewrite_core.proof.elements import Claims, same_element
 from rewrite_core.proof.positions import every_position
@@ -146,7 +147,24 @@ def listed_positions(before: Value, after: Value) -> list[tuple[int, ...]]:
     shape = [size for size in before.shape if isinstance(size, int)]
     if len(shape) != len(before.shape) or before.shape != after.shape or not shape:
         return []
-    listed = sum(len(op.elements) for op in cone([before, after]) if isinstance(op, Constant) and len(op.elements) > 1)
-    if not listed or math.prod(shape) > max(listed, MOST_LISTED):
+    if not (_rests_on_a_list(before) or _rests_on_a_list(after)):
         return []
-    return every_position(before.shape)
+    listed = sum(map(_listed_count, cone([before, after], _rests_on_a_list)))
+    return [] if math.prod(shape) > max(listed, MOST_LISTED) else every_position(before.shape)
+
+
+def _listed_count(value: Value) -> int:
+    return len(value.elements) if isinstance(value, Constant) and len(value.elements) > 1 else 0
+
+
+@remembered(1)
+def _lists_of_this_request() -> dict[Value, bool]:
+    return {}
+
+
+def _rests_on_a_list(value: Value) -> bool:
+    """Each value is looked at once, or the lemmas along a chain would cost its square."""
+    known = _lists_of_this_request()
+    for part in cone([value], lambda other: other not in known):
+        known[part] = bool(_listed_count(part)) or any(known[operand] for operand in part.operands)
+    return known[value]
