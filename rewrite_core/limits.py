@@ -10,7 +10,6 @@ from typing import Any, TypeVar, cast
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
 _caches: ContextVar[dict[object, Callable[..., Any]] | None] = ContextVar("caches", default=None)
-_tables: ContextVar[dict[object, dict[Any, Any]] | None] = ContextVar("tables", default=None)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -37,11 +36,9 @@ class Limits:
         token = _deadline.set(min(_deadline.get(), time.monotonic() + self.seconds))
         outer = _caches.get()
         caches = _caches.set({} if outer is None else outer)
-        tables = _tables.set({})
         try:
             yield
         finally:
-            _tables.reset(tables)
             _caches.reset(caches)
             _deadline.reset(token)
 
@@ -62,12 +59,6 @@ def remembered(most: int) -> Callable[[Function], Function]:
         return cast("Function", call)
 
     return decorate
-
-
-def table_of(owner: object) -> dict[Any, Any]:
-    """For what `owner` works out about values. It lasts for the innermost run, so an audit keeps no earlier dump."""
-    tables = _tables.get()
-    return {} if tables is None else tables.setdefault(owner, {})
 
 
 def seconds_left() -> float:

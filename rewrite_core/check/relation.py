@@ -14,7 +14,7 @@ from rewrite_core.check.records import FailedClaim
 from rewrite_core.ir.graph import cone
 from rewrite_core.ir.primitives import Constant, Read, Value
 from rewrite_core.ir.types import MEMORY
-from rewrite_core.limits import table_of
+from rewrite_core.limits import remembered
 from rewrite_core.proof.cases import Lemma, Obligation
 from rewrite_core.proof.elements import Claims, same_element
 from rewrite_core.proof.positions import every_position
@@ -157,9 +157,14 @@ def _listed_count(value: Value) -> int:
     return len(value.elements) if isinstance(value, Constant) and len(value.elements) > 1 else 0
 
 
+@remembered(1)
+def _lists_of_this_request() -> dict[Value, bool]:
+    return {}
+
+
 def _rests_on_a_list(value: Value) -> bool:
     """Each value is looked at once, or the lemmas along a chain would cost its square."""
-    known: dict[Value, bool] = table_of(_rests_on_a_list)
+    known = _lists_of_this_request()
     for part in cone([value], lambda other: other not in known):
         known[part] = bool(_listed_count(part)) or any(known[operand] for operand in part.operands)
     return known[value]

@@ -10,7 +10,7 @@ from rewrite_core.algebra.facts import Facts
 from rewrite_core.algebra.geometry import Range
 from rewrite_core.algebra.index import Index, inline, substitute
 from rewrite_core.ir.primitives import Insert, Read, Value
-from rewrite_core.limits import table_of
+from rewrite_core.limits import remembered
 
 
 class Extent(NamedTuple):
@@ -41,6 +41,11 @@ class _Runs(NamedTuple):
     whole: Run  # back to the start of the chain
     digit: Run
     alone: Run
+
+
+@remembered(1)
+def _runs_of_this_request() -> dict[Insert, _Runs]:
+    return {}
 
 
 def box_around(window: tuple[Range, ...]) -> Box:
@@ -85,8 +90,7 @@ def longest_missed_run(last: Insert, box: Box, facts: Facts, least_depth: int = 
 
 
 def _runs_ending_in(last: Insert) -> _Runs:
-    known: dict[Insert, _Runs] = table_of(_runs_ending_in)
-    waiting: list[Insert] = []
+    known, waiting = _runs_of_this_request(), list[Insert]()
     value: Value = last
     while isinstance(value, Insert) and value not in known:
         waiting.append(value)

@@ -11,7 +11,7 @@ from rewrite_core.algebra.solver import solve
 from rewrite_core.dialects import read
 from rewrite_core.ir.graph import cone
 from rewrite_core.ir.primitives import Unknown
-from rewrite_core.limits import Limits, table_of
+from rewrite_core.limits import Limits
 from rewrite_core.proof.facts import facts_of
 from rewrite_core.proof.prover import prove
 from tests.support.interpreter import difference
@@ -130,12 +130,3 @@ def test_z3_is_asked_an_equal_question_once_in_each_request(monkeypatch):
             for symbol in (Symbol("%a"), Symbol("%b")):
                 assert solve([equal(symbol.value * symbol.value, 49), at_least(symbol.value, 0)], False) == {symbol: 7}
     assert len(contexts) == 2
-
-
-def test_a_table_of_values_ends_with_the_innermost_run():
-    with Limits().running():
-        for _ in range(2):
-            with Limits().running():
-                assert table_of("owner") == {}
-                table_of("owner")["value"] = 1
-                assert table_of("owner") == {"value": 1}
