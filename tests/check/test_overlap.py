@@ -87,9 +87,8 @@ def test_lowering_an_overlap_to_loops_is_not_different(case):
 
 
 @needs_llvm
-@pytest.mark.parametrize(("seed", "count"), [(1, 39)])
-def test_random_views_agree_with_llvm(seed, count):
-    rng = random.Random(seed)
+def test_random_views_agree_with_llvm():
+    rng, count = random.Random(1), 39
     cases = [(op, random_views(op, rng)) for op in (list(OPS) * count)[:count]]
     passed = 0
     for case, is_alike in zip(cases, natively_alike(cases), strict=True):

@@ -8,13 +8,10 @@ import numpy as np
 import pytest
 
 from rewrite_core import Options, explore
+from tests.support.mlir_text import joining, shaped
 from tests.support.oracle import run
 
 NO_STEPS = Options(moves=[])
-
-
-def shaped(kind, shape, layout=""):
-    return f"{kind}<{''.join(f'{n}x' for n in shape)}f32{layout}>"
 
 
 def random_chain(rng, transposes=True):
@@ -25,11 +22,11 @@ def random_chain(rng, transposes=True):
         name, before, dim = f"%v{number}", shaped("tensor", array.shape), rng.randrange(array.ndim)
         kind = rng.choice(["slice", "slice", "expand", "collapse", "collapse", "transpose" if transposes else "slice"])
         if kind == "collapse" and dim:
-            groups = [[d - 1, d] if d == dim else [d] for d in range(array.ndim) if d != dim - 1]
+            groups = joining(array.ndim, dim - 1)
             array = array.reshape(*array.shape[: dim - 1], -1, *array.shape[dim + 1 :])
             op = f"tensor.collapse_shape {name} {groups} : {before} into {shaped('tensor', array.shape)}"
         elif kind == "expand" and array.shape[dim] % 2 == 0:
-            groups = [[d, d + 1] if d == dim else [d] for d in range(array.ndim + 1) if d != dim + 1]
+            groups = joining(array.ndim + 1, dim)
             array = array.reshape(*array.shape[:dim], 2, -1, *array.shape[dim + 1 :])
             sizes, after = list(array.shape), shaped("tensor", array.shape)
             op = f"tensor.expand_shape {name} {groups} output_shape {sizes} : {before} into {after}"

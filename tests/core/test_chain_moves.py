@@ -11,6 +11,7 @@ from rewrite_core import Limits
 from rewrite_core.chain import Chain, ChainOp, ChainSource, write_chain
 from rewrite_core.chain.reader import NotAChainError, read_chain
 from tests.support import native
+from tests.support.mlir_text import joining
 
 PADDING, PART = -1, -2
 
@@ -45,7 +46,7 @@ def random_op(rng, array, parts):
             return ChainOp("unpack", inner_dims_pos=[rank - 2]), array.reshape(*array.shape[:-2], -1)
         case "expand":
             size = 2 - array.shape[-1] % 2
-            groups = [*([d] for d in range(rank - 1)), [rank - 1, rank]]
+            groups = joining(rank + 1, rank - 1)
             return ChainOp("expand_shape", groups, [-1] * rank + [size]), array.reshape(*array.shape[:-1], -1, size)
     return ChainOp("transpose", permutation=order), array.transpose(order)
 
@@ -125,7 +126,9 @@ def test_a_concat_of_a_value_with_itself_is_no_chain():
 )
 def test_each_new_card_is_valid(kind, shape):
     empty = ExploreState(mode="builder", source={"kind": kind, "shape": shape})
-    for op in describe_builder(empty, Limits()).addable:
+    addable = describe_builder(empty, Limits()).addable
+    assert addable
+    for op in addable:
         state = empty.model_copy(deep=True)
         add_op(state, op, Limits())
         assert describe_builder(state, Limits()).cards[0].error is None, op

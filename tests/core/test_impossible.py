@@ -13,6 +13,7 @@ from rewrite_core.algebra.geometry import Range
 from rewrite_core.rewrite.windows import disjoint
 from tests.core.test_completeness import groups_of, is_box, take
 from tests.support.interpreter import difference, execute
+from tests.support.mlir_text import shaped, window_lists
 
 STRIDES = [1, 1, 1, 2, 3, -1, -2, 0]
 
@@ -23,19 +24,16 @@ def ranges(extent, strides=STRIDES, least=0):
 
 
 def tensor(*shape):
-    return f"tensor<{'x'.join([*map(str, shape), 'f32'])}>"
-
-
-def lists(*window):
-    return " ".join(str(list(column)) for column in zip(*window, strict=True))
+    return shaped("tensor", shape)
 
 
 def extract(name, source, extent, part):
-    return f"{name} = tensor.extract_slice {source}{lists(part)} : {tensor(extent)} to {tensor(part[1])}"
+    return f"{name} = tensor.extract_slice {source}{window_lists([part])} : {tensor(extent)} to {tensor(part[1])}"
 
 
 def insert(name, source, dest, extent, part):
-    return f"{name} = tensor.insert_slice {source} into {dest}{lists(part)} : {tensor(part[1])} into {tensor(extent)}"
+    types = f"{tensor(part[1])} into {tensor(extent)}"
+    return f"{name} = tensor.insert_slice {source} into {dest}{window_lists([part])} : {types}"
 
 
 def function(arguments, lines, *shape):
@@ -114,7 +112,7 @@ def slice_of_expand(rng):
     sizes = [size for _, size, _ in window]
     lines = [
         f"%e = tensor.expand_shape %t [[0, 1]] output_shape [3, 4] : {tensor(12)} into {tensor(3, 4)}",
-        f"%r = tensor.extract_slice %e{lists(*window)} : {tensor(3, 4)} to {tensor(*sizes)}",
+        f"%r = tensor.extract_slice %e{window_lists(window)} : {tensor(3, 4)} to {tensor(*sizes)}",
     ]
     text = function({"%t": 12}, lines, *sizes)
     return text, len(set(np.diff(gives(text).ravel()))) <= 1

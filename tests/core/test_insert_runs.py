@@ -53,9 +53,7 @@ def test_tiles_in_any_place_give_the_same_elements(mlir_runner):
     trace = explore(before).trace
     assert any("in all" in check.text for step in trace.steps for check in step.checks)
     assert not [refusal for refusal in trace.refusals if refusal.kind == "unproved"]
-    calls = [
-        native.Call(name, native.sample_arguments(types, [3])) for name, (types, _) in native.signatures(before).items()
-    ]
+    calls = native.sample_calls(before, [3])
     assert all(
         old.same_as(new) for old, new in zip(native.run(before, calls), native.run(trace.mlir, calls), strict=True)
     )

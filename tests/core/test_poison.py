@@ -55,7 +55,9 @@ def test_a_poison_destination_says_nothing_of_the_inserted_elements():
       %r = tensor.extract_slice %w[0] [1] [1] : tensor<8xf32> to tensor<1xf32>
       return %r : tensor<1xf32>
     }"""
-    assert "return %x" not in explore(text).trace.mlir
+    trace = explore(text).trace
+    assert trace.valid
+    assert "return %x" not in trace.mlir
 
 
 @pytest.mark.parametrize(

@@ -27,9 +27,7 @@ def rewritten(builders):
 
 def assert_run_alike(texts, traces):
     before, after = "".join(texts), "".join(trace.mlir for trace in traces)
-    calls = [
-        native.Call(name, native.sample_arguments(types)) for name, (types, _) in native.signatures(before).items()
-    ]
+    calls = native.sample_calls(before)
     assert len(calls) == len(texts)
     for text, trace, old, new in zip(texts, traces, native.run(before, calls), native.run(after, calls), strict=True):
         assert old.same_as(new), f"{text}\n{trace.mlir}"

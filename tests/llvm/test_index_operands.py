@@ -3,7 +3,7 @@
 import pytest
 
 from rewrite_core import Options, explore
-from tests.support.oracle import INVALID, run_each, save_script
+from tests.support.oracle import CRASH, INVALID, run_each, save_script
 
 CONSTANTS = "".join(f"%c{n} = arith.constant {n} : index\n" for n in range(3))
 
@@ -74,7 +74,7 @@ def test_the_verdict_agrees_with_its_command(spellings, body, rule, sign_of_the_
         verdict = (trace.steps or trace.refusals)[0].llvm
         save_script(tmp_path, verdict.command, verdict.script)
         (output,) = run_each(mlir_opt, [text], verdict.command.split()[2:], tmp_path)
-        assert output != INVALID
+        assert output not in (INVALID, CRASH)
         claimed[name], seen[name] = verdict.applies, sign_of_the_pair not in output
     assert claimed == seen
     assert set(seen.values()) == {True, False}

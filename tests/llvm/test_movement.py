@@ -59,11 +59,9 @@ def runnable(output, number):
 
 def observed(texts):
     """What each function gives with all its lanes enabled; None where it cannot be compiled."""
-    named = [runnable(text, number) for number, text in enumerate(texts)]
+    module = "".join(runnable(text, number) for number, text in enumerate(texts))
     try:
-        types = native.signatures("".join(named))
-        calls = [native.Call(name, native.sample_arguments(types[name][0], range(900, 999))) for name in types]
-        return native.run("".join(named), calls)
+        return native.run(module, native.sample_calls(module, range(900, 999)))
     except native.CompileError:
         half = len(texts) // 2
         return observed(texts[:half]) + observed(texts[half:]) if half else [None]
@@ -121,7 +119,7 @@ def test_each_finding_on_these_pairs_has_a_verdict():
             if first and not first.rule.startswith("merge"):
                 assert first.llvm.modelled, text
                 findings[first.llvm.applies] += 1
-    assert min(findings.values()) >= 30
+    assert min(findings[True], findings[False]) >= 30, findings
 
 
 VIEWS = """func.func @f(%m: memref<8x8xi32>, %i: index) -> vector<2xi32> {
@@ -138,7 +136,9 @@ def test_an_access_through_several_views(applies, mlir_opt, tmp_path):
     text = VIEWS if applies else VIEWS.replace("6] [1, 1]", "6] [2, 1]").replace("[8, 1]", "[16, 1]")
     (step,) = explore(text, Options(rules=["access-source-directly"])).trace.steps
     assert (step.llvm.modelled, step.llvm.applies) == (True, applies)
-    assert ("subview" not in run_command(mlir_opt, text, step.llvm, tmp_path)) == applies
+    output = run_command(mlir_opt, text, step.llvm, tmp_path)
+    assert output not in (INVALID, CRASH)
+    assert ("subview" not in output) == applies
 
 
 def forall(trips, *dests):

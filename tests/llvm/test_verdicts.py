@@ -97,7 +97,9 @@ def test_canonicalize_runs_first_where_it_must(text, mlir_opt, tmp_path):
     assert any(note.startswith("--canonicalize must run first") for note in verdict.notes)
     assert "tensor.extract_slice %arg0[1, 1] [1, 2]" in run_command(mlir_opt, text, verdict, tmp_path)
     verdict.command = verdict.command.replace("--canonicalize ", "")
-    assert "tensor.extract_slice %arg0" not in run_command(mlir_opt, text, verdict, tmp_path)
+    output = run_command(mlir_opt, text, verdict, tmp_path)
+    assert output not in (INVALID, CRASH)
+    assert "tensor.extract_slice %arg0" not in output
 
 
 def test_the_command_works_beside_a_script_in_the_input(mlir_opt, tmp_path):

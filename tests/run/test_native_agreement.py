@@ -5,7 +5,6 @@ For a long run: python -m tests.run.test_native_agreement FIRST_SEED COUNT
 
 import lzma
 import re
-import shutil
 import sys
 from collections import Counter
 from pathlib import Path
@@ -73,7 +72,7 @@ def test_random_loop_nests_lowered_to_blocks(mlir_opt, cleaning):
 def moving_programs(seeds):
     """Without those that LLVM 22 cannot lower: it crashes on some subviews that drop dims."""
     texts = [random_program(seed, odd=False).text.replace("@f(", f"@f{seed}(") for seed in seeds]
-    lowered = oracle.run_each(shutil.which(native.MLIR_OPT), texts, native.LOWER)
+    lowered = oracle.run_each(native.MLIR_OPT, texts, native.LOWER)
     failed = (output in (oracle.CRASH, oracle.INVALID) or " vector." in output for output in lowered)
     return [text for text, has_failed in zip(texts, failed, strict=True) if not has_failed]
 

@@ -114,7 +114,9 @@ def test_a_fault_in_the_partial_tile_alone_is_found_unless_assumed_away():
 def test_no_run_ignores_an_assumption():
     before = function("%m: memref<4xindex>", "index", BOUNDS[0], "%r = memref.load %m[%c0] : memref<4xindex>")
     after = function("%m: memref<4xindex>", "index", "%r = arith.constant 3 : index")
-    assert check(before, after, ["%r == 3"]).report.verdict != "different"
+    report = check(before, after, ["%r == 3"]).report
+    assert report.valid
+    assert report.verdict != "different"
 
 
 def test_sizes_come_from_the_requirements():

@@ -101,5 +101,6 @@ def test_a_printed_op_is_the_same_op_to_llvm(mlir_opt, generic_forms, generic):
         (result, *others), (header, line, *rest) = results_of(text), text.split("\n")
         if isinstance(unwrapped(result), Apply) and not others and '"' not in line:
             printed[text] = "\n".join([header, print_op(result, Printer(generic=generic)), *rest])
+    assert len(printed) > 300
     again = oracle.run_each(mlir_opt, list(printed.values()), ["--mlir-print-op-generic"])
     assert [printed[text] for text, output in zip(printed, again, strict=True) if output != generic_forms[text]] == []

@@ -114,6 +114,11 @@ def sample_arguments(types, sizes=()):
     return arguments
 
 
+def sample_calls(text, sizes=()):
+    """A call of each function, on sample arguments. Each function takes `sizes` from their start."""
+    return [Call(name, sample_arguments(types, sizes)) for name, (types, _) in signatures(text).items()]
+
+
 def printed(text, entry="main"):
     """What the function `entry`, which takes and returns nothing, prints."""
     lowered = _mlir_opt(text, [*LOWER_PACKS, *LOWER] if re.search(r"linalg\.(un)?pack", text) else LOWER)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support.native import Call, NativeError, run, sample_arguments, signatures
+from tests.support.native import Call, NativeError, run, sample_calls
 
 pytestmark = pytest.mark.usefixtures("mlir_runner")
 
@@ -24,7 +24,7 @@ TYPES = [
 
 def test_each_type_comes_back_as_it_went_in():
     text = "\n".join(f"func.func @f{n}(%a: {t}) -> {t} {{ return %a : {t} }}" for n, t in enumerate(TYPES))
-    calls = [Call(name, sample_arguments(types, [5])) for name, (types, _) in signatures(text).items()]
+    calls = sample_calls(text, [5])
     assert len(calls) == len(TYPES)
     for call, outcome in zip(calls, run(text, calls), strict=True):
         assert np.array_equal(outcome.results[0], call.arguments[0]), call
