@@ -91,22 +91,22 @@ def test_whole_chains():
 @pytest.mark.parametrize("inner", [True, False])
 def test_the_same_chains_with_2_to_the_40_times_the_elements(inner):
     """Scales the innermost or the outermost dim of every value, and takes all of the growth."""
-    rng, scale, end = random.Random(2), 2**40, -1 if inner else 0
+    rng, scale = random.Random(2), 2**40
+
+    def extend(entries, extra):
+        return [*entries, extra] if inner else [extra, *entries]
+
     for _ in range(150):
         shape, ops, elements = random_chain(rng)
-        grown = [op if op.op == "collapse_shape" else None for op in ops]
-        for number, op in enumerate(ops):
-            extend = (lambda entries, extra: [*entries, extra]) if inner else (lambda entries, extra: [extra, *entries])
+        grown = []
+        for op in ops:
             if op.op == "collapse_shape":
-                grown[number] = ChainOp(op.op, groups_of([len(op.reassociation[0]) + 1]))
+                grown.append(ChainOp(op.op, groups_of([len(op.reassociation[0]) + 1])))
             elif op.op == "expand_shape":
-                grown[number] = ChainOp(op.op, groups_of([len(op.output_shape) + 1]), extend(op.output_shape, scale))
+                grown.append(ChainOp(op.op, groups_of([len(op.output_shape) + 1]), extend(op.output_shape, scale)))
             else:
-                grown[number] = slice_op(
-                    extend(list(zip(op.offsets, op.sizes, op.strides, strict=True)), (0, scale, 1))
-                )
-        source = [*shape, scale] if end else [scale, *shape]
-        trace = explore(Chain(ChainSource(source), grown)).trace
+                grown.append(slice_op(extend(zip(op.offsets, op.sizes, op.strides, strict=True), (0, scale, 1))))
+        trace = explore(Chain(ChainSource(extend(shape, scale)), grown)).trace
         assert slices_come_first(trace.mlir) == is_box(elements, shape), trace.input
         assert all(refusal.kind == "impossible" for refusal in trace.refusals)
 

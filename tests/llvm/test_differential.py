@@ -22,6 +22,10 @@ def functions(kind, count):
     return [text for family in FAMILIES if family[0] == kind for text in random_functions(family, 1, count)]
 
 
+def ops_of(text):
+    return [statement.value for statement in read(text, Options().limits).statements if statement.value]
+
+
 def changes(mlir_opt, texts, command, script, directory):
     """For each text, whether the command changes it. Failing on it counts."""
     save_script(directory, command, script)
@@ -34,7 +38,7 @@ def changes(mlir_opt, texts, command, script, directory):
 def test_patterns_fire_where_the_model_says(kind, mlir_opt, tmp_path):
     predictions = defaultdict(dict)
     for text in functions(kind, 20):
-        ops = [statement.value for statement in read(text, Options().limits).statements if statement.value]
+        ops = ops_of(text)
         for trigger in {CANONICALIZE, *(pattern.trigger for pattern, _ in LLVM_22.candidates(ops[-1]))} - {FOLD}:
             predictions[trigger][text] = bool(LLVM_22.firing_under(trigger, ops, lambda _: 1))
     for trigger, predicted in predictions.items():
@@ -54,8 +58,7 @@ def test_applies_agrees_with_the_command(kind, mlir_opt, tmp_path):
             trace = explore(text, Options(moves=moves)).trace if moves else exploration.trace
             finding = (trace.steps or trace.refusals)[0]
             verdict = finding.llvm
-            ops = [statement.value for statement in read(text, Options().limits).statements if statement.value]
-            rules = {found.pattern.rules for op in ops for found in LLVM_22.firing(op, lambda _: 1)}
+            rules = {found.pattern.rules for op in ops_of(text) for found in LLVM_22.firing(op, lambda _: 1)}
             in_another_way = any(finding.rule not in names.split() for names in rules)
             if verdict.command and (verdict.applies or not in_another_way):
                 claims[verdict.command, verdict.script][text] = verdict.applies

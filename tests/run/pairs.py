@@ -1,5 +1,8 @@
 """Programs that the prover cannot relate."""
 
+from pathlib import Path
+
+WRONG = sorted((Path(__file__).parent.parent / "cases" / "movement").glob("*.wrong.mlir"))
 MATRIX = "tensor<?x?xf32>"
 MATMUL = f"""func.func @f(%a: {MATRIX}, %b: {MATRIX}, %c: {MATRIX}) -> {MATRIX} {{
   %r = linalg.matmul ins(%a, %b : {MATRIX}, {MATRIX}) outs(%c : {MATRIX}) -> {MATRIX}

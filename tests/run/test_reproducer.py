@@ -11,9 +11,7 @@ import pytest
 from rewrite_core.check import check
 from rewrite_core.export import reproducer
 from tests.processes import RESLICE
-from tests.run.pairs import FILLED, MATMUL, TILED_MATMUL
-
-WRONG = sorted((Path(__file__).parent.parent / "cases" / "movement").glob("*.wrong.mlir"))
+from tests.run.pairs import FILLED, MATMUL, TILED_MATMUL, WRONG
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """What the last tier of the check says, and what it must not say."""
 
 from collections import OrderedDict
-from pathlib import Path
 
 import pytest
 
@@ -12,10 +11,9 @@ from rewrite_core.check.units import split
 from rewrite_core.dialects import read
 from rewrite_core.run import trial
 from rewrite_core.run.reuse import keeping
-from tests.run.pairs import FILLED, MATMUL, TILED_MATMUL
+from tests.run.pairs import FILLED, MATMUL, TILED_MATMUL, WRONG
 from tests.support.mlir_text import function
 
-WRONG = sorted((Path(__file__).parent.parent / "cases" / "movement").glob("*.wrong.mlir"))
 ROW = "tensor<64xf32>"
 BOUNDS = "%c0 = arith.constant 0 : index", "%c1 = arith.constant 1 : index", "%c64 = arith.constant 64 : index"
 
