@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import signal
-import socket
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from benchmarks import inputs
 from rewrite_core import Limits, Options, explore
 from tests.audit.logs import BROKEN, log_of, window
 from tests.processes import RESLICE, running_server, wait_until
+from tests.server.test_live_server import connect, post_head
 from tests.support.programs import random_program
 
 CLIENTS, REQUESTS_EACH = 50, 8
@@ -87,10 +87,7 @@ def test_audits_and_clients_that_leave_cost_the_small_requests_nothing():
 
         def start(path, fields):
             body = json.dumps(fields)
-            head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json"
-            connection = socket.create_connection(("127.0.0.1", server.port))
-            connection.sendall(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
-            return connection
+            return connect(server, post_head(path, len(body)) + body)
 
         def small(number):
             return http.post("/api/v1/rewrite", json={"mlir": texts[number]}).raise_for_status().json()["mlir"]

@@ -9,12 +9,12 @@ from rewrite_core.check import check
 from rewrite_core.dialects import read
 from tests.dialects import random_tensor_ops as ops
 from tests.run.test_native_agreement import agreeing_elements
-from tests.support import oracle
+from tests.support import mlir_text, oracle
 
 
-def named(make, names, kind="tensor"):
+def named(make, names):
     for number, name in enumerate(names):
-        function = ops.Function(random.Random(name), dynamic=0, kind=kind)
+        function = ops.Function(random.Random(name), dynamic=0, kind="tensor")
         yield function.text(f"f{number}", *make(function, name))
 
 
@@ -41,10 +41,6 @@ def test_every_named_op_is_proved_equal_to_its_generic(mlir_opt):
         assert check(text, generic).report.verdict == "equivalent", text
 
 
-def packing(op, source, dest):
-    return f"func.func @f(%x: {source}, %e: {dest}, %p: f32, %t: index) -> {dest} {{\n {op}\n return %r : {dest}\n}}"
-
-
 def test_a_dynamic_pack_is_a_pad_and_a_reshape():
     source, dest = "tensor<?xf32>", "tensor<?x4xf32>"
     tiling = "inner_dims_pos = [0] inner_tiles = [4]"
@@ -57,8 +53,9 @@ def test_a_dynamic_pack_is_a_pad_and_a_reshape():
         : tensor<?xf32> to tensor<?xf32>
       %r = tensor.expand_shape %padded [[0, 1]] output_shape [%rows, 4] : tensor<?xf32> into tensor<?x4xf32>"""
     wrong = by_hand.replace("low[0] high[%more]", "low[%more] high[0]")
-    verdicts = [check(packing(pack, source, dest), packing(op, source, dest)).report.verdict for op in (by_hand, wrong)]
-    assert verdicts == ["equivalent", "different"]
+    arguments = f"%x: {source}, %e: {dest}, %p: f32"
+    before, *afters = (mlir_text.function(arguments, dest, op) for op in (pack, by_hand, wrong))
+    assert [check(before, after).report.verdict for after in afters] == ["equivalent", "different"]
 
 
 def test_the_bufferization_ops(mlir_runner):

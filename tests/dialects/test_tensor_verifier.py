@@ -6,15 +6,12 @@ from rewrite_core import Limits
 from rewrite_core.dialects import print_op, read
 from rewrite_core.ir.composite import Composite
 from rewrite_core.syntax.printer import Printer
+from tests.accesses.test_definitions import errors
 from tests.dialects.random_tensor_ops import ON_TENSORS, STRUCTURED, functions
 from tests.support import oracle
 
 FAMILIES = pytest.mark.parametrize("family", [*ON_TENSORS, *STRUCTURED])
 GENERIC = ["--mlir-print-op-generic"]
-
-
-def errors(text):
-    return [problem.message for problem in read(text, Limits()).problems if problem.severity == "error"]
 
 
 def main_statement(text):

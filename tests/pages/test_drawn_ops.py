@@ -7,6 +7,7 @@ from rewrite_core import Options, explore
 from rewrite_core.diagrams.picture import draw_scene
 from rewrite_core.diagrams.scene import scene_of_pair
 from tests.pages.test_diagrams import filled_cells, labels
+from tests.support.mlir_text import shaped
 
 PACK = """%e = tensor.empty() : tensor<2x2x2x3xf32>
 %r = linalg.pack %x outer_dims_perm = [1, 0] inner_dims_pos = [0, 1] inner_tiles = [2, 3] into %e : {x} -> {r}"""
@@ -42,10 +43,6 @@ linalg.yield %in : f32
 }
 
 
-def type_of(shape):
-    return f"tensor<{'x'.join(map(str, shape))}xf32>"
-
-
 def picture_of(text):
     exploration = explore(text, Options(rules=[]))
     assert exploration.trace.valid, exploration.trace.diagnostics
@@ -61,9 +58,9 @@ def test_the_grid_of_an_ops_input_fills_what_a_slice_of_its_result_takes(name):
     for _ in range(12):
         offsets = [int(rng.integers(size)) for size in result.shape]
         sizes = [int(rng.integers(1, size - offset + 1)) for size, offset in zip(result.shape, offsets, strict=True)]
-        text = template.format(x=type_of(source.shape), r=type_of(result.shape))
+        text = template.format(x=shaped("tensor", source.shape), r=shaped("tensor", result.shape))
         text += f"\n%s = tensor.extract_slice %r{offsets} {sizes} {[1] * len(sizes)}"
-        grids = picture_of(f"{text} : {type_of(result.shape)} to {type_of(sizes)}").grids["before"]
+        grids = picture_of(f"{text} : {shaped('tensor', result.shape)} to {shaped('tensor', sizes)}").grids["before"]
         taken = result[tuple(slice(offset, offset + size) for offset, size in zip(offsets, sizes, strict=True))]
         expected = {divmod(int(flat), 6) for flat in taken.flat if flat >= 0}
         assert filled_cells(next(grid for grid in grids if grid.shown.name == "%x"), "used") == expected

@@ -54,10 +54,12 @@ def test_an_added_op_is_valid(kind, shape):
     visit = Visit()
     visit.do("remove:1")
     visit.do("remove:2")
-    for action in visit.do("edit", {"source.kind": kind, "source.shape": shape}).values("data-action"):
-        if action.startswith("add:"):
-            assert "error" not in visit.do(action).text
-            visit.do("remove:1")
+    visit.do("edit", {"source.kind": kind, "source.shape": shape})
+    actions = visit.actions("add")
+    assert actions
+    for action in actions:
+        assert "error" not in visit.do(action).text
+        visit.do("remove:1")
 
 
 def test_resizing_a_slice_in_the_text_retypes_its_return():
@@ -99,7 +101,7 @@ def test_the_builder_says_what_it_cannot_show():
 
 @pytest.mark.parametrize("example", ["runs-and-gaps", "crosses-a-row", "tiles-of-5"])
 def test_each_suggestion_leads_to_a_step(example):
-    actions = [a for a in Visit(example=example).page.values("data-action") if a.startswith("suggestion:")]
+    actions = Visit(example=example).actions("suggestion")
     assert actions
     for action in actions:
         assert "applied" in Visit(example=example).do(action).values("data-outcome")

@@ -35,8 +35,8 @@ def test_the_assumption_that_mends_a_pair_is_one_click():
 
 def test_a_fix_applies_to_its_own_side():
     visit = Visit("check")
-    page = visit.do("edit", {"before": SLICE.format(1), "after": SLICE.format(1).replace("<2x", "<3x")})
-    visit.do(next(action for action in page.values("data-action") if action.startswith("fix:")))
+    visit.do("edit", {"before": SLICE.format(1), "after": SLICE.format(1).replace("<2x", "<3x")})
+    visit.do(visit.actions("fix")[0])
     assert visit.texts == {"before": SLICE.format(1), "after": SLICE.format(1)}
 
 
