@@ -34,7 +34,7 @@ class Reviewer:
     def faulty_patterns(self, statement: Statement) -> list[Review]:
         """The patterns that go wrong on an op of the input, each once."""
         reviews = [*self._firing(statement.value), *LLVM_22.other_faults(statement, self._uses)]
-        return list({found.pattern.name: found for found in reviews if found.harm}.values()) if reviews else []
+        return list({found.pattern.name: found for found in reviews if found.harm}.values())
 
     def _firing(self, op: Value | None) -> list[Review]:
         if op is None or not LLVM_22.has_patterns_for(op):

@@ -53,12 +53,10 @@ def _cut_off(around: Neighbourhood) -> list[Value]:
     copies = {value: value for value in around.values if is_fixed(value)}
     unknowns: list[Value] = []
     for value in around.edge:
-        operands = dict.fromkeys(value.operands, value)
-        for operand in operands:
-            number = len(numbers) + len(unknowns)
-            operands[operand] = (
-                operand if operand.stand_in is operand else Unknown.of(operand.type, site(operand, number))
-            )
+        operands: dict[Value, Value] = {}
+        for operand in dict.fromkeys(value.operands):
+            unknown = Unknown.of(operand.type, site(operand, len(numbers) + len(unknowns)))
+            operands[operand] = operand if operand.stand_in is operand else unknown
             unknowns.append(operands[operand])
         copies[value] = value.repeated(operands, site(value, numbers[value]))
     for value in cone(around.values[:1], lambda other: other not in copies):

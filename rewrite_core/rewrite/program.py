@@ -151,7 +151,7 @@ class Program:
             if self._current(operand) is not operand:
                 return True
         dynamic = symbols_in(op.indices) if self.forwarded else ()
-        return bool(dynamic) and any(self._renamed(symbol) is not None for symbol in dynamic)
+        return any(self._renamed(symbol) is not None for symbol in dynamic)
 
     def refresh(self) -> None:
         for site in self.sites():
